@@ -1,0 +1,210 @@
+package screen
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// Limits on one sequence. What goes past them is swallowed or, for a
+// parameter's value, clamped.
+const (
+	maxParams       = 64 // two true colours with every attribute need about 30
+	maxParamValue   = 65535
+	maxOSC          = 16 << 10
+	maxClipboardOSC = 2 << 20 // base64, so 1.5 MiB of text
+)
+
+const (
+	bel = 0x07
+	can = 0x18
+	sub = 0x1a
+	esc = 0x1b
+	del = 0x7f
+)
+
+type parserState uint8
+
+const (
+	inGround parserState = iota
+	inEscape
+	inCSI
+	inOSC
+	inString // DCS, SOS, PM or APC, which are all swallowed
+)
+
+// parser is the DEC state machine for UTF-8. We have our own because the one
+// in x/ansi ends a string at byte 0x9C even inside a character.
+type parser struct {
+	state   parserState
+	partial []byte // an unfinished UTF-8 character
+	rest    []byte // the input after the sequence being dispatched
+
+	prefix, intermediate byte
+	invalid              bool // swallow this sequence
+	params               [maxParams]int
+	isSub                [maxParams]bool // the parameter follows a colon
+	count                int
+	osc                  []byte
+}
+
+// param returns parameter i, or def if it is absent or zero.
+func (p *parser) param(i, def int) int {
+	if i >= p.count || p.params[i] == 0 {
+		return def
+	}
+	return p.params[i]
+}
+
+func (p *parser) enter(state parserState) {
+	p.state, p.prefix, p.intermediate, p.invalid, p.count = state, 0, 0, false, 0
+}
+
+func (s *Screen) parse(data []byte) {
+	p := &s.parser
+	for len(data) > 0 {
+		b, n := data[0], 1
+		switch {
+		case len(p.partial) > 0:
+			n = s.continueRune(b)
+		case p.state == inGround && b >= ' ' && b < del:
+			for n < len(data) && data[n] >= ' ' && data[n] < del {
+				n++
+			}
+			s.printASCII(data[:n])
+		case p.state == inGround && b >= utf8.RuneSelf:
+			if !utf8.FullRune(data) {
+				p.partial = append(p.partial, data...)
+				return
+			}
+			var r rune
+			r, n = utf8.DecodeRune(data)
+			s.printRune(r)
+		default:
+			p.rest = data[1:]
+			s.step(b)
+		}
+		data = data[n:]
+	}
+	p.rest = nil
+}
+
+// continueRune adds b to a character that a read cut short. It returns 0 if b
+// does not belong to it.
+func (s *Screen) continueRune(b byte) int {
+	p := &s.parser
+	p.partial = append(p.partial, b)
+	if !utf8.FullRune(p.partial) {
+		return 1
+	}
+	r, size := utf8.DecodeRune(p.partial)
+	held := len(p.partial) - 1
+	p.partial = p.partial[:0]
+	if size > 1 {
+		s.printRune(r)
+		return 1
+	}
+	for range held {
+		s.printRune(utf8.RuneError)
+	}
+	return 0
+}
+
+// step takes one byte that is not text.
+func (s *Screen) step(b byte) {
+	p := &s.parser
+	switch {
+	case b == esc:
+		if p.state == inOSC {
+			s.endOSC("\x1b\\")
+		}
+		p.enter(inEscape)
+	case b == can || b == sub:
+		p.state, p.osc = inGround, nil
+	case p.state == inOSC:
+		s.stepOSC(b)
+	case p.state == inString, b == del:
+	case b < ' ':
+		s.control(b)
+	case b >= utf8.RuneSelf:
+		p.state = inGround
+	case b < '0':
+		p.invalid = p.invalid || p.intermediate != 0
+		p.intermediate = b
+	case p.state == inEscape:
+		s.stepEscape(b)
+	case b < '@':
+		p.stepParam(b)
+	default:
+		p.state = inGround
+		if !p.invalid {
+			s.csi(b)
+		}
+	}
+}
+
+func (s *Screen) stepEscape(b byte) {
+	p := &s.parser
+	p.state = inGround
+	switch {
+	case p.invalid:
+	case p.intermediate != 0:
+		s.escapeWith(p.intermediate, b)
+	case b == '[':
+		p.state = inCSI
+	case b == ']':
+		p.state = inOSC
+	case b == 'P', b == 'X', b == '^', b == '_':
+		p.state = inString
+	default:
+		s.escape(b)
+	}
+}
+
+func (p *parser) stepParam(b byte) {
+	if p.intermediate != 0 {
+		p.invalid = true
+		return
+	}
+	if b >= '<' {
+		p.invalid = p.invalid || p.prefix != 0 || p.count > 0
+		p.prefix = b
+		return
+	}
+	if p.count == 0 {
+		p.params[0], p.isSub[0], p.count = 0, false, 1
+	}
+	switch {
+	case b <= '9':
+		v := &p.params[p.count-1]
+		*v = min(*v*10+int(b-'0'), maxParamValue)
+	case p.count == maxParams:
+		p.invalid = true
+	default:
+		p.params[p.count], p.isSub[p.count] = 0, b == ':'
+		p.count++
+	}
+}
+
+func (s *Screen) stepOSC(b byte) {
+	p := &s.parser
+	switch {
+	case b == bel:
+		s.endOSC("\a")
+		p.state = inGround
+	case b < ' ':
+	case len(p.osc) < maxOSC, len(p.osc) < maxClipboardOSC && bytes.HasPrefix(p.osc, []byte("52;")):
+		p.osc = append(p.osc, b)
+	default:
+		p.invalid = true
+	}
+}
+
+func (s *Screen) endOSC(terminator string) {
+	p := &s.parser
+	if !p.invalid {
+		s.osc(string(p.osc), terminator)
+	}
+	if p.osc = p.osc[:0]; cap(p.osc) > 2*maxOSC {
+		p.osc = nil
+	}
+}
