@@ -54,8 +54,6 @@ func (s *Screen) escape(final byte) {
 		s.cur.shift = 2
 	case 'o':
 		s.cur.shift = 3
-	case '=', '>':
-		s.modes.appKeypad = final == '='
 	}
 }
 
@@ -129,7 +127,7 @@ func (s *Screen) backspace() {
 func (s *Screen) restoreCursor() {
 	link := s.cur.pen.Link // not an attribute, so not saved
 	s.cur = s.buf.saved
-	s.cur.pen.Link = link
+	s.cur.pen.Link, s.cur.wrapNext = link, false
 	if s.cur.origin {
 		s.cur.y = clamp(s.cur.y, s.top, s.bottom)
 	}

@@ -127,6 +127,14 @@ func (s *Screen) extension(final byte) {
 		if shape := p.param(0, 0); shape <= maxCursorShape {
 			s.modes.cursorShape = shape
 		}
+	case [3]byte{0, ' ', '@'}: // SL
+		s.shiftColumns(0, -p.param(0, 1))
+	case [3]byte{0, ' ', 'A'}: // SR
+		s.shiftColumns(0, p.param(0, 1))
+	case [3]byte{0, '\'', '}'}: // DECIC
+		s.shiftColumns(s.cur.x, p.param(0, 1))
+	case [3]byte{0, '\'', '~'}: // DECDC
+		s.shiftColumns(s.cur.x, -p.param(0, 1))
 	case [3]byte{0, '!', 'p'}:
 		s.softReset()
 	case [3]byte{'>', 0, 'u'}, [3]byte{'<', 0, 'u'}, [3]byte{'=', 0, 'u'}:

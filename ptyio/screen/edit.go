@@ -71,6 +71,16 @@ func (s *Screen) shiftCells(n int) {
 	s.buf.shift(s.cur.x, s.cur.y, clamp(n, -room, room), s.eraser())
 }
 
+// shiftColumns does the same from column x on, in every row of the region.
+func (s *Screen) shiftColumns(x, n int) {
+	if s.cur.y < s.top || s.cur.y > s.bottom {
+		return
+	}
+	for y := s.top; y <= s.bottom; y++ {
+		s.buf.shift(x, y, clamp(n, x-s.cols, s.cols-x), s.eraser())
+	}
+}
+
 func (s *Screen) eraseLine(which int) {
 	switch which {
 	case 0:

@@ -34,13 +34,13 @@ type modes struct {
 	cursorShape           int
 	synchronized          bool
 
-	appCursor, appKeypad bool
-	bracketedPaste       bool
-	focus                bool
-	schemeReports        bool
-	otherKeys            int // the modifyOtherKeys level
-	mouse                int // the tracking mode's number, or 0
-	mouseSGR, altScroll  bool
+	appCursor           bool
+	bracketedPaste      bool
+	focus               bool
+	schemeReports       bool
+	otherKeys           int // the modifyOtherKeys level
+	mouse               int // the tracking mode's number, or 0
+	mouseSGR, altScroll bool
 }
 
 var defaultModes = modes{autoWrap: true, cursorVisible: true, altScroll: true}
@@ -173,7 +173,7 @@ func (s *Screen) synchronize(on bool) {
 
 func (s *Screen) softReset() {
 	m := &s.modes
-	m.insert, m.appCursor, m.appKeypad, m.reverseWrap = false, false, false, false
+	m.insert, m.appCursor, m.reverseWrap = false, false, false
 	m.autoWrap, m.cursorVisible = true, true
 	s.top, s.bottom = 0, s.rows-1
 	s.cur = cursor{x: s.cur.x, y: s.cur.y}
