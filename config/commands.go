@@ -1,0 +1,69 @@
+package config
+
+// Action names something that the console does; it is also its key in [keys].
+type Action string
+
+// The console's actions.
+const (
+	Attention Action = "attention"
+	New       Action = "new"
+	Close     Action = "close"
+	Kill      Action = "kill"
+	Restart   Action = "restart"
+	Rename    Action = "rename"
+	Explain   Action = "explain"
+	Ack       Action = "ack"
+	Scroll    Action = "scroll"
+	Reset     Action = "reset"
+	Left      Action = "left"
+	Down      Action = "down"
+	Up        Action = "up"
+	Right     Action = "right"
+	Next      Action = "next"
+	Previous  Action = "previous"
+	Last      Action = "last"
+	Pick      Action = "pick"
+	Zoom      Action = "zoom"
+	Layout    Action = "layout"
+	Sidebar   Action = "sidebar"
+	Palette   Action = "commands"
+	Help      Action = "help"
+	Detach    Action = "detach"
+)
+
+// Command declares an action once, for the settings, the help, the hint bar
+// and the palette.
+type Command struct {
+	Action   Action
+	Help     string
+	Hint     string // its word in the hint bar; "" leaves it out
+	defaults []string
+}
+
+// Commands lists the actions in the order that they are shown.
+var Commands = []Command{
+	{Attention, "go to who needs you", "who needs me", []string{"a"}},
+	{New, "start an agent", "new", []string{"c"}},
+	{Zoom, "zoom in or out", "zoom", []string{"z"}},
+	{Pick, "pick an agent", "pick", []string{"w"}},
+	{Detach, "detach; agents go on", "detach", []string{"d"}},
+	{Explain, "why this state", "why", []string{"e"}},
+	{Scroll, "scroll, search and copy", "scroll", []string{"["}},
+	{Close, "close the agent", "close", []string{"x"}},
+	{Restart, "restart the agent", "restart", []string{"r"}},
+	{Rename, "rename the agent", "rename", []string{","}},
+	{Layout, "change the layout", "layout", []string{"space"}},
+	{Sidebar, "show or hide the sidebar", "sidebar", []string{"b"}},
+	{Palette, "list all commands", "commands", []string{":"}},
+	{Help, "show the keys", "help", []string{"?"}},
+	{Left, "focus left", "", []string{"left", "h"}},
+	{Down, "focus down", "", []string{"down", "j"}},
+	{Up, "focus up", "", []string{"up", "k"}},
+	{Right, "focus right", "", []string{"right", "l"}},
+	{Next, "focus the next agent", "", []string{"n"}},
+	{Previous, "focus the previous agent", "", []string{"p"}},
+	{Last, "focus the last one used", "", []string{";"}},
+	{Ack, "dismiss the alert", "", nil},
+	{Kill, "end the agent, keep its pane", "", nil},
+	{Reset, "reset the terminal's modes", "", nil},
+}

@@ -1,0 +1,118 @@
+package ptyio
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	getTermios       = unix.TCGETS
+	maxCanonicalLine = 4095
+
+	clockTick = 10 * time.Millisecond // USER_HZ is 100 on every Linux
+)
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// procFile is empty for a process that is gone or not ours to see.
+func procFile(pid int, name string) string {
+	data, _ := os.ReadFile(procPath(pid, name))
+	return string(data)
+}
+
+func nulSeparated(text string) []string {
+	if text = strings.TrimRight(text, "\x00"); text == "" {
+		return nil
+	}
+	return strings.Split(text, "\x00")
+}
+
+// Argv returns the arguments of a process, or nil if it is gone.
+func Argv(pid int) []string { return nulSeparated(procFile(pid, "cmdline")) }
+
+func environ(pid int) []string { return nulSeparated(procFile(pid, "environ")) }
+
+// lookUp reads /proc/PID/stat. See proc_pid_stat(5) for the field numbers.
+func lookUp(pid int) (process, bool) {
+	stat := procFile(pid, "stat")
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]) // the name may hold anything
+	if len(fields) < 20 || fields[0] == "Z" {
+		return process{}, false
+	}
+	field := func(n int) int64 {
+		v, _ := strconv.ParseInt(fields[n-3], 10, 64)
+		return v
+	}
+	return process{
+		pid: pid, parent: int(field(4)), session: int(field(6)), start: field(22),
+		cpu: time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
+	}, true
+}
+
+func processes() ([]process, error) {
+	names, err := os.ReadDir("/proc")
+	var all []process
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name.Name()); err == nil {
+			if p, ok := lookUp(pid); ok {
+				all = append(all, p)
+			}
+		}
+	}
+	return all, err
+}
+
+// descendants follows the kernel's lists of children, which costs the same
+// however many processes the machine has.
+func descendants(pid int) []int {
+	tree := []int{pid}
+	for i := 0; i < len(tree); i++ {
+		lists, _ := filepath.Glob(procPath(tree[i], "task/*/children"))
+		if i == 0 && len(lists) == 0 { // a kernel built without them
+			return descendantsByScan(pid)
+		}
+		for _, list := range lists {
+			data, _ := os.ReadFile(list)
+			for word := range bytes.FieldsSeq(data) {
+				if child, err := strconv.Atoi(string(word)); err == nil {
+					tree = append(tree, child)
+				}
+			}
+		}
+	}
+	return tree[1:]
+}
+
+// Reading reports whether a process, or the only child that it waits for, is
+// known to be blocked reading a terminal.
+func Reading(pid int) bool {
+	for !readsTerminal(pid) {
+		children := strings.Fields(procFile(pid, "task/"+strconv.Itoa(pid)+"/children"))
+		if len(children) != 1 {
+			return false
+		}
+		pid, _ = strconv.Atoi(children[0])
+	}
+	return true
+}
+
+func readsTerminal(pid int) bool {
+	fd := int64(0)
+	if call := strings.Fields(procFile(pid, "syscall")); len(call) > 1 {
+		if call[0] != strconv.Itoa(unix.SYS_READ) {
+			return false
+		}
+		fd, _ = strconv.ParseInt(call[1], 0, 64)
+	} else if wait := procFile(pid, "wchan"); wait != "wait_woken" && wait != "n_tty_read" {
+		// Yama shows the system call only to ancestors; the wait channel is open to all.
+		return false
+	}
+	target, _ := os.Readlink(procPath(pid, "fd/"+strconv.FormatInt(fd, 10)))
+	return strings.HasPrefix(target, "/dev/pts/") || target == "/dev/tty"
+}

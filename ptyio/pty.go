@@ -1,0 +1,118 @@
+// Package ptyio is a process on a PTY: the master side, the ring that its
+// output is read into, and its tree of processes. It is a part of the tiller
+// application, not an API.
+package ptyio
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxDrain bounds what is read after Finish, in bytes: a PTY holds far less,
+// but a child that lives on could write for ever.
+const maxDrain = 1 << 20
+
+// PTY is the master side of a pseudo-terminal. It waits in Go's poller, so it
+// costs no thread. Never call Fd on its file: that makes every copy blocking.
+type PTY struct {
+	file *os.File
+	raw  syscall.RawConn
+
+	finishing atomic.Bool
+	drained   int // the reader's
+}
+
+// Adopt takes over a master descriptor.
+func Adopt(fd int) (*PTY, error) {
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
+	}
+	file := os.NewFile(uintptr(fd), "pty")
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &PTY{file: file, raw: raw}, nil
+}
+
+// Read waits for output. EIO only means that nobody has the terminal open just
+// now, so it waits through that too. After Finish it reads what is left, then
+// returns io.EOF.
+func (p *PTY) Read(buf []byte) (n int, err error) {
+	try := func(fd uintptr) bool {
+		for {
+			var err error
+			if n, err = unix.Read(int(fd), buf); !errors.Is(err, unix.EINTR) {
+				return n > 0
+			}
+		}
+	}
+	if !p.finishing.Load() {
+		if err := p.raw.Read(try); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return max(n, 0), err
+		}
+	}
+	if err := p.raw.Control(func(fd uintptr) { try(fd) }); err != nil {
+		return 0, err
+	}
+	if p.drained += n; n <= 0 || p.drained > maxDrain {
+		return 0, io.EOF
+	}
+	return n, nil
+}
+
+// Finish tells Read that the process has exited.
+func (p *PTY) Finish() {
+	p.finishing.Store(true)
+	_ = p.file.SetReadDeadline(time.Now()) // fails only once closed, which also ends Read
+}
+
+// Write waits until the program has room for all of buf.
+func (p *PTY) Write(buf []byte) (int, error) { return p.file.Write(buf) }
+
+// Close wakes a waiting Read or Write.
+func (p *PTY) Close() error { return p.file.Close() }
+
+func (p *PTY) control(op func(fd int) error) (err error) {
+	closed := p.raw.Control(func(fd uintptr) { err = op(int(fd)) })
+	return errors.Join(closed, err)
+}
+
+// Resize sets the size, which signals the program if it differs.
+func (p *PTY) Resize(cols, rows int) error {
+	return p.control(func(fd int) error {
+		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+	})
+}
+
+// Foreground returns the foreground process group, or 0 if there is none.
+func (p *PTY) Foreground() int {
+	var group int
+	if p.control(func(fd int) (err error) {
+		group, err = unix.IoctlGetInt(fd, unix.TIOCGPGRP)
+		return err
+	}) != nil {
+		return 0
+	}
+	return group
+}
+
+// LineLimit returns the length past which the kernel now silently drops a
+// line's bytes, or 0 if the program takes its input raw.
+func (p *PTY) LineLimit() int {
+	limit := 0
+	_ = p.control(func(fd int) error { // a closed PTY has no limit to report
+		t, err := unix.IoctlGetTermios(fd, getTermios)
+		if err == nil && t.Lflag&unix.ICANON != 0 {
+			limit = maxCanonicalLine
+		}
+		return err
+	})
+	return limit
+}
