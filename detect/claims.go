@@ -1,0 +1,100 @@
+package detect
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+const (
+	// claimGrace is how long the screen may take to catch up with a signal.
+	claimGrace = 2 * time.Second
+	// statusGrace is how long OSC 7501 is believed against a composer, in a
+	// program whose screen has never been seen to show work at all.
+	statusGrace = 30 * time.Second
+)
+
+// weighClaims returns the screen's reading, or the best claim that the screen
+// has not overruled. With a claim of Waiting comes the dialog that it tells of.
+func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
+	var best *claim
+	var from source
+	for i := range slices.Backward(d.signals.claims[:]) {
+		c := &d.signals.claims[i]
+		if c.state != "" && d.overrules(screen, source(i), c) {
+			c.state = ""
+		}
+		if c.state != "" && (best == nil || source(i) != fromReport || c.at >= best.at || best.state != Waiting) {
+			best, from = c, source(i)
+		}
+	}
+	switch {
+	case best == nil:
+		return screen, nil
+	case from == fromTitle && screen.shape, best.state == Working && screen.state == Working && screen.shape:
+		return screen, nil
+	case (best.state == Idle || best.state == Done) && d.screen.busy() != nil && d.within(d.screen.drawnAt, quietSettle):
+		return screen, nil // an agent says that it has stopped a moment before it does
+	}
+	r := reading{best.state, from.String() + " says " + string(best.state), true}
+	if best.message != "" {
+		r.why += ": " + quote(best.message)
+	}
+	if best.state == Done {
+		// Said once, so that looking at it has an effect.
+		best.state, d.turn.worked, d.turn.unseen = Idle, true, true
+	} else if best.state == Idle && from == fromReport && !d.turn.unseen {
+		d.turn.worked = false
+	}
+	if r.state != Waiting {
+		return r, nil
+	}
+	kind := best.kind
+	if !slices.Contains(dialogKinds, kind) {
+		kind = KindQuestion
+	}
+	return r, &Dialog{Kind: kind, Question: cmp.Or(best.message, "It needs you"), Subject: best.subject}
+}
+
+// overrules reports whether the screen has contradicted a claim for long
+// enough. Signals go stale: no hook runs when the operator denies or interrupts.
+func (d *Detector) overrules(screen reading, from source, c *claim) bool {
+	s := &d.screen
+	// A script's report may be about what the screen cannot show, so the screen must at least have moved on.
+	ready := screen.state == Idle && (s.drawnAt > c.at || screen.shape && from != fromReport)
+	active := max(s.contentAt, s.movingAt)
+	if s.busy() != nil {
+		active = s.drawnAt
+	}
+	switch c.state {
+	case Working:
+		grace := claimGrace
+		if from == fromStatus && !s.showsWork {
+			grace = statusGrace
+		}
+		return ready && !d.within(max(c.at, d.turn.busyAt, s.contentAt), grace)
+	case Waiting:
+		if c.kind == KindAuth && screen.shape && ready {
+			return true // it takes a new prompt as well as a new key
+		}
+		answered := d.inputAt > c.at && active >= d.inputAt && screen.state == Working
+		return answered || ready && !d.within(c.at, claimGrace) || screen.state == Working && active > c.at+claimGrace
+	default:
+		return screen.state == Working && (active > c.at+claimGrace || d.inputAt > c.at && active >= d.inputAt)
+	}
+}
+
+// vouched reports whether anything besides the screen says that the program waits for an answer.
+func (d *Detector) vouched() bool {
+	return d.foreground.Reading && !d.screen.showsWork || d.now-d.signals.bellAt < claimGrace ||
+		slices.ContainsFunc(d.signals.claims[:], func(c claim) bool { return c.state == Waiting })
+}
+
+// dropWaiting is for when a dialog closes, which few programs announce.
+func (s *signals) dropWaiting() {
+	for i := range s.claims {
+		if s.claims[i].state == Waiting {
+			s.claims[i].state = ""
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package detect
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// maxFooter is how many rows of text may stand under a composer.
+	maxFooter = 8
+	// maxDraft is how many rows a composer may have.
+	maxDraft = 16
+)
+
+// inputKind is how sure the shape of an input area makes us that it is one.
+type inputKind uint8
+
+const (
+	noInput     inputKind = iota
+	openLine              // the cursor rests after "Name: ", which unfinished output can do too
+	linePrompt            // the cursor rests after "$ " or ">>> "
+	composerBox           // an agent's input area, which stays while it works
+)
+
+// input is the place where a program takes text, on the rows top to bottom.
+type input struct {
+	kind        inputKind
+	top, bottom int
+}
+
+// page is a frame's rows, with what is needed to read their shape.
+type page struct {
+	Frame
+	rows    []*row
+	end     int // one past the last row that is not blank
+	profile *profile
+	prompt  string // the line prompt last seen, by which it is known once a draft follows it
+}
+
+// text counts the rows with text in [from, to).
+func (p *page) text(from, to int) int {
+	n := 0
+	for _, r := range p.rows[min(from, to):to] {
+		if r.Text != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func (p *page) isRule(i int) bool { return i >= 0 && i < len(p.rows) && p.rows[i].Rule != 0 }
+
+// findInput returns the lowest input area that starts at or under the row from.
+func (p *page) findInput(from int) input {
+	y := p.Cursor.Y
+	if y >= from && y == p.end-1 && !p.isRule(y-1) {
+		if kind := p.promptAtCursor(); kind != noInput {
+			return input{kind, y, y}
+		}
+	}
+	for i, below := max(p.end-1, y), 0; i >= from && below <= maxFooter+maxDraft; i-- {
+		if in, ok := p.composerAt(i); ok && p.text(in.bottom+1, p.end) <= maxFooter {
+			if p.isRule(in.top - 1) {
+				in.top--
+			}
+			return in
+		}
+		below += p.text(i, i+1)
+	}
+	return input{}
+}
+
+func (p *page) promptAtCursor() inputKind {
+	r := p.rows[p.Cursor.Y]
+	after := p.Cursor.X > r.Indent+utf8.RuneCountInString(r.Text)
+	switch {
+	case r.Text == "" || r.Depth > 0:
+	case r.is(rulePrompt) && p.Cursor.X > 0, r.Prompts() && p.Cursor.X > 0, p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" "):
+		return linePrompt
+	case after && strings.ContainsAny(r.Text[len(r.Text)-1:], ":?"):
+		return openLine
+	}
+	return noInput
+}
+
+func (p *page) composerAt(i int) (input, bool) {
+	r, y := p.rows[i], p.Cursor.Y
+	in := input{composerBox, i, i}
+	closing := i + 1
+	for closing < min(p.end, i+maxDraft) && !p.isRule(closing) {
+		closing++
+	}
+	ruled := p.isRule(i-1) && p.isRule(closing)
+	switch {
+	case ruled && (r.Prompts() || i <= y && y < closing && p.Cursor.Visible || r.Blank() && closing == i+1 && strings.ContainsRune("─━", p.rows[i-1].Rule) && p.rows[i-1].Rule == p.rows[closing].Rule):
+		in.bottom = closing
+	case r.is(ruleComposer), i == y && r.Depth > 0 && p.Cursor.Visible && p.Alt:
+		// A block with a bar at its side.
+		for (r.Depth > 0 || r.Rule != 0) && in.top > 0 && p.rows[in.top-1].Depth > 0 && i-in.top < maxDraft {
+			in.top--
+		}
+		for r.Depth > 0 && in.bottom+1 < p.end && (p.rows[in.bottom+1].Depth > 0 || p.isRule(in.bottom+1)) {
+			in.bottom++
+		}
+		if r.Prompts() && p.draftReaches(i, y) {
+			in.bottom = max(in.bottom, y)
+		}
+	case r.Prompts() && p.draftReaches(i, y) && p.Cursor.X > 0:
+		in.bottom = y
+	case r.Prompts() && p.onlyHints(i+1) && (r.Body == "" || p.text(i+1, p.end) > 0):
+	default:
+		return in, false
+	}
+	return in, true
+}
+
+// draftReaches reports whether row y belongs to a draft that starts on row i.
+func (p *page) draftReaches(i, y int) bool {
+	if y < i || y-i >= maxDraft {
+		return false
+	}
+	for _, r := range p.rows[i+1 : y+1] {
+		if r.Rule != 0 || r.Text != "" && r.Indent < p.rows[i].BodyCol {
+			return false
+		}
+	}
+	// Output under an echoed prompt leaves the cursor at the bottom; a draft has a footer.
+	return y == i || y < p.end-1
+}
+
+// onlyHints reports whether nothing but help for keys stands from row i down.
+func (p *page) onlyHints(i int) bool {
+	for _, r := range p.rows[min(i, p.end):p.end] {
+		if r.Text != "" && !r.is(ruleIgnore) && !r.is(ruleInterrupt) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,188 @@
+// Package detect decides what a program in a terminal is doing, whether it is
+// going nowhere, and why. Frames, observations and a clock go in and a Verdict
+// comes out; there is no I/O, timer or goroutine.
+//
+// Each frame is split into a transcript and a live area (status line, composer,
+// dialog). The live area and the program's own signals give the state. The
+// transcript and hooks go into histories, where progress is whatever has not
+// been said before. A stuck episode is the lack of it: repeats, retries or silence.
+//
+// It is a part of the tiller application, not an API.
+package detect
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"tiller/detect/internal/history"
+	"tiller/detect/internal/recent"
+)
+
+// Options configure a Detector.
+type Options struct {
+	Rules *Rules // nil means the built-in rules
+	// Profile pins a profile, and an unknown one is generic. If it is empty, the
+	// profile follows the foreground process.
+	Profile    string
+	Thresholds Thresholds
+}
+
+// Thresholds say how patient to be. A zero field means its default.
+type Thresholds struct {
+	Stalled     time.Duration // working without progress
+	ToolStalled time.Duration // the same while a tool runs
+	LoopRepeats int           // the same step with the same result; one fewer if it fails
+}
+
+// The default Thresholds.
+const (
+	DefaultStalled     = 2 * time.Minute
+	DefaultToolStalled = 10 * time.Minute
+	DefaultLoopRepeats = 5
+)
+
+func (t Thresholds) orDefaults() Thresholds {
+	return Thresholds{cmp.Or(t.Stalled, DefaultStalled), cmp.Or(t.ToolStalled, DefaultToolStalled), cmp.Or(t.LoopRepeats, DefaultLoopRepeats)}
+}
+
+const (
+	// never is the time of what has not happened; it is safe to add to and subtract from.
+	never = time.Duration(math.MinInt64 / 4)
+	// forever is the deadline when there is none.
+	forever = time.Duration(math.MaxInt64)
+	// maxQuote is the most runes of an agent's text in evidence, which must fit a status bar.
+	maxQuote = 120
+)
+
+// Detector follows one agent. All times are on one clock, which starts at zero
+// and counts only time awake. It is not safe for concurrent use.
+type Detector struct {
+	clock
+	rules      *Rules
+	pinned     string
+	limits     Thresholds
+	profile    *profile
+	foreground Foreground
+	exited     bool
+	inputAt    time.Duration
+
+	screen   screenReader
+	dialogs  dialogTracker
+	signals  signals
+	hooks    hookTracker
+	children children
+	pace     pace
+	flood    floodMeter
+	turn     turn
+	api      apiTracker
+	alert    alert
+	senses   *recent.Map[uint64, sense]
+
+	state State
+	since time.Duration
+	why   string
+}
+
+// New returns a Detector for an agent that has just started.
+func New(o Options) *Detector {
+	if o.Rules == nil {
+		o.Rules = builtinRules()
+	}
+	d := &Detector{
+		rules: o.Rules, pinned: o.Profile, limits: o.Thresholds.orDefaults(), inputAt: never,
+		hooks: hookTracker{steps: history.New()}, state: Starting,
+	}
+	d.chooseProfile()
+	return d
+}
+
+// chooseProfile forgets the habits of the program before, but not the
+// transcript: a shell loop changes the foreground with every command.
+func (d *Detector) chooseProfile() {
+	p := d.rules.choose(d.pinned, d.foreground.Argv)
+	if p == d.profile {
+		return
+	}
+	before := d.profile
+	d.profile, d.senses = p, recent.New[uint64, sense](maxSenses)
+	d.screen.use(p, before == nil || before.name != p.name)
+	switch {
+	case before == nil:
+		d.signals = newSignals()
+	case before.name == p.name:
+	case before.agent():
+		d.signals, d.hooks.live = newSignals(), false
+	case p.agent() && d.state != Waiting:
+		d.state, d.since, d.turn = Starting, d.now, turn{}
+	}
+	d.screen.reread(&d.clock, d.inputAt)
+}
+
+// Observe takes in an observation. Advance is then due.
+func (d *Detector) Observe(now time.Duration, o Observation) {
+	d.set(now)
+	o.tell(d)
+	if _, chatty := o.(Title); chatty {
+		now += titleDelay
+	}
+	d.wake = min(d.wake, now)
+}
+
+// See takes in a frame, and keeps its slices. Advance is then due.
+func (d *Detector) See(now time.Duration, f Frame) {
+	d.set(now)
+	d.screen.see(&d.clock, f, d.inputAt)
+	d.flood.add(now, f, d.screen.novelAt == now)
+	d.wake = min(d.wake, now)
+}
+
+// Due returns when the verdict could next change by time alone. It is false for a settled agent.
+func (d *Detector) Due() (at time.Duration, ok bool) { return d.wake, d.wake != forever }
+
+// Advance returns the verdict as of now.
+func (d *Detector) Advance(now time.Duration) Verdict {
+	d.set(now)
+	d.wake = forever
+	d.screen.releaseHeld(&d.clock, d.inputAt)
+	d.updateState()
+	d.updateAlert()
+	if d.exited {
+		d.wake = forever
+	}
+	v := Verdict{
+		State: d.state, Since: d.since, Why: d.why, Profile: d.profile.name,
+		Signals: []string{"screen"}, Ended: d.alert.ended,
+		WantsHooks: d.profile.hooks && d.turn.finished && !d.hooks.live,
+	}
+	if d.state == Waiting {
+		v.Dialog = d.dialogs.shown
+	}
+	if !d.alert.dismissed && !d.within(0, d.alert.snoozedUntil) {
+		v.Stuck = d.alert.stuck
+	}
+	if d.signals.speaksStatus {
+		v.Signals = append(v.Signals, "osc7501")
+	}
+	if d.hooks.live {
+		v.Signals = append(v.Signals, "hooks")
+	}
+	return v
+}
+
+// clock holds the present, and the first moment at which some test of it would come out differently.
+type clock struct {
+	now, wake time.Duration
+}
+
+func (c *clock) set(now time.Duration) { c.now = max(c.now, now) }
+
+// within reports whether less than span has passed since then. If so it asks to
+// be woken when that stops being true, so no rule has to keep a timer of its own.
+func (c *clock) within(then, span time.Duration) bool {
+	if c.now >= then+span {
+		return false
+	}
+	c.wake = min(c.wake, then+span)
+	return true
+}

@@ -1,0 +1,159 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"tiller/detect/internal/line"
+	"tiller/detect/internal/menu"
+)
+
+// maxTrailer is how many rows that are not key hints may follow a dialog's choices outside a box.
+const maxTrailer = 2
+
+// sighting is a dialog as one frame shows it.
+type sighting struct {
+	Dialog
+	top     int    // its first row
+	heading string // what it says besides questions and choices
+	trailer int    // how much stands after it; more than at first means that it was answered
+	firm    bool   // it is not the sort of thing that output passes through
+}
+
+// findDialog looks for a dialog that is live: one with no composer under it.
+func (p *page) findDialog() *sighting {
+	if s := p.findQuestionAtCursor(); s != nil || p.profile.name == shellProfile {
+		return s
+	}
+	if s := p.findMenu(); s != nil {
+		return s
+	}
+	if box, top := p.modal(); box != nil {
+		if s := box.findMenu(); s != nil {
+			s.top = top
+			return s
+		}
+	}
+	return nil
+}
+
+func (p *page) findMenu() *sighting {
+	lines := make([]*line.Line, p.end)
+	for i := range lines {
+		lines[i] = &p.rows[i].Line
+	}
+	// Most frames end in a composer with nothing like a choice in or under it.
+	if in := p.findInput(0); in.kind == composerBox && p.isRule(in.top) && p.isRule(in.bottom) && p.onlyHints(in.bottom+1) && !p.hinted(in.bottom+1) {
+		return nil
+	}
+	for _, m := range menu.Find(lines, p.Cols) {
+		if s := p.judge(&m); s != nil {
+			return s
+		}
+	}
+	return nil
+}
+
+func (p *page) hinted(from int) bool {
+	return slices.ContainsFunc(p.rows[min(from, p.end):p.end], func(r *row) bool { return r.is(menuHint) })
+}
+
+// judge tells a live menu from a list in an answer, a draft, or a menu already answered.
+func (p *page) judge(m *menu.Menu) *sighting {
+	in := p.findInput(m.Last + 1)
+	asks := m.Shape == menu.Numbered && in.kind != noInput && p.text(m.Last+1, in.top) == 0 && p.rows[in.top].asksForChoice()
+	if in.kind != noInput && !asks {
+		return nil
+	}
+	boxed, trailer := p.rows[m.First].Depth > 0, 0
+	for _, r := range p.rows[m.Last+1 : p.end] {
+		if r.Text == "" || boxed && r.Depth > 0 || r.is(menuHint) || strings.Contains(r.Text, "Waiting for user") {
+			continue
+		}
+		if trailer++; r.is(ruleWorking) {
+			return nil
+		}
+	}
+	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(menuHint)
+	draft := p.isRule(m.First-1) && p.isRule(m.Last+1) ||
+		p.Cursor.Visible && m.First <= p.Cursor.Y && p.Cursor.Y <= m.Last && p.rows[m.First].Prompts() && p.Cursor.Y < p.end-1
+	if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks) {
+		return nil
+	}
+	s := p.describe(m)
+	s.trailer, s.firm = trailer, hints || !p.Cursor.Visible
+	question := strings.HasSuffix(s.Question, "?")
+	live := false
+	switch m.Shape {
+	case menu.Numbered:
+		live = hints || asks || m.Pointed()
+	case menu.List:
+		live = hints || m.Radio || question && (s.firm || s.offers(MeaningNo))
+	case menu.Buttons:
+		live = s.offers(MeaningNo) && (hints || question && s.offers(MeaningYes)) || m.Radio && m.Pointed() && question
+	}
+	if !live {
+		return nil
+	}
+	if asks {
+		s.Layout = LayoutLine
+	}
+	return s
+}
+
+func (r *row) asksForChoice() bool {
+	text := strings.ToLower(r.Text)
+	return slices.ContainsFunc([]string{"#?", "choice", "choose", "select", "option", "pick", "number", "which", "1-"},
+		func(word string) bool { return strings.Contains(text, word) }) && !r.Prompts()
+}
+
+func (d *Dialog) offers(m Meaning) bool {
+	return slices.ContainsFunc(d.Options, func(o Option) bool { return o.Meaning == m })
+}
+
+// findQuestionAtCursor finds "Continue? [y/N]" where the answer would be typed.
+func (p *page) findQuestionAtCursor() *sighting {
+	at := p.end - 1
+	if at < 0 || p.Cursor.Y < at || p.Cursor.Y > at+1 {
+		return nil
+	}
+	r := p.rows[at]
+	if r.Depth > 0 || r.Prompts() || !r.is(ruleAsk) || p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" ") {
+		return nil
+	}
+	s := &sighting{top: at, trailer: p.Cursor.Y - at, firm: p.Cursor.Y == at}
+	p.describeLine(s, at)
+	return s
+}
+
+// modal returns the inside of a box that floats over a full-screen program, and its first row.
+func (p *page) modal() (*page, int) {
+	const minMargin = 4 // a box nearer the edge is part of the transcript
+	if !p.Alt {
+		return nil, 0
+	}
+	for top, r := range p.rows {
+		before, rest, _ := strings.Cut(r.Raw, "╭─")
+		edge, _, closed := strings.Cut(rest, "╮")
+		left := utf8.RuneCountInString(before)
+		if !closed || left < minMargin {
+			continue
+		}
+		right := left + utf8.RuneCountInString(edge) + len("+-+")
+		box := &page{Frame: Frame{Cols: right - left, Alt: true}, profile: p.profile}
+		for i := top; i < p.end; i++ {
+			cells := []rune(p.rows[i].Raw)
+			text := string(cells[min(left, len(cells)):min(right, len(cells))])
+			box.rows = append(box.rows, &row{Line: line.Parse(text), profile: p.profile})
+			box.Rows = append(box.Rows, p.Rows[i])
+			if box.end = len(box.rows); strings.HasPrefix(text, "╰") {
+				if box.hinted(0) {
+					return box, top
+				}
+				break
+			}
+		}
+	}
+	return nil, 0
+}

@@ -1,0 +1,172 @@
+package line
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const (
+	// mask stands for a word that varies without meaning.
+	mask = "*"
+	// minContext is the fewest other words that let an id be masked. In
+	// "Deleted 3fa9c1d2" the id is the news.
+	minContext = 3
+	// minBar is the fewest dots or blocks that show progress; three are an ellipsis.
+	minBar = 4
+)
+
+// Template returns the words of text, with clocks, durations, addresses, ids
+// and attempt numbers masked. Paths and counts stay, because they show progress.
+// It runs for every new row, so it uses no regular expressions.
+func Template(text string) string { return template(text, true) }
+
+// Command is Template for a tool call, where an id says what is being acted on.
+func Command(text string) string { return template(text, false) }
+
+func template(text string, maskIDs bool) string {
+	words := split(text)
+	out := make([]string, 0, len(words)+1)
+	for i := 0; i < len(words); i++ {
+		word, before, after := words[i], "", ""
+		if strings.ContainsAny(word, digits) {
+			if i > 0 {
+				before = strings.ToLower(words[i-1])
+			}
+			if i+1 < len(words) {
+				after = strings.ToLower(words[i+1])
+			}
+			if isNumber(word) && slices.Contains(timeUnits, after) {
+				word = mask
+				i++
+			} else {
+				word = maskWord(word, before, after, maskIDs && len(words) > minContext)
+			}
+		}
+		// "59s" and "1m 0s" must agree.
+		if word != mask || len(out) == 0 || out[len(out)-1] != mask {
+			out = append(out, word)
+		}
+	}
+	if n := barLength(text); n >= minBar {
+		out = append(out, "#"+strconv.Itoa(n))
+	}
+	return strings.Join(out, " ")
+}
+
+const digits = "0123456789"
+
+var (
+	timeUnits = strings.Fields("ns us µs ms s m h sec secs second seconds min mins minute minutes hour hours")
+	// labels name the number after them, and counted the number before, as one that says nothing of progress.
+	labels  = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
+	counted = strings.Fields("attempt attempts retry retries try tries tokens")
+)
+
+func split(text string) []string {
+	fields := strings.FieldsFunc(text, func(r rune) bool { return !isWord(r) && !strings.ContainsRune("_./:-", r) })
+	words := make([]string, 0, len(fields))
+	for _, f := range fields {
+		if label, value, ok := strings.Cut(f, ":"); ok && slices.Contains(labels, label) {
+			words, f = append(words, label), value
+		}
+		if f = strings.Trim(f, ".:-"); HasWords(f) {
+			words = append(words, f)
+		}
+	}
+	return words
+}
+
+func maskWord(word, before, after string, maskIDs bool) string {
+	switch {
+	case slices.Contains(labels, before), slices.Contains(counted, after), isClock(word), isDuration(word):
+		return mask
+	case strings.HasPrefix(word, "/tmp/"):
+		dir, rest, _ := strings.Cut(word[len("/tmp/"):], "/")
+		if strings.HasPrefix(dir, "tmp") || strings.HasPrefix(dir, "go-build") {
+			return "/tmp/" + mask + "/" + rest
+		}
+	case maskIDs && (before == "id" && !isNumber(word) || isID(word)):
+		return mask
+	}
+	// The local port of a connection is chosen at random.
+	if host, port, ok := strings.Cut(word, ":"); ok && strings.Count(host, ".") == 3 && isNumber(host) && isNumber(port) {
+		return host
+	}
+	return word
+}
+
+func isNumber(word string) bool { return word != "" && strings.Trim(word, digits+".") == "" }
+
+// isClock accepts 9:41, 09:41:07.123, 2026-12-25, 2026/12/25 and RFC 3339.
+func isClock(word string) bool {
+	word = strings.TrimRight(word, "AaPpMm")
+	if strings.Trim(word, digits+":./-TZ_") != "" {
+		return false
+	}
+	if len(word) >= len("2006-01-02") && word[4] == word[7] && (word[4] == '-' || word[4] == '/') {
+		return true
+	}
+	hours, rest, _ := strings.Cut(word, ":")
+	return len(hours) <= 2 && len(rest) >= 2 && isNumber(rest[:2]) && (len(rest) == 2 || !isNumber(rest[2:3]) || rest[2] == '.')
+}
+
+// isDuration accepts 630ms, 1.2s and 1m30s.
+func isDuration(word string) bool {
+	for word != "" {
+		rest := strings.TrimLeft(word, digits+".")
+		next := strings.TrimLeftFunc(rest, unicode.IsLetter)
+		if rest == word || !slices.Contains(timeUnits, rest[:len(rest)-len(next)]) {
+			return false
+		}
+		word = next
+	}
+	return true
+}
+
+// isID accepts addresses, hashes, UUIDs, Unix times and random tokens, but no file name.
+func isID(word string) bool {
+	const shortHash, unixTime, randomChanges = 7, 10, 5
+	if isNumber(word) {
+		whole, _, _ := strings.Cut(word, ".")
+		return len(whole) >= unixTime
+	}
+	if strings.ContainsAny(word, "./") {
+		return false
+	}
+	tail := word[strings.LastIndexAny(word, "_-:")+1:]
+	if strings.HasPrefix(word, "0x") || len(tail) >= shortHash && strings.Trim(tail, digits+"abcdefABCDEF") == "" {
+		return true
+	}
+	changes := 0
+	for i := 1; i < len(tail); i++ {
+		if (tail[i] <= '9') != (tail[i-1] <= '9') {
+			changes++
+		}
+	}
+	return changes >= randomChanges
+}
+
+// barLength measures the longest row of test dots or bar blocks.
+func barLength(text string) int {
+	longest, run := 0, 0
+	for _, r := range text {
+		if r == '.' || r == '#' || r == '=' || r == '█' {
+			run++
+			longest = max(longest, run)
+		} else {
+			run = 0
+		}
+	}
+	return longest
+}
+
+// Hash is 64-bit FNV-1a, which is the same in every process.
+func Hash(s string) uint64 {
+	h := uint64(14695981039346656037)
+	for i := range len(s) {
+		h = (h ^ uint64(s[i])) * 1099511628211
+	}
+	return h
+}

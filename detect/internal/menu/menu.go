@@ -1,0 +1,184 @@
+// Package menu finds a set of choices on a screen by its shape, whatever the
+// words: a numbered list, a list with a pointer, or a row of buttons.
+package menu
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"tiller/detect/internal/line"
+)
+
+const (
+	// maxBelow is how many rows of text may follow the last choice: its description, hints, a legal note.
+	maxBelow = 10
+	// maxBetween is how many rows of description may part two choices.
+	maxBetween = 6
+	// maxButton is the longest label of a button, in bytes; longer is a column of a table.
+	maxButton = 28
+
+	pointers = ">❯›»➜▶►▸→●◉"
+	radios   = "○◯◻☐"
+)
+
+// Shape is how the choices are laid out, which decides the keys that pick one.
+type Shape uint8
+
+// The shapes.
+const (
+	Numbered Shape = iota
+	List
+	Buttons
+)
+
+// Menu is a set of choices on the rows First to Last.
+type Menu struct {
+	Shape       Shape
+	Choices     []Choice
+	First, Last int
+	Radio       bool // the other choices are drawn as empty radio buttons
+}
+
+// Choice is one entry of a Menu.
+type Choice struct {
+	N       int
+	Label   string
+	Row     int
+	Pointed bool
+}
+
+// Pointed reports whether exactly one choice has the pointer; a bulleted list has it on all.
+func (m *Menu) Pointed() bool {
+	n := 0
+	for _, c := range m.Choices {
+		if c.Pointed {
+			n++
+		}
+	}
+	return n == 1
+}
+
+// Find returns the candidates near the bottom of rows, the most telling shape
+// first. Whether one is live is for the caller to judge.
+func Find(rows []*line.Line, cols int) []Menu {
+	top := len(rows)
+	for n := 0; top > 0 && n <= maxBelow; top-- {
+		if rows[top-1].Text != "" {
+			n++
+		}
+	}
+	var found []Menu
+	for _, find := range []func([]*line.Line, int, int) (Menu, bool){numbered, list, buttons} {
+		for i := len(rows) - 1; i >= top; i-- {
+			if m, ok := find(rows, i, cols); ok {
+				found = append(found, m)
+				break
+			}
+		}
+	}
+	return found
+}
+
+// number splits "2. Label", "2) Label" and "[2] Label".
+func number(l *line.Line) (n int, label string) {
+	head, label, _ := strings.Cut(l.Body, " ")
+	if len(head) < 2 || len(head) > len("[10]") || !strings.ContainsAny(head[len(head)-1:], ".)]") {
+		return 0, ""
+	}
+	n, _ = strconv.Atoi(strings.TrimLeft(head[:len(head)-1], "[("))
+	return n, strings.TrimSpace(label)
+}
+
+func pointed(l *line.Line) bool { return strings.ContainsRune(pointers, l.Lead) }
+
+func numbered(rows []*line.Line, last, cols int) (Menu, bool) {
+	want, _ := number(rows[last])
+	if want < 2 {
+		return Menu{}, false
+	}
+	m, next := Menu{Shape: Numbered}, len(rows)
+	for i := last; i >= 0 && want > 0 && (i == last || next-i <= maxBetween); i-- {
+		n, label := number(rows[i])
+		if n != want || label == "" {
+			continue
+		}
+		end := i
+		for end+1 < next && rows[end+1].Text != "" && rows[end+1].Indent > rows[i].BodyCol {
+			end++
+			if wraps(rows[end-1], rows[end], cols) {
+				label += " " + rows[end].Text
+			}
+		}
+		label, _, _ = strings.Cut(label, "  ") // a description in a second column
+		m.Choices = append(m.Choices, Choice{n, label, i, pointed(rows[i])})
+		m.First, m.Last, next, want = i, max(m.Last, end), i, want-1
+	}
+	slices.Reverse(m.Choices)
+	return m, len(m.Choices) >= 2
+}
+
+// wraps tells the rest of a label from a description under it: its first word would not have fitted above.
+func wraps(above, below *line.Line, cols int) bool {
+	const margin = 8
+	word, _, _ := strings.Cut(below.Text, " ")
+	return above.Indent+len([]rune(above.Text+" "+word)) > cols-margin
+}
+
+func list(rows []*line.Line, at, _ int) (Menu, bool) {
+	if !pointed(rows[at]) || rows[at].Body == "" {
+		return Menu{}, false
+	}
+	sibling := func(i int) bool {
+		return i >= 0 && i < len(rows) && rows[i].Body != "" && rows[i].BodyCol == rows[at].BodyCol &&
+			(rows[i].Lead == 0 || strings.ContainsRune(radios, rows[i].Lead)) && !strings.HasSuffix(rows[i].Body, "?") && !Hints(rows[i].Text)
+	}
+	m := Menu{Shape: List, First: at, Last: at}
+	for sibling(m.First-1) && !strings.HasSuffix(rows[m.First-1].Body, ":") {
+		m.First--
+	}
+	for sibling(m.Last + 1) {
+		m.Last++
+	}
+	for i := m.First; i <= m.Last; i++ {
+		label, _, _ := strings.Cut(rows[i].Body, "  ")
+		m.Choices = append(m.Choices, Choice{len(m.Choices) + 1, label, i, i == at})
+		m.Radio = m.Radio || i != at && rows[i].Lead != 0
+	}
+	return m, len(m.Choices) >= 2
+}
+
+func buttons(rows []*line.Line, at, _ int) (Menu, bool) {
+	m := Menu{Shape: Buttons, First: at, Last: at}
+	text := rows[at].Text
+	if m.Radio = strings.ContainsAny(text, radios); m.Radio {
+		text = strings.ReplaceAll(text, " / ", "  ")
+	}
+	if !strings.Contains(text, "  ") && !strings.Contains(text, "] [") {
+		return m, false
+	}
+	for cell := range strings.SplitSeq(strings.ReplaceAll(text, "] [", "]  ["), "  ") {
+		label := strings.Trim(cell, " []<"+pointers+radios)
+		if label == "" {
+			continue
+		}
+		if len(label) > maxButton || label[0] < 'A' || label[0] > 'Z' || Hints(label) {
+			break
+		}
+		m.Choices = append(m.Choices, Choice{len(m.Choices) + 1, label, at, strings.ContainsAny(cell, "❯›▶●◉")})
+	}
+	return m, len(m.Choices) >= 2
+}
+
+// hint matches a key and what it does to a menu. "Enter to send" belongs to a
+// composer and "esc to interrupt" to a status line, so neither is here.
+var hint = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(\b(enter|return|space)\b|[⏎↵])[\]>):]* +(to |= ?)?(select|confirm|continue|choose|accept|approve|submit answer|pick|toggle|apply|proceed|ok)\b` +
+		`|([↑↓←→⇆⇅]|\barrow( key)?s\b|\bup/down\b|\bj/k\b)[\]>):]* +(to |keys )?(select|navigate|move|choose|switch)\b|use arrow keys` +
+		`|\besc(ape)?[\]>):]* +(to )?(dismiss|go back|back|skip|reject|deny|close)\b|^(press )?esc to (cancel|exit)( ·|$)|[·•|] esc to (cancel|exit)$|\btab to amend`)
+})
+
+// Hints reports whether text tells which keys work a menu.
+func Hints(text string) bool { return hint().MatchString(text) }

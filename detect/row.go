@@ -1,0 +1,169 @@
+package detect
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"tiller/detect/internal/history"
+	"tiller/detect/internal/line"
+	"tiller/detect/internal/menu"
+	"tiller/detect/internal/recent"
+)
+
+const (
+	// maxRows is the rows whose analysis is kept: a tall screen, and the frames of its spinner.
+	maxRows = 256
+	// sideGap is the blank that parts a full-screen program's transcript from a sidebar or toast.
+	sideGap = "      "
+)
+
+// row is everything known about one text on the screen. Rules run on it at
+// most once, and only when asked.
+type row struct {
+	line.Line
+	shape   uint64 // the same for each frame of a spinner or timer
+	profile *profile
+	answers []answer
+	entry   *history.Entry
+}
+
+type answer struct {
+	kind ruleKind
+	yes  bool
+}
+
+// menuHint is asked like a rule, but is built in.
+const menuHint ruleKind = "menu hint"
+
+// is reports whether a rule of this kind matches the row.
+func (r *row) is(kind ruleKind) bool {
+	for _, a := range r.answers {
+		if a.kind == kind {
+			return a.yes
+		}
+	}
+	var yes bool
+	switch {
+	case kind == ruleComposer:
+		yes = r.profile.matches(kind, r.Raw)
+	case r.Text == "":
+	case kind == menuHint:
+		yes = menu.Hints(r.Text)
+	default:
+		yes = r.profile.matches(kind, r.Text)
+	}
+	r.answers = append(r.answers, answer{kind, yes})
+	return yes
+}
+
+// rowCache makes rows from text.
+type rowCache struct {
+	profile *profile
+	rows    *recent.Map[string, *row]
+	miner   *line.Miner
+}
+
+func newRowCache(p *profile) rowCache {
+	return rowCache{p, recent.New[string, *row](maxRows), line.NewMiner()}
+}
+
+func (c *rowCache) get(text string) *row {
+	r, ok := c.rows.Get(text)
+	if !ok {
+		r = &row{Line: line.Parse(text), profile: c.profile}
+		r.shape = line.Hash(line.Template(r.Body))
+		c.rows.Put(text, r)
+	}
+	return r
+}
+
+// withoutSide cuts off what stands far to the right, since that stays put while the transcript scrolls.
+func (c *rowCache) withoutSide(r *row, cols int) *row {
+	for at := 0; ; {
+		gap := strings.Index(r.Raw[at:], sideGap)
+		if gap < 0 {
+			return r
+		}
+		at += gap
+		rest := strings.TrimLeft(r.Raw[at:], " ")
+		if line.HasWords(rest) && utf8.RuneCountInString(r.Raw[:len(r.Raw)-len(rest)]) > cols*3/5 {
+			return c.get(r.Raw[:at])
+		}
+		at = len(r.Raw) - len(rest)
+	}
+}
+
+// entry returns the row as a line of the transcript. Its Key is 0 if it says nothing.
+func (c *rowCache) entry(r *row) history.Entry {
+	if r.entry != nil {
+		return *r.entry
+	}
+	r.entry = &history.Entry{}
+	template := line.Template(r.Body)
+	if template == "" || r.is(ruleIgnore) {
+		return *r.entry
+	}
+	p := c.profile
+	e := history.Entry{Shape: r.shape, Text: r.Text, Speaks: r.is(ruleProse), Ends: r.Sentence()}
+	body := r.Body
+	if r.Lead == '$' {
+		body = r.Text
+	}
+	switch {
+	case p.matches(ruleEdit, body):
+		e.Kind = history.Edit
+	case p.matches(ruleSummary, body):
+		e.Kind = history.Summary
+	case isDiff(r.Text):
+		e.Kind = history.Diff
+	default:
+		if e.Subject = p.capture(ruleRead, body); e.Subject != "" {
+			e.Kind = history.Read
+		} else if e.Subject = p.capture(ruleAction, body); e.Subject != "" {
+			e.Kind, e.Shell = history.Action, strings.HasPrefix(body, "$ ")
+		}
+	}
+	switch {
+	case e.Subject != "":
+		// What comes before the subject changes as the call goes on: "Running", "Ran".
+		template = line.Command(body[strings.Index(body, e.Subject):])
+	case e.Kind == history.Diff:
+		template = r.Text // an edit may change nothing but a sign or a timeout
+	default:
+		template = c.miner.Learn(template, func() bool { return p.failed(r.Text) })
+	}
+	e.Key = line.Hash(template)
+	*r.entry = e
+	return e
+}
+
+// isDiff accepts a numbered line of a diff, such as "14 +  return 0".
+func isDiff(text string) bool {
+	rest := strings.TrimLeft(text, "0123456789")
+	sign := strings.TrimLeft(rest, " ")
+	return rest != text && sign != rest && sign != "" && (sign[0] == '+' || sign[0] == '-')
+}
+
+// paragraphs turns rows into entries, and marks where each paragraph starts.
+type paragraphs struct {
+	cache   *rowCache
+	agent   bool // unmarked sentences are a model's, not a tool's
+	entries []history.Entry
+	last    *row // the row before, if it was text
+}
+
+func (p *paragraphs) add(r *row, red bool) {
+	e := p.cache.entry(r)
+	if e.Key == 0 {
+		p.last = nil
+		return
+	}
+	e.Marked = red
+	e.Starts = p.last == nil || r.Lead != 0 || r.Depth != p.last.Depth || p.last.Sentence() && e.Kind != history.Output ||
+		e.Speaks && r.Indent != p.last.BodyCol || e.Speaks && p.last.Lead == 0 && !p.entries[len(p.entries)-1].Speaks
+	if first, _ := utf8.DecodeRuneInString(r.Text); p.agent && r.Depth == 0 && unicode.IsUpper(first) {
+		e.Speaks = true
+	}
+	p.entries, p.last = append(p.entries, e), r
+}

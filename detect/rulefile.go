@@ -1,0 +1,174 @@
+package detect
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// maxRuleFile is far more than anyone writes; every rule costs time on every new row.
+const maxRuleFile = 256 << 10
+
+type ruleFile struct {
+	Profile  string
+	Commands []string
+	Hooks    *bool
+	Disable  []string
+	Rule     []ruleSpec
+}
+
+type ruleSpec struct {
+	ID, Kind, Match, Unless, Means string
+}
+
+var (
+	fileKeys = []string{"profile", "commands", "hooks", "disable", "rule"}
+	ruleKeys = []string{"id", "kind", "match", "unless", "means"}
+)
+
+// apply adds a file's rules to its profile, before those already there.
+func (r *Rules) apply(file RuleFile) error {
+	data := bytes.TrimPrefix(file.Data, []byte("\ufeff"))
+	spec, line, err := decodeRules(data)
+	if err != nil {
+		return fmt.Errorf("%s:%d: %w", file.Name, line, err)
+	}
+	fail := func(table int, key string, err error) error {
+		return fmt.Errorf("%s:%d: %w", file.Name, lineOf(data, table, key), err)
+	}
+	name := cmp.Or(strings.ToLower(strings.TrimSpace(spec.Profile)), genericProfile)
+	p := r.profiles[name]
+	if p == nil {
+		// Without this a misspelt name would make a profile that nothing ever uses.
+		if spec.Commands == nil {
+			_, err := oneOf("profile", name, r.Profiles())
+			return fail(0, "profile", fmt.Errorf("%w (a new profile needs commands = [...])", err))
+		}
+		p = &profile{name: name}
+		r.profiles[name] = p
+	}
+	for _, other := range r.profiles {
+		other.commands = slices.DeleteFunc(other.commands, func(c string) bool { return slices.Contains(spec.Commands, c) })
+	}
+	p.commands = append(p.commands, spec.Commands...)
+	if spec.Hooks != nil {
+		p.hooks = *spec.Hooks
+	}
+	var added []*rule
+	for i, s := range spec.Rule {
+		compiled, key, err := s.compile()
+		if err != nil {
+			return fail(i+1, key, err)
+		}
+		compiled.id = cmp.Or(compiled.id, fmt.Sprint(file.Name, "#", i+1))
+		if slices.ContainsFunc(added, func(a *rule) bool { return a.id == compiled.id }) {
+			return fail(i+1, "id", fmt.Errorf("two rules have the id %q", s.ID))
+		}
+		added = append(added, compiled)
+	}
+	p.own = append(added, p.own...)
+	for _, id := range spec.Disable {
+		var ids []string
+		for _, known := range slices.Concat(p.own, r.profiles[genericProfile].own) {
+			ids = append(ids, known.id)
+		}
+		if id, err = oneOf("rule", id, ids); err != nil {
+			return fail(0, "disable", err)
+		}
+		p.disabled = append(p.disabled, id)
+	}
+	return nil
+}
+
+func decodeRules(data []byte) (spec ruleFile, line int, err error) {
+	if len(data) > maxRuleFile {
+		return spec, 1, fmt.Errorf("larger than the limit of %d KiB", maxRuleFile>>10)
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return spec, 1, errors.New("not UTF-8 text; if the file is UTF-16, save it as UTF-8")
+	}
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&spec)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		key, valid := unknown.Errors[0].Key(), fileKeys
+		if len(key) > 1 && strings.EqualFold(key[0], "rule") {
+			key, valid = key[1:], ruleKeys
+		}
+		if _, err = oneOf("key", strings.Join(key, "."), valid); slices.Contains(fileKeys, key[0]) {
+			err = fmt.Errorf("%q must come before the first [[rule]]", key[0])
+		}
+		line, _ = unknown.Errors[0].Position()
+		return spec, line, cmp.Or(err, error(unknown))
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = syntax.Position()
+	}
+	return spec, max(1, line), err
+}
+
+// compile also returns the key that is at fault.
+func (s ruleSpec) compile() (r *rule, key string, err error) {
+	r = &rule{id: strings.ToLower(strings.TrimSpace(s.ID))}
+	if r.kind, err = oneOf("kind", s.Kind, ruleKinds); err != nil {
+		return nil, "kind", err
+	}
+	if s.Match == "" {
+		return nil, "match", errors.New("a rule needs match = 'a regular expression'")
+	}
+	if r.match, err = regexp.Compile(s.Match); err != nil {
+		return nil, "match", err
+	}
+	if s.Unless != "" {
+		if r.unless, err = regexp.Compile(s.Unless); err != nil {
+			return nil, "unless", err
+		}
+	}
+	switch r.kind {
+	case ruleClass:
+		r.means, err = parseMeans(s, classes)
+	case ruleDialog:
+		r.means, err = parseMeans(s, dialogKinds)
+	case ruleOption:
+		r.means, err = parseMeans(s, meanings)
+	case ruleTitle, ruleNotice:
+		r.means, err = parseMeans(s, reportable)
+	case ruleStuck:
+		r.means, err = parseMeans(s, reasons)
+	default:
+		if s.Means != "" {
+			err = fmt.Errorf("a rule of kind %q takes no means", r.kind)
+		}
+	}
+	return r, "means", err
+}
+
+func parseMeans[T ~string](s ruleSpec, valid []T) (string, error) {
+	v, err := oneOf("value of means", s.Means, valid)
+	return string(v), err
+}
+
+// lineOf finds a key in the table-th [[rule]], or before the first if table is
+// 0. For a key that is missing it gives the table's first line.
+func lineOf(data []byte, table int, key string) int {
+	var p unstable.Parser
+	p.Reset(data)
+	line := 1
+	for at := 0; at <= table && p.NextExpression(); {
+		e := p.Expression()
+		keys := e.Key()
+		keys.Next()
+		if e.Kind != unstable.KeyValue {
+			at++
+		}
+		if at == table && (e.Kind != unstable.KeyValue || strings.EqualFold(string(keys.Node().Data), key)) {
+			line = p.Shape(keys.Node().Raw).Start.Line
+		}
+	}
+	return line
+}

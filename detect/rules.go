@@ -1,0 +1,172 @@
+package detect
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+//go:embed profiles/*.toml
+var embedded embed.FS
+
+const (
+	genericProfile = "generic"
+	shellProfile   = "shell"
+)
+
+// RuleFile is a TOML file of rules. Name is used in errors.
+type RuleFile struct {
+	Name string
+	Data []byte
+}
+
+// Rules is a set of profiles. It never changes, so Detectors may share one.
+type Rules struct {
+	profiles map[string]*profile
+}
+
+// ruleKind says which question a rule answers. docs/rules.md describes each.
+type ruleKind string
+
+const (
+	ruleComposer  ruleKind = "composer"
+	rulePrompt    ruleKind = "prompt"
+	ruleWorking   ruleKind = "working"
+	ruleInterrupt ruleKind = "interrupt"
+	ruleRunning   ruleKind = "running"
+	ruleRetry     ruleKind = "retry"
+	ruleAsk       ruleKind = "ask"
+	ruleIgnore    ruleKind = "ignore"
+	ruleProse     ruleKind = "prose"
+	ruleAction    ruleKind = "action"
+	ruleRead      ruleKind = "read"
+	ruleSummary   ruleKind = "summary"
+	ruleEdit      ruleKind = "edit"
+	rulePoll      ruleKind = "poll"
+	ruleFailure   ruleKind = "failure"
+	ruleError     ruleKind = "error"
+	ruleResets    ruleKind = "resets"
+	ruleSubject   ruleKind = "subject"
+	ruleClass     ruleKind = "class"
+	ruleDialog    ruleKind = "dialog"
+	ruleOption    ruleKind = "option"
+	ruleTitle     ruleKind = "title"
+	ruleNotice    ruleKind = "notice"
+	ruleStuck     ruleKind = "stuck"
+)
+
+var ruleKinds = []ruleKind{
+	ruleComposer, rulePrompt, ruleWorking, ruleInterrupt, ruleRunning, ruleRetry, ruleAsk, ruleIgnore,
+	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleFailure, ruleError, ruleResets,
+	ruleSubject, ruleClass, ruleDialog, ruleOption, ruleTitle, ruleNotice, ruleStuck,
+}
+
+type rule struct {
+	id     string
+	kind   ruleKind
+	match  *regexp.Regexp
+	unless *regexp.Regexp // may be nil
+	means  string
+}
+
+// profile is what is known about one program.
+type profile struct {
+	name     string
+	commands []string
+	hooks    bool
+	own      []*rule  // in the order in which they are tried
+	disabled []string // ids, of its own rules or of generic ones
+	byKind   map[ruleKind][]*rule
+}
+
+// LoadRules returns the built-in profiles with the user's files applied in order.
+func LoadRules(user ...RuleFile) (*Rules, error) {
+	names, err := fs.Glob(embedded, "profiles/*.toml")
+	if err != nil {
+		return nil, err
+	}
+	var files []RuleFile
+	for _, name := range names {
+		data, err := embedded.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, RuleFile{name, data})
+	}
+	r := &Rules{profiles: map[string]*profile{genericProfile: {name: genericProfile}}}
+	for _, file := range append(files, user...) {
+		if err := r.apply(file); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range r.profiles {
+		p.index(r.profiles[genericProfile])
+	}
+	return r, nil
+}
+
+var builtinRules = sync.OnceValue(func() *Rules {
+	r, err := LoadRules()
+	if err != nil {
+		panic(fmt.Sprint("built-in rules: ", err)) // every test would fail
+	}
+	return r
+})
+
+// Profiles returns the names of the profiles, sorted.
+func (r *Rules) Profiles() []string { return slices.Sorted(maps.Keys(r.profiles)) }
+
+// index puts the profile's own rules before the generic ones that it has not replaced.
+func (p *profile) index(generic *profile) {
+	p.byKind = map[ruleKind][]*rule{}
+	skip := slices.Clone(p.disabled)
+	for _, from := range []*profile{p, generic} {
+		skip = append(skip, from.disabled...)
+		for _, r := range from.own {
+			if !slices.Contains(skip, r.id) {
+				p.byKind[r.kind], skip = append(p.byKind[r.kind], r), append(skip, r.id)
+			}
+		}
+	}
+}
+
+// agent reports whether the profile describes one particular agent.
+func (p *profile) agent() bool { return p.name != genericProfile && p.name != shellProfile }
+
+// find returns the first rule of a kind that matches text, or nil.
+func (p *profile) find(kind ruleKind, text string) *rule {
+	for _, r := range p.byKind[kind] {
+		if r.match.MatchString(text) && (r.unless == nil || !r.unless.MatchString(text)) {
+			return r
+		}
+	}
+	return nil
+}
+
+func (p *profile) matches(kind ruleKind, text string) bool { return p.find(kind, text) != nil }
+
+// means returns what the first matching rule says, or "".
+func (p *profile) means(kind ruleKind, text string) string {
+	if r := p.find(kind, text); r != nil {
+		return r.means
+	}
+	return ""
+}
+
+// capture returns the first group that the first matching rule fills, or else its whole match.
+func (p *profile) capture(kind ruleKind, text string) string {
+	r := p.find(kind, text)
+	if r == nil {
+		return ""
+	}
+	groups := r.match.FindStringSubmatch(text)
+	if i := slices.IndexFunc(groups[1:], func(g string) bool { return g != "" }); i >= 0 {
+		return strings.TrimSpace(groups[i+1])
+	}
+	return strings.TrimSpace(groups[0])
+}

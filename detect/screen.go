@@ -1,0 +1,211 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"tiller/detect/internal/history"
+	"tiller/detect/internal/line"
+)
+
+const (
+	// echoWindow is how long after a key new text may be only its echo, or a completion list.
+	echoWindow = 500 * time.Millisecond
+	// composerGap is how long a composer may be missing while it is drawn again.
+	composerGap = 600 * time.Millisecond
+	// toolReach is how near the end of the transcript a running tool is shown, in rows.
+	toolReach = 4
+)
+
+// screenReader reads frames, and keeps what the latest says and when things last happened.
+type screenReader struct {
+	cache   rowCache
+	history *history.History
+	motion  []motion
+	page    page
+	held    *Frame // a frame that lacks the composer, set aside in case it is half drawn
+	heldAt  time.Duration
+	spare   []history.Entry
+
+	input  input
+	status status
+	dialog *sighting
+	habits
+
+	drawnAt   time.Duration // anything changed
+	novelAt   time.Duration // the transcript said something new
+	contentAt time.Duration // it said something new or grew
+	unaskedAt time.Duration // it did so, and not as an echo
+	tokensAt  time.Duration // the token count rose
+	movingAt  time.Duration // something other than a status line was animated
+	burst     int           // frames with unasked content, with no long gap between them
+}
+
+// habits is what has been learnt of the program in the foreground.
+type habits struct {
+	showsWork  bool // it has a status line, so the lack of one means something
+	showsInput bool // it has a prompt or composer, likewise
+	hintVaries bool // its footer has been seen without an offer to interrupt
+}
+
+// use changes the rules, and with newProgram forgets the habits of the last.
+func (s *screenReader) use(p *profile, newProgram bool) {
+	if s.history == nil {
+		*s = screenReader{history: history.New(), drawnAt: never, novelAt: never, contentAt: never, unaskedAt: never, tokensAt: never, movingAt: never}
+	}
+	s.cache = newRowCache(p)
+	if newProgram {
+		s.habits = habits{showsWork: p.agent(), hintVaries: p.agent()}
+	}
+}
+
+// reread applies new rules to the frame last read.
+func (s *screenReader) reread(c *clock, inputAt time.Duration) {
+	if f := s.page.Frame; f.Rows != nil && s.held == nil {
+		f.Scrolled, f.Lines, f.Resized = nil, 0, true
+		habits := s.habits // the frame may be the last program's
+		s.read(c.now, s.newPage(f), inputAt)
+		s.habits = habits
+	}
+}
+
+func (s *screenReader) see(c *clock, f Frame, inputAt time.Duration) {
+	if len(f.Rows) == 0 {
+		return
+	}
+	p := s.newPage(f)
+	if s.input.kind == composerBox && f.Lines == 0 && p.findInput(0).kind == noInput && p.findDialog() == nil {
+		if s.held == nil {
+			s.heldAt = c.now
+		}
+		s.held = &f
+		return
+	}
+	s.read(c.now, p, inputAt)
+}
+
+func (s *screenReader) releaseHeld(c *clock, inputAt time.Duration) {
+	if s.held != nil && !c.within(s.heldAt, composerGap) {
+		s.read(c.now, s.newPage(*s.held), inputAt)
+	}
+}
+
+func (s *screenReader) newPage(f Frame) page {
+	p := page{Frame: f, rows: make([]*row, len(f.Rows)), profile: s.cache.profile, prompt: s.page.prompt}
+	p.Cursor.Y = max(0, min(f.Cursor.Y, len(f.Rows)-1))
+	for i, r := range f.Rows {
+		if p.rows[i] = s.cache.get(r.Text); !p.rows[i].Blank() {
+			p.end = i + 1
+		}
+	}
+	return p
+}
+
+func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
+	before, tokens := s.page, s.status.tokens
+	s.held = nil
+	if !p.Resized && (p.Lines > 0 || !slices.EqualFunc(p.rows, before.rows, sameText)) {
+		s.drawnAt = now
+	}
+	s.motion = p.trackMotion(now, s.motion)
+	s.input, s.status = input{}, status{}
+	if s.dialog = p.findDialog(); s.dialog != nil {
+		s.status.at = s.dialog.top
+	} else {
+		s.input = p.findInput(0)
+		s.status = p.findStatus(now, s.input, s.motion, func(from int) bool {
+			return len(before.rows) == len(p.rows) && slices.EqualFunc(p.rows[from:], before.rows[from:], sameShape)
+		})
+	}
+	s.learn(now, &p, tokens)
+	s.record(now, &p, inputAt)
+	p.Scrolled = nil
+	s.page = p
+}
+
+func sameText(a, b *row) bool  { return a.Raw == b.Raw }
+func sameShape(a, b *row) bool { return a.shape == b.shape }
+
+func (s *screenReader) learn(now time.Duration, p *page, tokens float64) {
+	if s.input.kind == linePrompt && p.rows[s.input.top].is(rulePrompt) && (p.prompt == "" || !strings.HasPrefix(p.rows[s.input.top].Text, p.prompt+" ")) {
+		p.prompt = p.rows[s.input.top].Text
+	}
+	s.showsInput = s.showsInput || s.input.kind >= linePrompt && p.profile.name != shellProfile
+	s.hintVaries = s.hintVaries || s.input.kind == composerBox && s.status.hint == nil
+	s.showsWork = s.showsWork || s.busy() != nil && (s.showsInput || s.busy().is(ruleInterrupt))
+	if s.status.tokens > tokens {
+		s.tokensAt = now
+	}
+	if s.status.moving != nil {
+		s.movingAt = now
+	}
+}
+
+// record adds the frame's transcript to the history.
+func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration) {
+	text := paragraphs{cache: &s.cache, agent: s.showsWork, entries: s.spare[:0]}
+	motion := history.Redrawn
+	switch {
+	case p.Resized:
+		motion = history.Reflowed
+	case p.Lines > 0 && !p.Cleared && !p.Alt:
+		motion = history.Scrolled
+		for _, r := range p.Scrolled {
+			text.add(s.cache.get(r.Text), false)
+		}
+	}
+	offScreen := len(text.entries)
+	for i, r := range p.rows[:s.status.at] {
+		if p.Alt || s.input.kind == composerBox {
+			r = s.cache.withoutSide(r, p.Cols)
+		}
+		text.add(r, p.Rows[i].Red)
+	}
+	// A plain program may show its progress beside its spinner; an agent shows whimsy there.
+	if r := s.status.row; r != nil && !s.showsWork && strings.ContainsAny(line.Template(r.Body), "0123456789/.") {
+		text.add(r, false)
+	}
+	change := s.history.Update(now, text.entries, len(text.entries)-offScreen, motion)
+	s.spare = text.entries
+	if change.Novel {
+		s.novelAt = now
+	}
+	if !change.Novel && !change.Grew {
+		return
+	}
+	s.contentAt = now
+	if now-inputAt > echoWindow {
+		if s.burst++; now-s.unaskedAt > burstGap {
+			s.burst = 1
+		}
+		s.unaskedAt = now
+	}
+}
+
+// busy returns the row that says the program is working, or nil.
+func (s *screenReader) busy() *row {
+	if s.status.row == nil && s.hintVaries {
+		return s.status.hint
+	}
+	return s.status.row
+}
+
+// runningTool returns the row that shows an agent's tool running, or nil.
+func (s *screenReader) runningTool() *row {
+	if !s.showsWork {
+		return nil
+	}
+	rows, n := s.page.rows, 0
+	for i := s.page.end - 1; i >= 0; i-- {
+		r := rows[i]
+		if i < s.status.at && r.Text != "" {
+			n++
+		}
+		// A spinner marks a call as running however much output follows it.
+		if (n <= toolReach || r.Spins()) && r.is(ruleRunning) && (r != s.status.row || !r.Spins()) && !r.Sentence() {
+			return r
+		}
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package detect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tiller/detect/internal/history"
+)
+
+// maxSenses is how many repeated lines have their sense remembered: all of a long cycle.
+const maxSenses = 512
+
+// sense is what the words of a repeated line say. It names a loop and sets how
+// much patience it gets; the loop itself is found without it.
+type sense struct {
+	failed bool
+	polls  bool
+	class  Class
+}
+
+func (d *Detector) sense(e history.Entry) sense {
+	s, ok := d.senses.Get(e.Key)
+	if !ok {
+		// The subject is left out, since `grep error` has not failed.
+		outcome := e.Text
+		if e.Subject != "" {
+			outcome = strings.Replace(outcome, e.Subject, "", 1)
+		}
+		s.failed = e.Failed || d.profile.failed(outcome)
+		s.polls = d.profile.matches(rulePoll, cmp.Or(e.Subject, e.Text))
+		if s.class = d.profile.classify(outcome); s.class == "" && e.Subject != "" {
+			s.class = d.profile.classify(e.Subject + " failed")
+		}
+		d.senses.Put(e.Key, s)
+	}
+	return s
+}
+
+// toldByTool is false for a model's own words, which may speak of any error.
+func (d *Detector) toldByTool(r history.Repeat) bool {
+	return (r.Count > 1 || r.Kind == history.Summary) && (!r.Prose || !d.screen.showsWork)
+}
+
+// failureIn returns the repeated line that best tells of a failure, or nil.
+func (d *Detector) failureIn(run history.Run) *history.Repeat {
+	var found *history.Repeat
+	for i, r := range run.Repeats {
+		if d.toldByTool(r) && d.sense(r.Entry).failed && (found == nil || found.Subject == "" && (r.Subject != "" || len(r.Text) > len(found.Text))) {
+			found = &run.Repeats[i]
+		}
+	}
+	return found
+}
+
+// classOf returns the most telling class among the lines of a failing run.
+func (d *Detector) classOf(run history.Run) Class {
+	best := ClassOther
+	for _, r := range run.Repeats {
+		if class := d.sense(r.Entry).class; class != "" && d.toldByTool(r) && slices.Index(classes, class) < slices.Index(classes, best) {
+			best = class
+		}
+	}
+	return best
+}
+
+func (d *Detector) polls(repeats []history.Repeat) bool {
+	return slices.ContainsFunc(repeats, func(r history.Repeat) bool { return r.Count > 1 && d.sense(r.Entry).polls })
+}

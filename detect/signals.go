@@ -1,0 +1,241 @@
+package detect
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tiller/detect/internal/line"
+)
+
+const (
+	// titleDelay lets the frames of a spinning title share one evaluation.
+	titleDelay = 250 * time.Millisecond
+	// maxStatusRecords is the limit that the Program Status Protocol sets.
+	maxStatusRecords = 256
+)
+
+// source is who makes a claim. An earlier one is believed over a later.
+type source uint8
+
+const (
+	fromReport source = iota
+	fromStatus
+	fromHook
+	fromNotice
+	fromTitle
+	sources
+)
+
+func (s source) String() string {
+	return [...]string{"tiller report", "OSC 7501", "a hook", "a notification", "the title"}[s]
+}
+
+// claim is a state that something other than the screen has stated.
+type claim struct {
+	state   State // empty if there is none, or the screen has overruled it
+	at      time.Duration
+	message string
+	kind    string // of the dialog, if Waiting
+	subject string
+}
+
+// signals is what a program has said of itself.
+type signals struct {
+	claims       [sources]claim
+	records      map[string]statusRecord
+	speaksStatus bool
+
+	title      line.Line
+	titleState State
+	titleTicks int
+	titleAt    time.Duration // the title's spinner last turned
+	bellAt     time.Duration
+	promptAt   time.Duration // a shell marked its prompt, and has run nothing since
+	progress   string
+	progressAt time.Duration
+}
+
+type statusRecord struct {
+	ansi.ProgramStatus
+	at time.Duration
+}
+
+func newSignals() signals {
+	return signals{records: map[string]statusRecord{}, titleAt: never, bellAt: never, promptAt: never, progressAt: never}
+}
+
+func (Reset) tell(d *Detector) {
+	clear(d.signals.records)
+	d.signals.claims[fromStatus] = claim{}
+}
+
+func (Bell) tell(d *Detector) {
+	// A bell in answer to a key is a complaint, not a call.
+	if d.now-d.inputAt > echoWindow {
+		d.signals.bellAt = d.now
+	}
+}
+
+func (t Title) tell(d *Detector) {
+	s, title := &d.signals, line.Parse(t.Text)
+	if title.Spins() && s.title.Spins() && title.Lead != s.title.Lead {
+		if s.titleTicks++; d.now-s.titleAt > tickGap {
+			s.titleTicks = 1
+		}
+		s.titleAt = d.now
+	} else if !title.Spins() || title.Lead == '✳' && s.titleTicks == 0 {
+		s.titleTicks = 0
+	}
+	sameWords := title.Body == s.title.Body && title.Spins() && s.titleState == ""
+	if s.title = title; sameWords {
+		return
+	}
+	if state := State(d.profile.means(ruleTitle, t.Text)); state != s.titleState {
+		s.titleState, s.claims[fromTitle] = state, claim{state: state, at: d.now, message: line.Clean(t.Text, maxQuote)}
+	}
+}
+
+func (r Report) tell(d *Detector) {
+	message := line.Clean(r.Message, maxQuestion)
+	d.signals.claims[fromReport] = claim{state: r.State, at: d.now, message: message}
+	d.signals.noteProgress(d.now, message)
+	d.api.withdraw()
+	switch {
+	case r.Class.stopsAgent():
+		d.api.stated(d.now, r.Class, cmp.Or(message, string(r.Class)), true)
+	case r.Class != "":
+		d.hooks.reported(d.now, r.Class, message)
+	}
+}
+
+func (o OSC) tell(d *Detector) {
+	s := &d.signals
+	switch o.Code {
+	case 7501:
+		s.programStatus(d, o.Data)
+	case 133:
+		if strings.HasPrefix(o.Data, "C") {
+			s.promptAt = never
+		} else if strings.HasPrefix(o.Data, "A") {
+			s.promptAt = d.now
+			maps.DeleteFunc(s.records, func(_ string, r statusRecord) bool { return urgency(r.State) >= urgency(ansi.ProgramStateWorking) })
+			s.claims[fromStatus] = claim{}
+		}
+	case 9:
+		if bar, ok := strings.CutPrefix(o.Data, "4;"); ok {
+			s.noteProgress(d.now, bar)
+		} else {
+			s.notice(d, o.Data)
+		}
+	case 99:
+		meta, body, _ := strings.Cut(o.Data, ";")
+		if strings.Contains(meta, "e=1") {
+			body, _ = decodeText(body)
+		}
+		if !strings.Contains(meta, "p=?") {
+			s.notice(d, body)
+		}
+	case 777:
+		if body, ok := strings.CutPrefix(o.Data, "notify;"); ok {
+			s.notice(d, strings.ReplaceAll(body, ";", ": "))
+		}
+	}
+}
+
+func (s *signals) noteProgress(now time.Duration, text string) {
+	if text = line.Template(text); text != s.progress {
+		s.progress, s.progressAt = text, now
+	}
+}
+
+func (s *signals) notice(d *Detector, text string) {
+	if state := State(d.profile.means(ruleNotice, text)); state != "" {
+		s.claims[fromNotice] = claim{state: state, at: d.now, message: line.Clean(text, maxQuote)}
+	}
+}
+
+// programStatus applies an OSC 7501 report. The most urgent record speaks for the program.
+func (s *signals) programStatus(d *Detector, data string) {
+	report, progress, ok := parseStatus(data)
+	if !ok {
+		return
+	}
+	s.speaksStatus = true
+	if report.State == ansi.ProgramStateClear {
+		maps.DeleteFunc(s.records, func(id string, _ statusRecord) bool {
+			return report.ID == "" || id == report.ID || strings.HasPrefix(id, report.ID+"/")
+		})
+	} else {
+		if _, known := s.records[report.ID]; !known && len(s.records) >= maxStatusRecords {
+			oldest := slices.MinFunc(slices.Collect(maps.Values(s.records)), func(a, b statusRecord) int { return cmp.Compare(a.at, b.at) })
+			delete(s.records, oldest.ID)
+		}
+		s.records[report.ID] = statusRecord{report, d.now}
+	}
+	if progress != "" {
+		s.noteProgress(d.now, progress)
+	}
+	var top statusRecord
+	for _, r := range s.records {
+		if cmp.Or(urgency(r.State)-urgency(top.State), cmp.Compare(r.at, top.at), cmp.Compare(top.ID, r.ID)) > 0 {
+			top = r
+		}
+	}
+	c := claim{at: d.now, message: line.Clean(cmp.Or(top.Message, top.Title), maxQuestion), kind: string(top.Kind)}
+	switch top.State {
+	case ansi.ProgramStateBlocked:
+		c.state = Waiting
+	case ansi.ProgramStateError:
+		c.state = Done
+	default:
+		c.state = State(top.State)
+	}
+	s.claims[fromStatus] = c
+	if report.State == ansi.ProgramStateError {
+		d.api.stated(d.now, "", report.Message, false)
+	} else if report.State == ansi.ProgramStateBlocked && report.Kind == ansi.ProgramStatusKindAuth {
+		d.api.stated(d.now, ClassAuth, cmp.Or(report.Message, "it needs to sign in"), false)
+	}
+}
+
+// urgency is 0 for anything but the state of a record.
+func urgency(s ansi.ProgramState) int {
+	order := [...]ansi.ProgramState{ansi.ProgramStateIdle, ansi.ProgramStateDone, ansi.ProgramStateError, ansi.ProgramStateWorking, ansi.ProgramStateBlocked}
+	return slices.Index(order[:], s) + 1
+}
+
+// parseStatus drops an invalid report whole, and passes over keys that it does not know.
+func parseStatus(data string) (s ansi.ProgramStatus, progress string, ok bool) {
+	ok = true
+	for pair := range strings.SplitSeq(data, ":") {
+		valid := true
+		switch key, value, _ := strings.Cut(pair, "="); key {
+		case "state":
+			s.State = ansi.ProgramState(value)
+		case "id":
+			// The encoder returns nothing for an id that the protocol forbids.
+			s.ID, valid = value, ansi.ClearProgramStatusID(value) != ""
+		case "kind":
+			s.Kind = ansi.ProgramStatusKind(value)
+		case "progress":
+			progress = value
+		case "title":
+			s.Title, valid = decodeText(value)
+		case "msg":
+			s.Message, valid = decodeText(value)
+		}
+		ok = ok && valid
+	}
+	return s, progress, ok && (urgency(s.State) > 0 || s.State == ansi.ProgramStateClear)
+}
+
+func decodeText(encoded string) (string, bool) {
+	text, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
+	return string(text), err == nil
+}
