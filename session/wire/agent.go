@@ -1,0 +1,84 @@
+package wire
+
+import "time"
+
+// State is what an agent is doing.
+type State string
+
+// The states.
+const (
+	Starting State = "starting"
+	Working  State = "working"
+	Waiting  State = "waiting" // a dialog needs the operator
+	Idle     State = "idle"
+	Done     State = "done" // idle after work, and not yet looked at
+	Exited   State = "exited"
+	Unknown  State = "unknown"
+)
+
+// Agent is a program in a pane. A value that is absent is nil. Times are UTC.
+type Agent struct {
+	ID         string    `json:"id"` // survives a rename and a restart
+	Name       string    `json:"name"`
+	Host       *string   `json:"host"`
+	Project    *string   `json:"project"`
+	Profile    string    `json:"profile"`
+	Argv       []string  `json:"argv"`
+	Cwd        string    `json:"cwd"`
+	Branch     *string   `json:"branch"`
+	PID        int       `json:"pid"`
+	State      State     `json:"state"`
+	StateSince time.Time `json:"state_since"`
+	Stuck      *Stuck    `json:"stuck"`
+	Dialog     *Dialog   `json:"dialog"`
+	Queued     int       `json:"queued"`
+	Signals    []string  `json:"signals"`
+	ExitCode   *int      `json:"exit_code"`
+	Signal     *string   `json:"signal"`
+	Socket     *string   `json:"socket"`
+	Outbox     *string   `json:"outbox"`
+}
+
+// Stuck says why an agent is going nowhere. It is separate from the state.
+type Stuck struct {
+	Reason     string    `json:"reason"`
+	Class      *string   `json:"class"`
+	Since      time.Time `json:"since"`
+	DetectedAt time.Time `json:"detected_at"`
+	Evidence   string    `json:"evidence"`
+}
+
+// Dialog is a question that an agent is showing.
+type Dialog struct {
+	ID        int      `json:"id"` // counts occurrences
+	Kind      string   `json:"kind"`
+	Question  string   `json:"question"`
+	Subject   *string  `json:"subject"` // the command or file in question
+	Truncated bool     `json:"truncated"`
+	Options   []Option `json:"options"`
+}
+
+// Option is one answer to a dialog.
+type Option struct {
+	N       int    `json:"n"`
+	Label   string `json:"label"`
+	Meaning string `json:"meaning"`
+}
+
+// Explanation is an agent with the evidence for its state.
+type Explanation struct {
+	Agent
+	Why      string   `json:"why"`
+	Ended    *Stuck   `json:"ended"`     // a loop that the last turn ended in
+	ResetsAt *string  `json:"resets_at"` // when a rate limit lifts, in the agent's words
+	Notes    []string `json:"notes"`     // what would make detection better
+}
+
+// Status describes a running workspace.
+type Status struct {
+	Workspace string `json:"workspace"`
+	ServerPID int    `json:"server_pid"`
+	KeeperPID int    `json:"keeper_pid"`
+	Socket    string `json:"socket"`
+	Version   string `json:"version"`
+}
