@@ -9,6 +9,8 @@ import (
 const (
 	// claimGrace is how long the screen may take to catch up with a signal.
 	claimGrace = 2 * time.Second
+	// dialogLead is how long after its signal a dialog may be drawn.
+	dialogLead = 700 * time.Millisecond
 	// statusGrace is how long OSC 7501 is believed against a composer, in a
 	// program whose screen has never been seen to show work at all.
 	statusGrace = 30 * time.Second
@@ -16,6 +18,7 @@ const (
 
 // weighClaims returns the screen's reading, or the best claim that the screen
 // has not overruled. With a claim of Waiting comes the dialog that it tells of.
+// The reading is empty while that dialog is still expected on the screen.
 func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 	var best *claim
 	var from source
@@ -35,6 +38,10 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 		return screen, nil
 	case (best.state == Idle || best.state == Done) && d.screen.busy() != nil && d.within(d.screen.drawnAt, quietSettle):
 		return screen, nil // an agent says that it has stopped a moment before it does
+	}
+	// A signal comes a moment before its dialog, which says more and should be the only one.
+	if best.state == Waiting && from != fromReport && d.screen.showsWork && d.within(best.at, dialogLead) {
+		return reading{}, nil
 	}
 	r := reading{best.state, from.String() + " says " + string(best.state), true}
 	if best.message != "" {
@@ -74,7 +81,7 @@ func (d *Detector) overrules(screen reading, from source, c *claim) bool {
 		}
 		return ready && !d.within(max(c.at, d.turn.busyAt, s.contentAt), grace)
 	case Waiting:
-		if c.kind == KindAuth && screen.shape && ready {
+		if c.kind == KindAuth && s.input.kind == composerBox {
 			return true // it takes a new prompt as well as a new key
 		}
 		answered := d.inputAt > c.at && active >= d.inputAt && screen.state == Working

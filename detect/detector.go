@@ -64,6 +64,7 @@ type Detector struct {
 	limits     Thresholds
 	profile    *profile
 	foreground Foreground
+	profileAt  time.Duration // the profile last changed
 	exited     bool
 	inputAt    time.Duration
 
@@ -105,7 +106,7 @@ func (d *Detector) chooseProfile() {
 		return
 	}
 	before := d.profile
-	d.profile, d.senses = p, recent.New[uint64, sense](maxSenses)
+	d.profile, d.profileAt, d.senses = p, d.now, recent.New[uint64, sense](maxSenses)
 	d.screen.use(p, before == nil || before.name != p.name)
 	switch {
 	case before == nil:

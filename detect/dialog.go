@@ -29,6 +29,9 @@ func (p *page) findDialog() *sighting {
 	if s := p.findMenu(); s != nil {
 		return s
 	}
+	if s := p.findForm(); s != nil {
+		return s
+	}
 	if box, top := p.modal(); box != nil {
 		if s := box.findMenu(); s != nil {
 			s.top = top
@@ -126,6 +129,25 @@ func (p *page) findQuestionAtCursor() *sighting {
 	p.describeLine(s, at)
 	return s
 }
+
+// findForm finds a box at the bottom that wants text, such as an API key. It has no options.
+func (p *page) findForm() *sighting {
+	at := p.end - 1
+	for at >= 0 && p.rows[at].Text == "" {
+		at--
+	}
+	if at < 0 || p.rows[at].Depth == 0 || !p.isRule(p.end-1) || !formHint().MatchString(p.rows[at].Text) {
+		return nil
+	}
+	s := &sighting{firm: true}
+	s.top, _ = p.dialogTop(at)
+	i := slices.IndexFunc(p.rows[s.top:], func(r *row) bool { return r.Text != "" })
+	s.Question = line.Clean(p.rows[s.top+i].Body, maxQuestion)
+	s.classify(p.profile, s.Question)
+	return s
+}
+
+var formHint = lazyRegexp(`(?i)\benter to (submit|confirm|save|continue)\b.*\besc(ape)? to (cancel|go back|skip)`)
 
 // modal returns the inside of a box that floats over a full-screen program, and its first row.
 func (p *page) modal() (*page, int) {

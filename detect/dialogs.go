@@ -20,12 +20,11 @@ type dialogTracker struct {
 	shown *Dialog // nil while there is none, or it is too new to trust
 	count int
 
-	last     *sighting
-	since    time.Duration // when last was first seen
-	length   int           // of the transcript then
-	goneAt   time.Duration // when it left the screen, if gone
-	gone     bool
-	answered bool // it is still on the screen, but things have moved on
+	last   *sighting
+	since  time.Duration // when last was first seen
+	length int           // of the transcript then
+	goneAt time.Duration // when it left the screen, if gone
+	gone   bool
 }
 
 // update follows the screen's sighting. With vouched, some signal also says that the program waits.
@@ -51,17 +50,13 @@ func (t *dialogTracker) update(c *clock, screen *screenReader, inputAt time.Dura
 	case t.last != nil && screen.page.Resized && t.last.Kind == s.Kind && len(t.last.Options) == len(s.Options) && t.last.Question == s.Question:
 		t.last, t.length = s, length
 	case t.last == nil || identity(t.last) != identity(s) || typed && length > t.length:
-		t.last, t.since, t.length, t.shown, t.answered = s, c.now, length, nil, false
-	case s.trailer > t.last.trailer && t.shown != nil && typed:
-		t.shown, t.answered = nil, true
-		return true
+		t.last, t.since, t.length, t.shown = s, c.now, length, nil
 	}
 	delay := weakDialogDelay
 	if s.firm {
 		delay = firmDialogDelay
 	}
 	switch {
-	case t.answered:
 	case t.shown != nil:
 		t.show(s.Dialog, t.shown.ID)
 	case vouched || !c.within(t.since, delay):
@@ -73,10 +68,10 @@ func (t *dialogTracker) update(c *clock, screen *screenReader, inputAt time.Dura
 }
 
 // pending reports whether a dialog is on the screen but not yet trusted.
-func (t *dialogTracker) pending() bool { return t.last != nil && t.shown == nil && !t.answered }
+func (t *dialogTracker) pending() bool { return t.last != nil && t.shown == nil }
 
 // visible reports whether the dialog shown was read from the screen.
-func (t *dialogTracker) visible() bool { return t.last != nil && t.shown != nil && !t.answered }
+func (t *dialogTracker) visible() bool { return t.last != nil && t.shown != nil }
 
 // signalled shows a dialog that only a signal has told of, or none if d is nil.
 func (t *dialogTracker) signalled(d *Dialog) {

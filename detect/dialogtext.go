@@ -66,6 +66,10 @@ func (p *page) dialogTop(first int) (top int, framed bool) {
 		for top = first; top > 0 && p.rows[top-1].Depth >= depth; {
 			top--
 		}
+		// A bar may hang from the question itself.
+		if top > 0 && top == first && p.rows[top-1].Text != "" {
+			top--
+		}
 		return top, true
 	}
 	top, fenced, asked := -1, false, false

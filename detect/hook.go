@@ -17,8 +17,8 @@ import (
 const (
 	// maxSubject is the most runes of a command that a Hook carries.
 	maxSubject = 4096
-	// maxResultLines bounds the work for one result. Its two ends are kept, where errors and totals are.
-	maxResultLines = 400
+	// maskedLines is how many lines at each end of a result are masked, so that a hook stays quick.
+	maskedLines = 500
 	// maxExcerpt is the most runes of a failure that are kept to classify it.
 	maxExcerpt = 1500
 )
@@ -85,15 +85,7 @@ func ParseHook(payload []byte) (Hook, error) {
 		h.Message = line.Clean(strings.Join(slices.Concat(texts(p.Error), texts(p.ErrorDetails), []string{p.LastMessage}), " "), maxQuestion)
 	case HookToolEnd:
 		result := slices.Concat(texts(p.Error), texts(p.Response))
-		if extra := len(result) - maxResultLines; extra > 0 {
-			result = slices.Replace(result, maxResultLines/2, maxResultLines/2+extra, strconv.Itoa(extra))
-		}
-		digest := p.Tool + "\n" + call
-		for _, text := range result {
-			// Padding counts as context, so that an id alone on its line is masked too.
-			digest += "\n" + line.Template("of this step "+text)
-		}
-		h.Step = strconv.FormatUint(line.Hash(digest), 36)
+		h.Step = digest(p.Tool+"\n"+call, result)
 		h.Failed = p.Event == "PostToolUseFailure" || len(texts(p.Error)) > 0 || reportsFailure(p.Response)
 		h.Edit = !h.Failed && containsAny(strings.ToLower(p.Tool), "edit", "write", "patch", "replace") && !containsAny(strings.ToLower(p.Tool), "todo", "stdin")
 		h.Message = excerpt(strings.Join(result, "\n"))
@@ -135,6 +127,22 @@ func (p *hookPayload) event() HookEvent {
 		}
 	}
 	return HookOther
+}
+
+// digest is equal for two calls that did the same and got the same.
+func digest(call string, result []string) string {
+	var b strings.Builder
+	b.WriteString(call)
+	for i, text := range result {
+		switch {
+		case strings.HasPrefix(text, "Chunk ID:"), strings.HasPrefix(text, "Process Group PGID:"):
+			continue // Codex and Gemini CLI add these to each result
+		case min(i, len(result)-i) < maskedLines:
+			text = line.Template(text)
+		}
+		b.WriteString("\n" + text)
+	}
+	return strconv.FormatUint(line.Hash(b.String()), 36)
 }
 
 // readCall returns a tool's input in a fixed order, less the parts that a model rewords, and its main argument.
@@ -183,7 +191,7 @@ func texts(value json.RawMessage) []string {
 	if json.Unmarshal(value, &v) == nil {
 		walk(v)
 	}
-	return slices.DeleteFunc(lines, func(l string) bool { return strings.HasPrefix(l, "Process Group PGID:") })
+	return lines
 }
 
 func reportsFailure(response json.RawMessage) bool {

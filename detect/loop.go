@@ -126,8 +126,8 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 		if polls {
 			needed *= pollPatience
 		}
-		done := r.Count
-		if !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed {
+		done := r.Moments
+		if !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed && (d.within(r.To, actionSpan) || d.screen.runningTool() != nil) {
 			done--
 		}
 		score := loopScore(done, needed, r.To-r.From, span)
@@ -156,7 +156,11 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 	if failure.Subject != "" && failure.Subject != r.Subject {
 		r, others = *failure, ", in turn with "+quote(r.Subject)
 	}
-	best.stuck.Evidence = fmt.Sprintf("%s failed %d times in %s, no edits between%s", quote(r.Subject), r.Count, took, others)
+	edits := "no edits between"
+	if slices.ContainsFunc(run.Repeats, func(r history.Repeat) bool { return r.Kind == history.Diff && r.Count > 1 }) {
+		edits = "with the same edits made again"
+	}
+	best.stuck.Evidence = fmt.Sprintf("%s failed %d times in %s, %s%s", quote(r.Subject), r.Count, took, edits, others)
 	return best
 }
 

@@ -64,9 +64,8 @@ type rowCache struct {
 	miner   *line.Miner
 }
 
-func newRowCache(p *profile) rowCache {
-	return rowCache{p, recent.New[string, *row](maxRows), line.NewMiner()}
-}
+// use forgets what other rules made of the rows.
+func (c *rowCache) use(p *profile) { c.profile, c.rows = p, recent.New[string, *row](maxRows) }
 
 func (c *rowCache) get(text string) *row {
 	r, ok := c.rows.Get(text)
@@ -105,7 +104,7 @@ func (c *rowCache) entry(r *row) history.Entry {
 		return *r.entry
 	}
 	p := c.profile
-	e := history.Entry{Shape: r.shape, Text: r.Text, Speaks: r.is(ruleProse), Ends: r.Sentence()}
+	e := history.Entry{Text: r.Text, Speaks: r.is(ruleProse), Ends: r.Sentence()}
 	body := r.Body
 	if r.Lead == '$' {
 		body = r.Text
@@ -133,7 +132,7 @@ func (c *rowCache) entry(r *row) history.Entry {
 	default:
 		template = c.miner.Learn(template, func() bool { return p.failed(r.Text) })
 	}
-	e.Key = line.Hash(template)
+	e.Key, e.Shape = line.Hash(template), r.shape+uint64(e.Kind)
 	*r.entry = e
 	return e
 }

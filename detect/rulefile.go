@@ -67,7 +67,7 @@ func (r *Rules) apply(file RuleFile) error {
 		if err != nil {
 			return fail(i+1, key, err)
 		}
-		compiled.id = cmp.Or(compiled.id, fmt.Sprint(file.Name, "#", i+1))
+		compiled.id = cmp.Or(compiled.id, fmt.Sprint(name, "#", len(p.own)+i))
 		if slices.ContainsFunc(added, func(a *rule) bool { return a.id == compiled.id }) {
 			return fail(i+1, "id", fmt.Errorf("two rules have the id %q", s.ID))
 		}

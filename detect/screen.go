@@ -28,15 +28,18 @@ type screenReader struct {
 	heldAt  time.Duration
 	spare   []history.Entry
 
-	input  input
-	status status
-	dialog *sighting
+	input    input
+	status   status
+	dialog   *sighting
+	opened   *sighting // the dialog as it first looked
+	openedAt time.Duration
 	habits
 
 	drawnAt   time.Duration // anything changed
 	novelAt   time.Duration // the transcript said something new
 	contentAt time.Duration // it said something new or grew
-	unaskedAt time.Duration // it did so, and not as an echo
+	grewAt    time.Duration // it grew, with no status line or new composer to explain it
+	unaskedAt time.Duration // it did either, and not as an echo
 	tokensAt  time.Duration // the token count rose
 	movingAt  time.Duration // something other than a status line was animated
 	burst     int           // frames with unasked content, with no long gap between them
@@ -52,9 +55,12 @@ type habits struct {
 // use changes the rules, and with newProgram forgets the habits of the last.
 func (s *screenReader) use(p *profile, newProgram bool) {
 	if s.history == nil {
-		*s = screenReader{history: history.New(), drawnAt: never, novelAt: never, contentAt: never, unaskedAt: never, tokensAt: never, movingAt: never}
+		*s = screenReader{
+			history: history.New(), cache: rowCache{miner: line.NewMiner()},
+			drawnAt: never, novelAt: never, contentAt: never, grewAt: never, unaskedAt: never, tokensAt: never, movingAt: never,
+		}
 	}
-	s.cache = newRowCache(p)
+	s.cache.use(p)
 	if newProgram {
 		s.habits = habits{showsWork: p.agent(), hintVaries: p.agent()}
 	}
@@ -104,13 +110,14 @@ func (s *screenReader) newPage(f Frame) page {
 
 func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	before, tokens := s.page, s.status.tokens
+	hadComposer := s.input.kind == composerBox
 	s.held = nil
 	if !p.Resized && (p.Lines > 0 || !slices.EqualFunc(p.rows, before.rows, sameText)) {
 		s.drawnAt = now
 	}
 	s.motion = p.trackMotion(now, s.motion)
 	s.input, s.status = input{}, status{}
-	if s.dialog = p.findDialog(); s.dialog != nil {
+	if s.dialog = s.unanswered(now, &p, inputAt); s.dialog != nil {
 		s.status.at = s.dialog.top
 	} else {
 		s.input = p.findInput(0)
@@ -120,8 +127,23 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	}
 	s.learn(now, &p, tokens)
 	s.record(now, &p, inputAt)
+	if s.busy() != nil || s.input.kind == composerBox && !hadComposer {
+		s.burst, s.grewAt = 0, never // what came with it is explained
+	}
 	p.Scrolled = nil
 	s.page = p
+}
+
+// unanswered returns the page's dialog, unless a script has left it on the screen and printed on below it.
+func (s *screenReader) unanswered(now time.Duration, p *page, inputAt time.Duration) *sighting {
+	found := p.findDialog()
+	switch {
+	case found == nil || s.opened == nil || identity(found) != identity(s.opened) || found.trailer < s.opened.trailer:
+		s.opened, s.openedAt = found, now
+	case found.trailer > s.opened.trailer && inputAt >= s.openedAt && (!p.Resized || s.dialog == nil):
+		return nil
+	}
+	return found
 }
 
 func sameText(a, b *row) bool  { return a.Raw == b.Raw }
@@ -131,7 +153,7 @@ func (s *screenReader) learn(now time.Duration, p *page, tokens float64) {
 	if s.input.kind == linePrompt && p.rows[s.input.top].is(rulePrompt) && (p.prompt == "" || !strings.HasPrefix(p.rows[s.input.top].Text, p.prompt+" ")) {
 		p.prompt = p.rows[s.input.top].Text
 	}
-	s.showsInput = s.showsInput || s.input.kind >= linePrompt && p.profile.name != shellProfile
+	s.showsInput = s.showsInput || (s.input.kind >= linePrompt || s.dialog != nil) && p.profile.name != shellProfile
 	s.hintVaries = s.hintVaries || s.input.kind == composerBox && s.status.hint == nil
 	s.showsWork = s.showsWork || s.busy() != nil && (s.showsInput || s.busy().is(ruleInterrupt))
 	if s.status.tokens > tokens {
@@ -171,15 +193,22 @@ func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration)
 	if change.Novel {
 		s.novelAt = now
 	}
+	if change.Grew {
+		s.grewAt = now
+	}
 	if !change.Novel && !change.Grew {
 		return
 	}
 	s.contentAt = now
-	if now-inputAt > echoWindow {
-		if s.burst++; now-s.unaskedAt > burstGap {
-			s.burst = 1
-		}
-		s.unaskedAt = now
+	if now-inputAt <= echoWindow {
+		return
+	}
+	if now-s.unaskedAt > burstGap {
+		s.burst = 0
+	}
+	// An agent's logo or notice may change in place; its work makes the transcript longer.
+	if s.unaskedAt = now; change.Grew || s.input.kind != composerBox && !s.showsWork {
+		s.burst++
 	}
 }
 

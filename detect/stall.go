@@ -143,8 +143,8 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		if tail := s.history.Tail(1); len(tail) > 0 {
 			limit = max(limit, announcedWait(tail[0].Text)+limit/2)
 		}
-		if busy := s.busy(); busy != nil {
-			return limit, " behind " + quote(withoutTimer().ReplaceAllString(busy.Body, ""))
+		if r := s.status.row; r != nil && !r.is(ruleInterrupt) || r != nil && strings.Contains(r.Body, "(") {
+			return limit, " behind " + quote(withoutTimer().ReplaceAllString(r.Body, ""))
 		}
 		return limit, ""
 	}

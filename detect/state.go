@@ -38,7 +38,7 @@ type turn struct {
 	finished bool // some turn has
 	unseen   bool // the last one's end has not been looked at
 
-	idleAt    time.Duration // last known to be idle
+	endedAt   time.Duration // the last one ended
 	workingAt time.Duration // last became Working
 	busyAt    time.Duration // the status line was last seen
 	wasBusy   bool
@@ -65,13 +65,13 @@ func (d *Detector) updateState() {
 		if d.state != Working {
 			t.workingAt = d.now
 		}
-		t.worked = t.worked || r.shape || d.inputAt >= t.idleAt || d.screen.contentAt-t.start >= minWork
+		t.worked = t.worked || r.shape || d.inputAt >= t.endedAt || d.screen.contentAt-t.start >= minWork
 	case Idle, Done, Exited:
 		if t.open {
-			t.open, t.unseen, t.finished = false, t.worked, t.finished || t.worked
+			t.open, t.endedAt, t.unseen, t.finished = false, d.now, t.worked, t.finished || t.worked
 			d.endTurn()
 		}
-		if t.idleAt = d.now; r.state != Exited {
+		if r.state != Exited {
 			if r.state = Idle; t.unseen {
 				r.state = Done
 			}
@@ -102,7 +102,7 @@ func (d *Detector) decide() reading {
 	}
 	screen := d.readScreen()
 	r, asks := d.weighClaims(screen)
-	if d.dialogs.pending() {
+	if d.dialogs.pending() || r.state == "" {
 		// Nothing may be typed into what could be a dialog.
 		if d.state == Working || d.state == Starting {
 			return reading{d.state, d.why, false}
@@ -124,8 +124,8 @@ func (d *Detector) readScreen() reading {
 	}
 	switch {
 	case t.open && t.busyAt > 0 && d.within(t.busyAt, statusLinger):
-		return reading{Working, d.why, true}
-	case d.signals.titleTicks >= minTicks && (t.open || s.input.kind == noInput || d.inputAt > t.idleAt-burstGap) && d.within(d.signals.titleAt, quietSettle):
+		return reading{Working, "its status line was there a moment ago", true}
+	case d.signals.titleTicks >= minTicks && (t.open || s.input.kind == noInput || d.inputAt >= t.endedAt) && d.within(d.signals.titleAt, quietSettle):
 		return reading{Working, "the title is spinning", false}
 	case (!s.showsWork || s.input.kind == noInput && t.open) && d.within(s.movingAt, tickGap):
 		return reading{Working, "a spinner or timer is running", false}
@@ -147,7 +147,8 @@ func (d *Detector) streaming() bool {
 	case s.input.kind == linePrompt:
 		return d.within(s.contentAt, promptSettle)
 	case s.input.kind == composerBox:
-		return d.within(s.contentAt, d.pace.settle())
+		asked := d.inputAt >= d.turn.endedAt && s.grewAt >= d.inputAt
+		return (s.burst >= minBurst || asked || d.turn.open && s.grewAt >= d.turn.start) && d.within(s.contentAt, d.pace.settle())
 	case d.foreground.Reading || d.profile.name == shellProfile:
 		return d.within(s.contentAt, promptSettle*2)
 	}
@@ -159,13 +160,16 @@ func (d *Detector) readQuietScreen() reading {
 	// A program that has a prompt and has put it away was not merely echoing keys.
 	flowing := t.open && (s.unaskedAt >= t.start || s.showsInput || t.busyAt >= t.start && t.busyAt > 0 || s.movingAt >= t.start)
 	switch {
+	case d.state == Starting && d.profile.agent() && s.drawnAt <= d.since && d.within(d.since, agentStartGrace):
+		return reading{Starting, "it has drawn nothing yet", false}
 	case s.input.kind == composerBox:
 		return reading{Idle, "its composer is ready and nothing is running", true}
 	case s.input.kind == linePrompt, s.input.kind == openLine && !d.within(s.drawnAt, openLineSettle):
 		return reading{Idle, "it is at the prompt " + quote(s.page.rows[s.input.top].Text), true}
 	case d.signals.promptAt != never:
 		return reading{Idle, "the shell has marked its prompt", true}
-	case d.profile.name == shellProfile && s.drawnAt != never:
+	case d.profile.name == shellProfile && s.drawnAt != never && (!t.open || !d.within(d.profileAt, quietSettle)):
+		// In a loop typed at its prompt, a shell has the foreground between commands.
 		return reading{Idle, "the shell is in the foreground", false}
 	case d.state == Starting && d.profile.agent() && d.within(d.since, agentStartGrace):
 		return reading{Starting, "it has not drawn its composer yet", false}

@@ -13,6 +13,8 @@ const (
 	statusReach = 16
 	// tickGap is the longest time between two frames of a spinner or timer.
 	tickGap = 2500 * time.Millisecond
+	// maxFlourish is how long a logo may move above a composer without being taken for work.
+	maxFlourish = 4 * time.Second
 	// minTicks tells an animation from a row that was corrected once.
 	minTicks = 2
 )
@@ -29,9 +31,9 @@ type status struct {
 
 // motion is the animation of one row: its text changes and its shape does not.
 type motion struct {
-	row   *row
-	ticks int
-	at    time.Duration
+	row       *row
+	ticks     int
+	since, at time.Duration // the first and the last tick
 }
 
 // trackMotion compares the page with the one before, row by row.
@@ -45,13 +47,13 @@ func (p *page) trackMotion(now time.Duration, before []motion) []motion {
 		switch b := before[i]; {
 		case b.row.shape != r.shape || r.Text == "":
 		case b.row.Text == r.Text:
-			after[i].ticks, after[i].at = b.ticks, b.at
+			after[i] = motion{r, b.ticks, b.since, b.at}
 		case p.Lines > 0:
 			// A log whose lines differ only in their time is scrolling, not spinning.
 		case now-b.at > tickGap:
-			after[i].ticks, after[i].at = 1, now
+			after[i] = motion{r, 1, now, now}
 		default:
-			after[i].ticks, after[i].at = b.ticks+1, now
+			after[i] = motion{r, b.ticks + 1, b.since, now}
 		}
 	}
 	return after
@@ -80,7 +82,7 @@ func (p *page) findStatus(now time.Duration, in input, moves []motion, calm func
 		switch {
 		case (animated || last && !plainBullet) && r.is(ruleWorking), animated && r.Depth == 0 && r.is(ruleRetry) && in.kind == composerBox:
 			s.row, s.at = r, i
-		case m.ticks >= minTicks && m.at == now && s.moving == nil && (line.HasWords(r.Text) || in.kind == noInput):
+		case m.ticks >= minTicks && m.at == now && s.moving == nil && (in.kind == noInput || line.HasWords(r.Text) && (r.Spins() || now-m.since > maxFlourish)):
 			s.moving = r
 		}
 		last = last && (r.Indent > p.Cols/2 || r.is(ruleIgnore) && !r.is(ruleWorking))
@@ -114,11 +116,15 @@ func (p *page) readStatus(s *status, in input) {
 		if p.rows[i] != s.row || !s.row.is(ruleRetry) {
 			continue
 		}
-		s.retry = s.row.Body
+		// A bar may be drawn over the start of the message, and key help follows it.
+		s.retry = strings.TrimSpace(notMessage().ReplaceAllString(s.row.Body, " "))
 		for j := i + 1; j < min(p.end, i+1+maxDetail) && p.rows[j].Text != "" && !p.rows[j].is(ruleIgnore) && (in.kind == noInput || j != in.top); j++ {
 			s.retry += " " + p.rows[j].Body
 		}
 	}
 }
 
-var tokenCount = lazyRegexp(`(\d[\d,.]*)([kK])? tokens`)
+var (
+	tokenCount = lazyRegexp(`(\d[\d,.]*)([kK])? tokens`)
+	notMessage = lazyRegexp(`[■⬝]+|\([^()]*\besc to .*`)
+)

@@ -21,8 +21,6 @@ const (
 	maxSeen = 2048
 	// maxFolded is how many commands are kept after their rows were folded away.
 	maxFolded = 32
-	// lookBack is how far a view may slide back when rows at its end vanish.
-	lookBack = 24
 	// foldReach is how near the end a summary must be to have swallowed a command.
 	foldReach = 3
 	// Old is the time of a row that was only redrawn: it is neither progress nor a repeat.
@@ -119,7 +117,7 @@ func (h *History) Update(now time.Duration, rows []Entry, onScreen int, motion M
 	if motion == Reflowed && at == len(h.entries) {
 		at = h.view
 	}
-	for same < len(rows) && at+same < len(h.entries) && rows[same].Shape == h.entries[at+same].Shape {
+	for same < len(rows) && at+same < len(h.entries) && rows[same].Text == h.entries[at+same].Text {
 		same++
 	}
 	var change Change
@@ -155,36 +153,6 @@ func (h *History) stamp(e *Entry, now time.Duration) (novel bool) {
 	}
 	e.At, e.First = now, first
 	return novel
-}
-
-// align returns the index at which rows overlap the entries with the least
-// rewriting, and how many leading rows to pass over as a pinned header. Losing
-// an entry costs more than adding one, or a repeating transcript would be read
-// as sliding back instead of growing.
-func (h *History) align(rows []Entry) (at, header int) {
-	const addCost, loseCost, maxHeader = 2, 3, 3
-	at = len(h.entries)
-	least := addCost * len(rows)
-	for start := len(h.entries) - 1; start >= max(0, h.view-lookBack); start-- {
-		old, matches, first := h.entries[start:], 0, 0
-		for i := min(len(old), len(rows)) - 1; i >= 0; i-- {
-			if old[i].Shape == rows[i].Shape {
-				matches, first = matches+1, i
-			}
-		}
-		cost := addCost*(len(rows)-matches) + loseCost*(len(old)-matches)
-		// A short transcript that is rewritten in place has not moved.
-		if start == h.view && matches > 0 {
-			cost = min(cost, addCost*len(rows)-1)
-		}
-		if cost < least {
-			least, at, header = cost, start, first
-		}
-	}
-	if header > maxHeader || at == h.view {
-		header = 0
-	}
-	return at, header
 }
 
 // markProse decides again for each paragraph from the one that holds entry i-1.

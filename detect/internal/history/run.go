@@ -57,7 +57,7 @@ func (h *History) Run(cut, settled time.Duration, reworded bool) Run {
 			}
 		}
 		r := &run.Repeats[i]
-		if r.Count++; e.At != r.To || e.Kind == Action {
+		if r.Count++; e.At != r.To {
 			r.Moments++
 		}
 		r.Entry, r.From, r.To = *e, min(r.From, e.At), max(r.To, e.At)

@@ -49,7 +49,9 @@ func Parse(raw string) Line {
 		}
 		return side || r == ' '
 	})
-	text = trimRight(text)
+	if text = trimRight(withoutSparkle(text)); text == "" {
+		l.Depth = (l.Depth + 1) / 2 // an empty row of a box has its right borders too
+	}
 	if isRule(text) {
 		l.Rule, _ = utf8.DecodeRuneInString(text)
 		return l
@@ -60,6 +62,20 @@ func Parse(raw string) Line {
 		l.BodyCol += 1 + len(text) - size - len(l.Body)
 	}
 	return l
+}
+
+// withoutSparkle blanks braille that is scattered over a row, and keeps a spinner at its start.
+func withoutSparkle(text string) string {
+	_, first := utf8.DecodeRuneInString(text)
+	if !strings.ContainsFunc(text[first:], Braille) {
+		return text
+	}
+	return text[:first] + strings.Map(func(r rune) rune {
+		if Braille(r) {
+			return ' '
+		}
+		return r
+	}, text[first:])
 }
 
 func trimRight(text string) string {
@@ -76,7 +92,9 @@ func trimRight(text string) string {
 // "=== 3 failed ===" is a result.
 func isRule(text string) bool {
 	if r, size := utf8.DecodeRuneInString(text); strings.ContainsRune(corners, r) {
-		text = text[size:]
+		if text = text[size:]; text == "" {
+			return r != '+'
+		}
 	}
 	if len(text) >= 2*minRule && strings.Trim(text, "-=_+") == "" {
 		return true

@@ -11,8 +11,9 @@ import (
 const (
 	// maxFamilies bounds memory; a loop has far fewer kinds of line.
 	maxFamilies = 256
-	// minTurns is how often a number must change direction to count as noise.
-	minTurns = 2
+	// minTurns is how often running a number must change direction to count as noise.
+	// A counter that starts again changes twice.
+	minTurns = 3
 	// minSteps is how often a number must rise by one to count as a tally.
 	minSteps = 3
 	// minNoiseDigits keeps small counts, such as failures, from ever being noise.
@@ -79,7 +80,6 @@ func (s *slot) move(change float64) {
 	case 0:
 		return
 	case 1:
-		// A counter that starts again at each batch has turned, but is no noise.
 		s.steps, s.turns = s.steps+1, 0
 	default:
 		s.steps = 0

@@ -41,7 +41,7 @@ func template(text string, maskIDs bool) string {
 				word = mask
 				i++
 			} else {
-				word = maskWord(word, before, after, maskIDs && len(words) > minContext)
+				word = maskWord(word, before, after, maskIDs && (len(words) > minContext || isAddress(word) || slices.Contains(idLabels, before)))
 			}
 		}
 		// "59s" and "1m 0s" must agree.
@@ -60,8 +60,9 @@ const digits = "0123456789"
 var (
 	timeUnits = strings.Fields("ns us µs ms s m h sec secs second seconds min mins minute minutes hour hours")
 	// labels name the number after them, and counted the number before, as one that says nothing of progress.
-	labels  = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
-	counted = strings.Fields("attempt attempts retry retries try tries tokens")
+	labels   = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
+	idLabels = strings.Fields("id req request trace span session")
+	counted  = strings.Fields("attempt attempts retry retries try tries tokens")
 )
 
 func split(text string) []string {
@@ -98,6 +99,11 @@ func maskWord(word, before, after string, maskIDs bool) string {
 }
 
 func isNumber(word string) bool { return word != "" && strings.Trim(word, digits+".") == "" }
+
+// isAddress accepts a 64-bit pointer, but not the short offsets by which a flash tool shows progress.
+func isAddress(word string) bool {
+	return strings.HasPrefix(word, "0x") && len(word) > len("0x00000000")
+}
 
 // isClock accepts 9:41, 09:41:07.123, 2026-12-25, 2026/12/25 and RFC 3339.
 func isClock(word string) bool {

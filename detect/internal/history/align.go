@@ -1,0 +1,60 @@
+package history
+
+import "slices"
+
+const (
+	// lookBack is how far a view may slide back when rows at its end vanish.
+	lookBack = 24
+	// maxHeader is how many rows may stay pinned above a transcript that scrolls.
+	maxHeader = 3
+	// fewRows is a transcript so short that any change is a rewrite in place.
+	fewRows = 4
+
+	// The costs of an alignment, for each row that it adds or loses.
+	addCost  = 2
+	loseCost = 3
+)
+
+// align returns the index at which rows overlap the entries with the least
+// rewriting, and how many leading rows to pass over as a pinned header.
+func (h *History) align(rows []Entry) (at, header int) {
+	at = len(h.entries)
+	least, overlaps := addCost*len(rows), false
+	for start := len(h.entries) - 1; start >= max(0, h.view-lookBack); start-- {
+		old, matches, first := h.entries[start:], 0, 0
+		for i := min(len(old), len(rows)) - 1; i >= 0; i-- {
+			if old[i].Shape == rows[i].Shape {
+				matches, first = matches+1, i
+			}
+		}
+		cost := addCost*(len(rows)-matches) + loseCost*(len(old)-matches)
+		if start == h.view && (len(old) <= fewRows || 3*matches >= len(old)) {
+			cost = min(cost, addCost*len(rows)-1)
+		}
+		if cost < least && h.couldLose(start, rows, first, at >= h.view && overlaps) {
+			least, at, header, overlaps = cost, start, first, matches > 0
+		}
+	}
+	if header > maxHeader || at == h.view {
+		header = 0
+	}
+	return at, header
+}
+
+// couldLose reports whether rows, laid over the entries at start, would
+// lose only what is apt to vanish. A repeating transcript fits as well one round
+// back as one round on. What tells the two apart is that sentences stay, and
+// that where the view could be moving on, so do rows that stayed last time.
+func (h *History) couldLose(start int, rows []Entry, from int, movingOn bool) bool {
+	for i := from; start+i < len(h.entries); i++ {
+		e := &h.entries[start+i]
+		if i < len(rows) && rows[i].Shape == e.Shape {
+			continue
+		}
+		stayed := func(b Entry) bool { return b.Shape == e.Shape }
+		if e.Prose && start < h.view || movingOn && e.Kind != Summary && slices.ContainsFunc(h.entries[max(0, h.view-lookBack):start+i], stayed) {
+			return false
+		}
+	}
+	return true
+}
