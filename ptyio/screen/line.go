@@ -56,6 +56,11 @@ type Line struct {
 	Wrapped bool   // the text goes on in the next row
 }
 
+// Equal reports whether two lines look the same.
+func (l *Line) Equal(other *Line) bool {
+	return l == other || l.Text == other.Text && l.Wrapped == other.Wrapped && slices.Equal(l.Runs, other.Runs)
+}
+
 // Spans yields the text of each run with its style.
 func (l *Line) Spans() iter.Seq2[string, Style] {
 	return func(yield func(string, Style) bool) {

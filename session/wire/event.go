@@ -43,7 +43,7 @@ const (
 	KindRoster    Kind = "roster"    // Roster
 	KindFrame     Kind = "frame"     // ID and Frame
 	KindClipboard Kind = "clipboard" // ID and Text: an agent copied it
-	KindNotice    Kind = "notice"    // Text: something that the operator should know
+	KindNotice    Kind = "notice"    // Text, and ID if it is about an agent
 	KindStopped   Kind = "stopped"   // the workspace has ended
 )
 

@@ -1,0 +1,68 @@
+// Package repo tells the project and branch of a directory. It reads git's
+// files, because it is asked about every agent every few seconds.
+package repo
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	maxPointer = 4096 // bytes of a HEAD or .git file
+	shortHash  = 7
+	gitTimeout = time.Second
+
+	// reftableHead is what HEAD says in a repository that keeps it elsewhere.
+	reftableHead = ".invalid"
+)
+
+// Describe returns the name of the work tree that dir is in, and its branch
+// or, when detached, its commit. Both are empty outside a repository.
+func Describe(dir string) (project, branch string) {
+	for root := dir; ; root = filepath.Dir(root) {
+		gitDir := filepath.Join(root, ".git")
+		if target, ok := strings.CutPrefix(pointer(gitDir), "gitdir: "); ok { // a worktree or a submodule
+			if gitDir = target; !filepath.IsAbs(target) {
+				gitDir = filepath.Join(root, target)
+			}
+		}
+		if head := pointer(filepath.Join(gitDir, "HEAD")); head != "" {
+			return filepath.Base(root), branchOf(head, root)
+		}
+		if root == filepath.Dir(root) {
+			return "", ""
+		}
+	}
+}
+
+func branchOf(head, root string) string {
+	branch, named := strings.CutPrefix(head, "ref: refs/heads/")
+	switch {
+	case !named:
+		return head[:min(len(head), shortHash)]
+	case branch != reftableHead:
+		return branch
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	out, _ := exec.CommandContext(ctx, "git", "-C", root, "branch", "--show-current").Output() // no git, no branch
+	return strings.TrimSpace(string(out))
+}
+
+// pointer reads a one-line file, and is empty for anything else.
+func pointer(path string) string {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hang us
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(io.LimitReader(f, maxPointer))
+	line, _, _ := strings.Cut(string(data), "\n")
+	return strings.TrimSpace(line)
+}

@@ -1,0 +1,80 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"tiller/detect"
+	"tiller/ptyio"
+)
+
+const (
+	probeDelay       = 150 * time.Millisecond // after I/O wakes a quiet agent
+	probeInterval    = time.Second
+	activityInterval = 5 * time.Second
+)
+
+// probe tells the detector about an agent's processes. It runs after I/O and
+// while the agent works, so a quiet agent costs nothing.
+type probe struct {
+	armed      bool
+	stirred    bool // there was I/O since the last look
+	foreground detect.Foreground
+	measured   time.Duration // when activity was last measured
+}
+
+// probeSoon needs a.mu.
+func (a *Agent) probeSoon(r *run) {
+	if r.probe.stirred = true; !r.probe.armed {
+		r.probe.armed = true
+		time.AfterFunc(probeDelay, func() { a.look(r) })
+	}
+}
+
+func busy(state detect.State) bool {
+	return state == detect.Starting || state == detect.Working || state == detect.Unknown
+}
+
+func (a *Agent) look(r *run) {
+	a.mu.Lock()
+	p := &r.probe
+	again, measure := p.stirred, busy(r.verdict.State) && r.now()-p.measured >= activityInterval
+	p.stirred = false
+	a.mu.Unlock()
+
+	// Reading another process's memory can block, so the lock is not held.
+	var activity detect.Activity
+	leader := r.child.PTY.Foreground()
+	foreground := detect.Foreground{Argv: ptyio.Argv(leader), Reading: ptyio.Reading(leader)}
+	if measure = measure && foreground.Argv != nil; measure {
+		activity.Children, activity.CPU = ptyio.Activity(leader)
+	}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if r.exit != nil {
+		return
+	}
+	a.dropStaleModes(r)
+	if foreground.Argv != nil && (foreground.Reading != p.foreground.Reading || !slices.Equal(foreground.Argv, p.foreground.Argv)) {
+		p.foreground = foreground
+		a.observe(r, foreground)
+	}
+	if measure {
+		p.measured = r.now()
+		a.observe(r, activity)
+	}
+	if p.armed = again || p.stirred || busy(r.verdict.State); p.armed {
+		time.AfterFunc(probeInterval, func() { a.look(r) })
+	}
+}
+
+// dropStaleModes turns off the input modes of a program that was killed in a
+// shell, before the shell gets keys that it cannot read. It needs a.mu.
+func (a *Agent) dropStaleModes(r *run) {
+	s := r.watch.Screen()
+	if r.modesOf > 0 && s.AltersInput() && r.child.PTY.Foreground() != r.modesOf && !ptyio.GroupAlive(r.modesOf) {
+		s.ResetInput()
+		a.painted.wake()
+	}
+}

@@ -1,0 +1,79 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"tiller/config"
+	"tiller/session/wire"
+)
+
+var (
+	states = []string{
+		string(wire.Starting), string(wire.Working), string(wire.Waiting), string(wire.Idle),
+		string(wire.Done), string(wire.Exited), string(wire.Unknown),
+	}
+	stuckReasons = []string{
+		"any", "error_loop", "tool_loop", "output_loop", "stalled", "api_retry", "rate_limit", "auth", "output_flood",
+	}
+)
+
+// Select returns the agents that match a selector, oldest first.
+func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
+	var terms []func(*wire.Agent) bool
+	for term := range strings.SplitSeq(list.Select, ",") {
+		if term = strings.TrimSpace(term); term == "" {
+			continue
+		}
+		match, err := w.selector(term, list)
+		if err != nil {
+			return nil, err
+		}
+		terms = append(terms, match)
+	}
+	found := []wire.Agent{}
+	for _, a := range w.Agents() {
+		a.RefreshBranch()
+		info := a.Info()
+		if list.Select == "" || slices.ContainsFunc(terms, func(match func(*wire.Agent) bool) bool { return match(info) }) {
+			found = append(found, *info)
+		}
+	}
+	return found, nil
+}
+
+func (w *Workspace) selector(term string, list wire.List) (func(*wire.Agent) bool, error) {
+	field, value, qualified := strings.Cut(term, ":")
+	field, word := strings.ToLower(field), strings.ToLower(value)
+	switch {
+	case term == "all":
+		return func(a *wire.Agent) bool { return a.ID != list.Caller }, nil
+	case !qualified:
+		_, err := w.Find(wire.Target{Name: term})
+		if !list.Strict {
+			err = nil
+		}
+		return func(a *wire.Agent) bool { return a.Name == term }, err
+	case field == "state":
+		return func(a *wire.Agent) bool { return inState(a, word) }, checkWord("state", word, states)
+	case field == "stuck":
+		return func(a *wire.Agent) bool { return a.Stuck != nil && (word == "any" || a.Stuck.Reason == word) },
+			checkWord("stuck reason", word, stuckReasons)
+	case field == "project":
+		return func(a *wire.Agent) bool { return a.Project != nil && *a.Project == value }, nil
+	}
+	return nil, checkWord("selector", field+":", []string{"state:", "stuck:", "project:"})
+}
+
+// inState takes done for a kind of idle.
+func inState(a *wire.Agent, state string) bool {
+	return a.State == wire.State(state) || wire.State(state) == wire.Idle && a.State == wire.Done
+}
+
+func checkWord(what, word string, known []string) error {
+	if slices.Contains(known, word) {
+		return nil
+	}
+	return refusal(wire.CodeBadRequest, "%.80q is not a %s%s", word, what,
+		config.Suggest(word, known, "use one of "+strings.Join(known, ", ")))
+}

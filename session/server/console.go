@@ -1,0 +1,244 @@
+package server
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"tiller/session"
+	"tiller/session/wire"
+)
+
+const (
+	// A pane's first change goes out at once; later ones within this time are coalesced.
+	frameInterval = 8 * time.Millisecond
+	// rosterInterval does the same for the list of agents.
+	rosterInterval = 50 * time.Millisecond
+
+	// maxPosted bounds a console's unsent notices and copies. The oldest is dropped.
+	maxPosted = 8
+)
+
+// console is an attached client. Its pump sends the latest state whenever the
+// client has read the last, so a slow one skips frames and holds up nobody.
+type console struct {
+	conn   *conn
+	wake   chan struct{} // a pane was painted, or something was posted
+	change chan struct{} // the roster is out of date
+
+	mu     sync.Mutex
+	view   wire.View
+	panes  []*pane // replaced, never modified
+	posted []wire.Event
+
+	// The pump's own.
+	seq    uint64
+	order  []string
+	roster map[string]*wire.Agent
+}
+
+// pane is an agent that a console shows.
+type pane struct {
+	agent    *session.Agent
+	unfollow func()
+
+	// The pump's own.
+	sent session.Sent
+	next time.Time // no frame goes out before this
+}
+
+func (c *conn) attach(attach wire.Attach) (wire.Arrangement, error) {
+	if c.console != nil {
+		return wire.Arrangement{}, badRequest("this connection is attached already")
+	}
+	ws := c.server.ws
+	c.console = &console{conn: c, wake: make(chan struct{}, 1), change: make(chan struct{}, 1)}
+	ws.FollowAuthSocket(string(attach.AuthSocket))
+	ws.Reload()
+	arrangement, untold := c.server.consoles.add(c.console)
+	for _, e := range untold {
+		c.console.post(e)
+	}
+	if problem := ws.Problem(); problem != "" {
+		c.console.post(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(problem)})
+	}
+	c.running.Go(c.console.pump)
+	return arrangement, nil
+}
+
+func poke(ch chan struct{}) {
+	select {
+	case ch <- struct{}{}:
+	default:
+	}
+}
+
+func (c *console) post(e wire.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.posted = append(c.posted[max(0, len(c.posted)+1-maxPosted):], e)
+	poke(c.wake)
+}
+
+func (c *console) currentPanes() []*pane {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.panes
+}
+
+func (c *console) currentView() wire.View {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.view
+}
+
+// show replaces the view. It is called by the connection's reader, and by the
+// pump once that has ended.
+func (c *console) show(view wire.View) {
+	ws, old, oldView := c.conn.server.ws, c.currentPanes(), c.currentView()
+	ws.SetColors(view.Foreground, view.Background)
+	var panes []*pane
+	for _, want := range view.Panes {
+		a, err := ws.Find(wire.Target{ID: want.ID})
+		if err != nil {
+			continue // removed since the console's last roster
+		}
+		// A view that changed in another way must not take the size from another console.
+		if !slices.Contains(oldView.Panes, want) {
+			a.Resize(want.Cols, want.Rows)
+		}
+		if i := slices.IndexFunc(old, func(p *pane) bool { return p.agent == a }); i >= 0 {
+			panes = append(panes, old[i])
+		} else {
+			panes = append(panes, &pane{agent: a, unfollow: a.Follow(c.wake)})
+		}
+	}
+	for _, p := range old {
+		if !slices.Contains(panes, p) {
+			p.unfollow()
+		}
+	}
+	c.mu.Lock()
+	c.view, c.panes = view, panes
+	c.mu.Unlock()
+
+	if from, to := focusOf(oldView), focusOf(view); from != to {
+		c.withAgent(from, func(a *session.Agent) { a.Focus(false) })
+		c.withAgent(to, func(a *session.Agent) { a.Focus(true) })
+	}
+	if view.Active {
+		c.conn.server.consoles.used(c, view.Arrangement)
+	}
+	c.markSeen()
+	poke(c.wake)
+}
+
+func focusOf(view wire.View) string {
+	if view.Active {
+		return view.Focus
+	}
+	return ""
+}
+
+func (c *console) withAgent(id string, do func(*session.Agent)) {
+	if a, err := c.conn.server.ws.Find(wire.Target{ID: id}); id != "" && err == nil {
+		do(a)
+	}
+}
+
+// claim gives an agent this console's size, as the operator types at it here.
+func (c *console) claim(a *session.Agent) {
+	view := c.currentView()
+	c.conn.server.consoles.used(c, view.Arrangement)
+	if i := slices.IndexFunc(view.Panes, func(p wire.Pane) bool { return p.ID == a.ID() }); i >= 0 {
+		a.Resize(view.Panes[i].Cols, view.Panes[i].Rows)
+	}
+}
+
+func (c *console) markSeen() {
+	if view := c.currentView(); view.Looking {
+		c.withAgent(focusOf(view), func(a *session.Agent) {
+			if a.Info().State == wire.Done {
+				a.Seen()
+			}
+		})
+	}
+}
+
+func (c *console) pump() {
+	s := c.conn.server
+	defer s.ws.Follow(c.change)()
+	defer s.consoles.remove(c)
+	poke(c.change)
+	var frameDue, rosterDue <-chan time.Time
+	for change := c.change; ; {
+		select {
+		case <-c.conn.ctx.Done():
+			c.show(wire.View{})
+			select {
+			case <-s.stopping:
+				c.emit(wire.Event{Kind: wire.KindStopped})
+			default:
+			}
+			return
+		case <-change:
+			c.markSeen()
+			c.sendRoster()
+			change, rosterDue = nil, time.After(rosterInterval)
+		case <-rosterDue:
+			change = c.change
+		case <-c.wake:
+			frameDue = c.sendChanges()
+		case <-frameDue:
+			frameDue = c.sendChanges()
+		}
+	}
+}
+
+func (c *console) emit(e wire.Event) {
+	c.seq++
+	e.Seq, e.TS = c.seq, time.Now().UTC()
+	send(c.conn, wire.TypeEvent, "", e)
+}
+
+// sendChanges returns a timer if a pane must be looked at again.
+func (c *console) sendChanges() (again <-chan time.Time) {
+	c.mu.Lock()
+	posted, panes := c.posted, c.panes
+	c.posted = nil
+	c.mu.Unlock()
+	for _, e := range posted {
+		c.emit(e)
+	}
+	var soonest time.Duration
+	for _, p := range panes {
+		if wait := time.Until(p.next); wait > 0 {
+			if soonest == 0 || wait < soonest {
+				soonest = wait
+			}
+		} else if frame := p.agent.Frame(&p.sent); frame != nil {
+			c.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
+			p.next = time.Now().Add(frameInterval)
+		}
+	}
+	if soonest == 0 {
+		return nil
+	}
+	return time.After(soonest)
+}
+
+func (c *console) sendRoster() {
+	change := wire.Roster{Order: []string{}, Changed: []wire.Agent{}}
+	latest := map[string]*wire.Agent{}
+	for _, a := range c.conn.server.ws.Agents() {
+		info := a.Info()
+		change.Order, latest[info.ID] = append(change.Order, info.ID), info
+		if c.roster[info.ID] != info {
+			change.Changed = append(change.Changed, *info)
+		}
+	}
+	if c.roster == nil || len(change.Changed) > 0 || !slices.Equal(change.Order, c.order) {
+		c.emit(wire.Event{Kind: wire.KindRoster, Roster: &change})
+	}
+	c.order, c.roster = change.Order, latest
+}

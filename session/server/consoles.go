@@ -1,0 +1,72 @@
+package server
+
+import (
+	"slices"
+	"sync"
+
+	"tiller/session"
+	"tiller/session/wire"
+)
+
+// maxUntold bounds the notices about agents that are kept while no console is attached.
+const maxUntold = 8
+
+// consoles is the set of attached consoles.
+type consoles struct {
+	mu          sync.Mutex
+	list        []*console // the one used last is last
+	arrangement wire.Arrangement
+	untold      []wire.Event
+}
+
+// add returns what a new console starts from.
+func (cs *consoles) add(c *console) (wire.Arrangement, []wire.Event) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	untold := cs.untold
+	cs.list, cs.untold = append(cs.list, c), nil
+	return cs.arrangement, untold
+}
+
+func (cs *consoles) remove(c *console) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.list = slices.DeleteFunc(cs.list, func(other *console) bool { return other == c })
+}
+
+// used notes that the operator is at this console.
+func (cs *consoles) used(c *console, arrangement wire.Arrangement) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if i := slices.Index(cs.list, c); i >= 0 {
+		cs.list, cs.arrangement = append(slices.Delete(cs.list, i, i+1), c), arrangement
+	}
+}
+
+// tell sends a notice to every console, and copied text to the one in use.
+func (cs *consoles) tell(e wire.Event) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	to := cs.list
+	if e.Kind == wire.KindClipboard {
+		to = to[max(0, len(to)-1):]
+	} else if len(to) == 0 && e.ID != "" && len(cs.untold) < maxUntold {
+		cs.untold = append(cs.untold, e)
+	}
+	for _, c := range to {
+		c.post(e)
+	}
+}
+
+// shown returns the agents that some console has on its screen.
+func (cs *consoles) shown() (agents []*session.Agent) {
+	cs.mu.Lock()
+	list := slices.Clone(cs.list)
+	cs.mu.Unlock()
+	for _, c := range list {
+		for _, p := range c.currentPanes() {
+			agents = append(agents, p.agent)
+		}
+	}
+	return agents
+}

@@ -1,0 +1,193 @@
+package session
+
+import (
+	"cmp"
+	"reflect"
+	"time"
+
+	"tiller/detect"
+	"tiller/session/internal/repo"
+	"tiller/session/wire"
+)
+
+// The lower-case methods in this file need a.mu.
+
+func (a *Agent) observe(r *run, o detect.Observation) {
+	r.watch.Observe(r.now(), o)
+	a.judge(r)
+}
+
+// judge brings the verdict up to date.
+func (a *Agent) judge(r *run) {
+	held := r.watch.Screen().Hold() != 0
+	verdict := r.watch.Advance(r.now())
+	if held && r.watch.Screen().Hold() == 0 {
+		a.painted.wake()
+	}
+	if !reflect.DeepEqual(verdict, r.verdict) {
+		r.verdict = verdict
+		a.publish()
+	}
+	if verdict.WantsHooks && !r.hinted {
+		r.hinted = true
+		a.ws.hintHooks(a.id, verdict.Profile)
+	}
+	a.schedule(r)
+}
+
+// schedule arms the timer for the detector's next work. An idle agent has none.
+func (a *Agent) schedule(r *run) {
+	due, ok := r.watch.Due()
+	if !ok || r.exit != nil || r.timerDue != 0 && r.timerDue <= due {
+		return
+	}
+	r.timerDue = max(due, 1)
+	if r.timer != nil {
+		r.timer.Reset(due - r.now())
+		return
+	}
+	r.timer = time.AfterFunc(due-r.now(), func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if r.timerDue = 0; r.exit == nil {
+			a.judge(r)
+		}
+	})
+}
+
+// publish replaces the agent's Info, if it has changed.
+func (a *Agent) publish() {
+	r, v := a.run, a.run.verdict
+	info := &wire.Agent{
+		ID: a.id, Name: a.name, Project: orNil(a.project), Profile: v.Profile,
+		Argv: a.argv(), Cwd: string(a.spec.Cwd), Branch: orNil(a.branch), PID: r.child.PID,
+		State: wire.State(v.State), StateSince: r.wallClock(v.Since),
+		Stuck: StuckOf(v.Stuck, r.wallClock), Dialog: DialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
+	}
+	if r.exit != nil {
+		info.ExitCode, info.Signal = r.exit.Code, orNil(r.exit.Signal)
+	}
+	if !reflect.DeepEqual(info, a.info.Load()) {
+		a.info.Store(info)
+		a.ws.changes.wake()
+	}
+}
+
+// wallClock dates a moment of the run's clock, counting back from now so that
+// time asleep before that moment does not shift it.
+func (r *run) wallClock(at time.Duration) time.Time {
+	now := time.Now()
+	asleep := (now.Round(0).Sub(r.started.Round(0)) - now.Sub(r.started)).Round(time.Second)
+	return r.started.Add(at + asleep).UTC().Truncate(time.Millisecond)
+}
+
+func orNil[T ~string](text T) *string {
+	if text == "" {
+		return nil
+	}
+	return new(string(text))
+}
+
+// StuckOf converts an alert for the wire, dating it by the given clock.
+func StuckOf(s *detect.Stuck, date func(time.Duration) time.Time) *wire.Stuck {
+	if s == nil {
+		return nil
+	}
+	return &wire.Stuck{
+		Reason: string(s.Reason), Class: orNil(s.Class), Evidence: s.Evidence,
+		Since: date(s.Since), DetectedAt: date(s.DetectedAt),
+	}
+}
+
+// DialogOf converts a dialog for the wire.
+func DialogOf(d *detect.Dialog) *wire.Dialog {
+	if d == nil {
+		return nil
+	}
+	out := &wire.Dialog{
+		ID: d.ID, Kind: string(d.Kind), Question: d.Question, Subject: orNil(d.Subject),
+		Truncated: d.Truncated, Options: []wire.Option{},
+	}
+	for _, o := range d.Options {
+		out.Options = append(out.Options, wire.Option{N: o.N, Label: o.Label, Meaning: string(o.Meaning)})
+	}
+	return out
+}
+
+// tell gives an observation to a live agent's detector.
+func (a *Agent) tell(o detect.Observation) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.run.exit != nil {
+		return a.exitedError()
+	}
+	a.observe(a.run, o)
+	a.probeSoon(a.run)
+	return nil
+}
+
+// Seen notes that the operator has looked at the agent.
+func (a *Agent) Seen() {
+	_ = a.tell(detect.Seen{}) // one that has exited is not waiting to be seen
+}
+
+// Ack dismisses the agent's alert, or snoozes it for a time.
+func (a *Agent) Ack(snooze time.Duration) error { return a.tell(detect.Ack{For: snooze}) }
+
+// Report takes the agent's own word on its status.
+func (a *Agent) Report(report wire.Report) error {
+	o, err := observationOf(report)
+	if err != nil {
+		return refusal(wire.CodeBadRequest, "%v", err)
+	}
+	return a.tell(o)
+}
+
+func observationOf(report wire.Report) (detect.Observation, error) {
+	if report.Hook != nil {
+		return detect.ParseHook(report.Hook)
+	}
+	var stateErr, classErr error
+	o := detect.Report{Message: report.Message}
+	if report.State != "" {
+		o.State, stateErr = detect.ParseState(report.State)
+	}
+	if report.Class != "" {
+		o.Class, classErr = detect.ParseClass(report.Class)
+	}
+	return o, cmp.Or(stateErr, classErr)
+}
+
+// Explain returns the evidence for the agent's state.
+func (a *Agent) Explain() wire.Explanation {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r := a.run
+	if r.exit == nil {
+		a.judge(r)
+	}
+	v := r.verdict
+	e := wire.Explanation{Agent: *a.Info(), Why: v.Why, Ended: StuckOf(v.Ended, r.wallClock), Notes: []string{}}
+	if v.Stuck != nil {
+		e.ResetsAt = orNil(v.Stuck.Resets)
+	}
+	if v.WantsHooks {
+		e.Notes = append(e.Notes, hooksHint(v.Profile))
+	}
+	if problem := a.ws.Problem(); problem != "" {
+		e.Notes = append(e.Notes, problem)
+	}
+	return e
+}
+
+// RefreshBranch looks up the agent's project and branch again.
+func (a *Agent) RefreshBranch() {
+	project, branch := repo.Describe(string(a.spec.Cwd))
+	if info := a.Info(); reflect.DeepEqual(info.Project, orNil(project)) && reflect.DeepEqual(info.Branch, orNil(branch)) {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.project, a.branch = project, branch
+	a.publish()
+}
