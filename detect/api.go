@@ -15,6 +15,10 @@ const (
 	retryPatience = 6 * time.Second
 	// recoverySettle is how long new content must stand to be an answer, and not the final error.
 	recoverySettle = 2 * time.Second
+	// maxRetryGap is the longest that one attempt may take for the next to belong to the same trouble.
+	maxRetryGap = time.Minute
+	// statementLife is how long an error that a signal has told of waits for its turn to end.
+	statementLife = 5 * time.Second
 	// errorReach is how far from the end of the transcript the error that ended a turn may start, in rows.
 	errorReach = 10
 	// retryReach is the same for a retry that a program prints instead of showing it in a status line.
@@ -28,6 +32,9 @@ type apiTracker struct {
 	retryAt    time.Duration // a retry was last on the screen
 	final      bool          // the alert is for an error that ended the turn
 	judged     time.Duration // transcript up to this time has been searched for such an error
+
+	printed   string // the retry at the end of the transcript, as of printedAt
+	printedAt time.Duration
 
 	statement *statement
 	reported  bool // the alert is a script's, and ends when it says so
@@ -49,71 +56,83 @@ func (t *apiTracker) stated(now time.Duration, class Class, message string, repo
 func (t *apiTracker) withdraw() { t.withdrawn = t.reported }
 
 func (d *Detector) checkAPI() {
-	t, s := &d.api, &d.screen
+	t := &d.api
 	retry := d.retryText()
 	switch {
 	case retry != "" && !t.retrying:
 		// A gap with nothing achieved in it is just the next attempt.
-		if t.retrying = true; t.retrySince < d.turn.start || t.retrySince == 0 || s.history.Progress(t.retryAt, d.now-recoverySettle).Any || d.now-t.retryAt > time.Minute {
+		if t.retrying = true; t.retryAt <= d.turn.start || d.screen.history.Progress(t.retryAt-1, d.now-rowSettle).Any || d.now-t.retryAt > maxRetryGap {
 			t.retrySince = d.now
 		}
 	case retry == "" && t.retrying:
 		t.retrying, t.retryAt = false, d.now
 	}
-	if d.failedTurn() {
-		return
-	}
-	if t.retrying && !d.within(t.retrySince, retryPatience) {
+	switch {
+	case d.failedTurn():
+	case t.retrying && !d.within(t.retrySince, retryPatience):
+		class := d.profile.classify(retry)
+		if class == "" {
+			// Some agents print the error, and show only the countdown in their status line.
+			text, _ := d.lastError(d.turn.start, false)
+			class = d.profile.classify(text)
+		}
 		t.final = false
-		d.raiseAPI(t.retrySince, d.profile.classify(retry), "retrying for "+brief(d.now-t.retrySince)+": ", retry)
-	}
-	if d.alert.cause == byAPI && d.recovered() {
-		t.final, t.reported, t.withdrawn, t.retrySince = false, false, false, 0
+		d.raiseAPI(t.retrySince, class, "retrying for "+brief(d.now-t.retrySince)+": ", retry)
+	case d.alert.cause == byAPI && d.recovered():
+		t.final, t.reported, t.withdrawn = false, false, false
 		d.alert.clear(d.now, byAPI)
 	}
 }
 
 // retryText returns the words of a retry under way. In a transcript they must
-// name an API error: a script that retries anything else is in a loop.
+// name an API error, since a script that retries anything else is in a loop,
+// and must not be mere interruptions of work that goes on.
 func (d *Detector) retryText() string {
-	s := &d.screen
+	t, s := &d.api, &d.screen
 	if d.state != Working || s.status.retry != "" || s.input.kind == composerBox {
 		return s.status.retry
 	}
-	tail := s.history.Tail(retryReach)
-	if s.contentAt != d.now && !d.api.retrying || !slices.ContainsFunc(tail, func(e history.Entry) bool { return d.profile.matches(ruleRetry, e.Text) }) {
-		return ""
+	if t.printedAt != s.contentAt {
+		t.printed, t.printedAt = "", s.contentAt
+		text := joinText(s.history.Tail(retryReach))
+		if d.profile.matches(ruleRetry, text) && d.profile.classify(text).stopsAgent() &&
+			s.history.Progress(d.now-retryPatience, d.now).Moments < recoveryMoments {
+			t.printed = text
+		}
 	}
-	if text := joinText(tail); d.profile.classify(text).stopsAgent() && (s.showsWork || d.profile.matches(ruleError, tail[len(tail)-1].Text) && strings.Contains(text, "API") || tail[len(tail)-1].First < d.now || d.api.retrying) {
-		return text
-	}
-	return ""
+	return t.printed
 }
 
 // failedTurn raises an error that has ended a turn, as a signal or the transcript tells it.
 func (d *Detector) failedTurn() bool {
 	t, s := &d.api, &d.screen
-	told := t.statement
-	if told != nil && told.reported {
+	if t.statement != nil && d.now-t.statement.at > statementLife {
+		t.statement = nil
+	}
+	told, retried := t.statement, d.alert.cause == byAPI
+	switch {
+	case told != nil && told.reported:
 		t.statement, t.reported, t.final = nil, true, true
 		d.raiseAPI(told.at, told.class, "it reported ", told.message)
 		return true
-	}
-	if told != nil && d.now-told.at > burstGap {
-		t.statement, told = nil, nil
-	}
-	if d.state == Working || d.state == Starting || told == nil && (d.state == Waiting || s.contentAt <= t.judged || !s.showsWork && !(d.alert.cause == byAPI)) {
+	case d.state == Working, d.state == Starting:
 		return false
+	case told != nil:
+	case d.state == Waiting, s.contentAt <= t.judged, !s.showsWork && !retried:
+		return false
+	case !d.turn.finished && d.inputAt == never:
+		return false // a resumed conversation shows its old errors
 	}
-	text, at := d.lastError(told != nil)
-	t.judged = s.contentAt
+	text, at := d.lastError(t.judged, told != nil)
+	t.judged = max(0, s.contentAt)
 	class := d.profile.classify(text)
 	if told != nil && !class.stopsAgent() {
 		text, at = cmp.Or(told.message, text), told.at
 		class = cmp.Or(told.class, d.profile.classify(text))
 	}
-	api := class.stopsAgent() || told != nil && told.class != "" || text != "" && (d.alert.cause == byAPI || class != "" && s.showsWork && class != ClassTest && strings.Contains(text, "API"))
-	if !api || d.turn.start == 0 && d.inputAt == never && told == nil {
+	// A script may end on any error; of an agent's, only those of its connection to the model count.
+	connection := s.showsWork && (class == ClassNetwork || strings.Contains(text, "API"))
+	if stated := told != nil && told.class != ""; !stated && !class.stopsAgent() && !connection && (!retried || text == "") {
 		return false
 	}
 	t.final, t.statement = true, nil
@@ -121,21 +140,18 @@ func (d *Detector) failedTurn() bool {
 	return true
 }
 
-// lastError returns the error message that ends the transcript, if it is new.
+// lastError returns the error message that ends the transcript, if it came after since.
 // It must be drawn as one, or be vouched for: an answer may speak of errors too.
-func (d *Detector) lastError(vouched bool) (string, time.Duration) {
+func (d *Detector) lastError(since time.Duration, vouched bool) (string, time.Duration) {
 	tail := d.screen.history.Tail(errorReach)
 	end := len(tail)
 	for i, e := range slices.Backward(tail) {
-		if e.At < max(d.turn.start-burstGap, d.inputAt-burstGap, 0) && !e.Marked && e.Starts && end-i > 1 {
-			break
-		}
 		if !e.Starts {
 			continue
 		}
 		l, text := line.Parse(e.Text), joinText(tail[i:end])
 		marked := d.profile.matches(ruleError, e.Text) || e.Marked && e.Kind == history.Output
-		fresh := e.At > d.api.judged || vouched && e.At >= d.turn.start
+		fresh := e.At > since || vouched && e.At >= d.turn.start
 		switch {
 		case marked && fresh, vouched && fresh && !e.Speaks && d.profile.classify(text).stopsAgent():
 			return text, e.At
@@ -176,7 +192,7 @@ func (d *Detector) recovered() bool {
 	case t.retrying:
 		return false
 	case t.final:
-		return d.state == Working && d.turn.worked && d.turn.start > d.alert.stuck.DetectedAt && d.turn.start > t.judged-burstGap
+		return d.state == Working && d.turn.worked && d.turn.start > d.alert.stuck.DetectedAt
 	case d.state != Working:
 		// The turn is over; its error, if there is one, is about to be drawn.
 		return !d.within(t.retryAt, recoverySettle)

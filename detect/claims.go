@@ -36,6 +36,8 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 		return screen, nil
 	case from == fromTitle && screen.shape, best.state == Working && screen.state == Working && screen.shape:
 		return screen, nil
+	case best.state == Waiting && from != fromReport && d.screen.busy() != nil && d.screen.drawnAt > best.at:
+		return screen, nil // another hook or a policy may have answered before any dialog was drawn
 	case (best.state == Idle || best.state == Done) && d.screen.busy() != nil && d.within(d.screen.drawnAt, quietSettle):
 		return screen, nil // an agent says that it has stopped a moment before it does
 	}

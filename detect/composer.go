@@ -92,7 +92,7 @@ func (p *page) composerAt(i int) (input, bool) {
 	}
 	ruled := p.isRule(i-1) && p.isRule(closing)
 	switch {
-	case ruled && (r.Prompts() || i <= y && y < closing && p.Cursor.Visible || r.Blank() && closing == i+1 && strings.ContainsRune("─━", p.rows[i-1].Rule) && p.rows[i-1].Rule == p.rows[closing].Rule):
+	case ruled && (r.Prompts() || p.betweenRules(i, closing)):
 		in.bottom = closing
 	case r.is(ruleComposer), i == y && r.Depth > 0 && p.Cursor.Visible && p.Alt:
 		// A block with a bar at its side.
@@ -112,6 +112,15 @@ func (p *page) composerAt(i int) (input, bool) {
 		return in, false
 	}
 	return in, true
+}
+
+// betweenRules reports whether rows with no prompt glyph are a composer all the
+// same. A report may be ruled off too, but the cursor then shows, and is under it.
+func (p *page) betweenRules(i, closing int) bool {
+	const maxPlaceholder = 2
+	inside := i <= p.Cursor.Y && p.Cursor.Y < closing
+	thin := strings.ContainsRune("─━", p.rows[i-1].Rule) && p.rows[i-1].Rule == p.rows[closing].Rule
+	return inside || thin && !p.Cursor.Visible && closing-i <= maxPlaceholder && p.rows[i].Rule == 0
 }
 
 // draftReaches reports whether row y belongs to a draft that starts on row i.

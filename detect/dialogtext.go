@@ -56,7 +56,9 @@ func (p *page) describe(m *menu.Menu) *sighting {
 	s.Question = line.Clean(s.Question, maxQuestion)
 	s.readSubject(p.profile, quoted, strings.Join(said, "\n"))
 	s.Truncated = s.Truncated || !closed
-	s.classify(p.profile, strings.Join(said, "\n"))
+	if s.classify(p.profile, strings.Join(said, "\n")); s.Kind == KindPermission && s.Subject == "" && quoted == nil {
+		s.readSubject(p.profile, indentedRows(block), "")
+	}
 	return s
 }
 
@@ -129,6 +131,15 @@ func quotedRows(block []*row, depth int) (quoted []*row, closed bool) {
 		end--
 	}
 	return block[start:end], true
+}
+
+// indentedRows returns the rows that stand further in than the question, which is the plainest way to quote.
+func indentedRows(block []*row) []*row {
+	at := slices.IndexFunc(block, func(r *row) bool { return strings.HasSuffix(r.Body, "?") })
+	if at < 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return r.Text == "" || r.Indent <= block[at].Indent })
 }
 
 // questionAt returns the sentence that ends in the question mark on row i, with its start from the rows above.

@@ -85,8 +85,8 @@ func ParseHook(payload []byte) (Hook, error) {
 		h.Message = line.Clean(strings.Join(slices.Concat(texts(p.Error), texts(p.ErrorDetails), []string{p.LastMessage}), " "), maxQuestion)
 	case HookToolEnd:
 		result := slices.Concat(texts(p.Error), texts(p.Response))
-		h.Step = digest(p.Tool+"\n"+call, result)
 		h.Failed = p.Event == "PostToolUseFailure" || len(texts(p.Error)) > 0 || reportsFailure(p.Response)
+		h.Step = digest(p.Tool+"\n"+call, result)
 		h.Edit = !h.Failed && containsAny(strings.ToLower(p.Tool), "edit", "write", "patch", "replace") && !containsAny(strings.ToLower(p.Tool), "todo", "stdin")
 		h.Message = excerpt(strings.Join(result, "\n"))
 	}

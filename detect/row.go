@@ -1,7 +1,9 @@
 package detect
 
 import (
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,6 +16,8 @@ import (
 const (
 	// maxRows is the rows whose analysis is kept: a tall screen, and the frames of its spinner.
 	maxRows = 256
+	// troubleReach is how many rows after a failure are taken as its details.
+	troubleReach = 12
 	// sideGap is the blank that parts a full-screen program's transcript from a sidebar or toast.
 	sideGap = "      "
 )
@@ -26,6 +30,8 @@ type row struct {
 	profile *profile
 	answers []answer
 	entry   *history.Entry
+	// keyInTrouble is the entry's key with its ids masked, if that differs.
+	keyInTrouble uint64
 }
 
 type answer struct {
@@ -125,12 +131,20 @@ func (c *rowCache) entry(r *row) history.Entry {
 	}
 	switch {
 	case e.Subject != "":
-		// What comes before the subject changes as the call goes on: "Running", "Ran".
-		template = line.Command(body[strings.Index(body, e.Subject):])
+		// The verb changes as the call goes on, and the model rewords its description.
+		_, rest, _ := strings.Cut(body, e.Subject)
+		if template = line.WithIDs(e.Subject); strings.Contains(rest, "exit") {
+			template += rest
+		}
 	case e.Kind == history.Diff:
 		template = r.Text // an edit may change nothing but a sign or a timeout
 	default:
-		template = c.miner.Learn(template, func() bool { return p.failed(r.Text) })
+		// In work that goes well, an id or a number that differs is the next item.
+		troubled := sync.OnceValue(func() bool { return p.failed(r.Text) || containsAny(strings.ToLower(r.Text), "attempt", "retry") })
+		if withIDs := line.WithIDs(r.Body); withIDs != template && !troubled() {
+			r.keyInTrouble, template = line.Hash(template), withIDs
+		}
+		template = c.miner.Learn(template, troubled)
 	}
 	e.Key, e.Shape = line.Hash(template), r.shape+uint64(e.Kind)
 	*r.entry = e
@@ -149,7 +163,8 @@ type paragraphs struct {
 	cache   *rowCache
 	agent   bool // unmarked sentences are a model's, not a tool's
 	entries []history.Entry
-	last    *row // the row before, if it was text
+	rows    []*row // of the entries
+	last    *row   // the row before, if it was text
 }
 
 func (p *paragraphs) add(r *row, red bool) {
@@ -159,10 +174,13 @@ func (p *paragraphs) add(r *row, red bool) {
 		return
 	}
 	e.Marked = red
+	if r.keyInTrouble != 0 && slices.ContainsFunc(p.rows[max(0, len(p.rows)-troubleReach):], func(r *row) bool { return r.is(ruleFailure) }) {
+		e.Key = r.keyInTrouble
+	}
 	e.Starts = p.last == nil || r.Lead != 0 || r.Depth != p.last.Depth || p.last.Sentence() && e.Kind != history.Output ||
 		e.Speaks && r.Indent != p.last.BodyCol || e.Speaks && p.last.Lead == 0 && !p.entries[len(p.entries)-1].Speaks
 	if first, _ := utf8.DecodeRuneInString(r.Text); p.agent && r.Depth == 0 && unicode.IsUpper(first) {
 		e.Speaks = true
 	}
-	p.entries, p.last = append(p.entries, e), r
+	p.entries, p.rows, p.last = append(p.entries, e), append(p.rows, r), r
 }

@@ -36,6 +36,7 @@ type turn struct {
 	start    time.Duration
 	worked   bool // it was more than a banner
 	finished bool // some turn has
+	wasIdle  bool // start-up, with its own spinners, is over
 	unseen   bool // the last one's end has not been looked at
 
 	endedAt   time.Duration // the last one ended
@@ -65,13 +66,13 @@ func (d *Detector) updateState() {
 		if d.state != Working {
 			t.workingAt = d.now
 		}
-		t.worked = t.worked || r.shape || d.inputAt >= t.endedAt || d.screen.contentAt-t.start >= minWork
+		t.worked = t.worked || r.shape && (t.wasIdle || d.now-t.start >= 2*minWork) || d.inputAt >= t.endedAt || d.screen.contentAt-t.start >= minWork
 	case Idle, Done, Exited:
 		if t.open {
 			t.open, t.endedAt, t.unseen, t.finished = false, d.now, t.worked, t.finished || t.worked
 			d.endTurn()
 		}
-		if r.state != Exited {
+		if t.wasIdle = true; r.state != Exited {
 			if r.state = Idle; t.unseen {
 				r.state = Done
 			}

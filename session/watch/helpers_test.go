@@ -125,12 +125,11 @@ func (p *pane) wantNoAlerts() *pane {
 }
 
 // wantAlert checks that there has been one episode, and that it is still on.
-func (p *pane) wantAlert(reason detect.Reason, evidence string) *pane {
+func (p *pane) wantAlert(reason detect.Reason, evidence string) {
 	p.Helper()
 	if s := p.verdict.Stuck; len(p.alerts) != 1 || s == nil || s.Reason != reason || !strings.Contains(s.Evidence, evidence) {
 		p.Fatalf("at %v stuck is %+v (%s, %s) after the alerts %+v; want one %s saying %q", p.now, s, p.verdict.State, p.verdict.Why, p.alerts, reason, evidence)
 	}
-	return p
 }
 
 func (p *pane) wantCleared() *pane {

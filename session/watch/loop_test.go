@@ -167,7 +167,7 @@ func TestAFailedTurnIsStuckUntilTheNextOne(t *testing.T) {
 func TestHooksAreAskedForOnlyAfterATurnWithoutThem(t *testing.T) {
 	for command, want := range map[string]bool{"codex": true, "new-agent": false} {
 		var said []string
-		p := newPane(t, command).work(&said, 3*second, "● Hello.")
+		p := newPane(t, command).work(&said, 6*second, "● Hello.")
 		before := p.verdict.WantsHooks
 		if p.draw(said, ready()...).wait(5 * second); before || p.verdict.WantsHooks != want {
 			t.Errorf("%s wants hooks: %v during the turn, %v after", command, before, p.verdict.WantsHooks)

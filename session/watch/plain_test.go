@@ -61,7 +61,9 @@ func TestSteadyNewOutputIsNeverFlagged(t *testing.T) {
 		"a percentage":         func(p *pane, i int) { p.print("\rDownloading %d.%d%% ", i/10, i%10) },
 		"a spinner with names": func(p *pane, i int) { p.print("\r\x1b[K%c Indexing… %d files", spinner(i), i) },
 		"test dots":            func(p *pane, _ int) { p.print(".") },
+		"retries that succeed": func(p *pane, i int) { p.print("HTTP 429, retrying in 1s\nsaved %s.html\n", name(i)) },
 		"hashes":               func(p *pane, i int) { p.print("Deleted %07xa\n", i*7919) },
+		"orders by id":         func(p *pane, i int) { p.print("%s sent order %08xa to the warehouse\n", p.clock(), i*7919) },
 		"a JSON log":           func(p *pane, i int) { p.print(`{"level":"info","error":null,"file":"%s.go"}`+"\n", name(i)) },
 	} {
 		t.Run(label, func(t *testing.T) {

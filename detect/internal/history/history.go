@@ -121,8 +121,9 @@ func (h *History) Update(now time.Duration, rows []Entry, onScreen int, motion M
 		same++
 	}
 	var change Change
-	gone := append(h.spare[:0], h.entries[at+same:]...)
-	h.spare, h.entries = gone, h.entries[:at+same]
+	h.spare = append(h.spare[:0], h.entries[at+same:]...)
+	gone := h.spare
+	h.entries = h.entries[:at+same]
 	for _, e := range rows[same:] {
 		if i := slices.IndexFunc(gone, func(g Entry) bool { return g.Shape == e.Shape }); i >= 0 {
 			e.Key, e.At, e.First = gone[i].Key, gone[i].At, gone[i].First

@@ -66,7 +66,10 @@ func Parse(raw string) Line {
 
 // withoutSparkle blanks braille that is scattered over a row, and keeps a spinner at its start.
 func withoutSparkle(text string) string {
-	_, first := utf8.DecodeRuneInString(text)
+	lead, first := utf8.DecodeRuneInString(text)
+	if next, _ := utf8.DecodeRuneInString(text[first:]); Braille(lead) && isWord(next) {
+		text = text[:first] + " " + text[first:]
+	}
 	if !strings.ContainsFunc(text[first:], Braille) {
 		return text
 	}

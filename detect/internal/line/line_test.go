@@ -59,12 +59,13 @@ func TestTheMinerMasksOnlyNumbersThatSayNothing(t *testing.T) {
 		values         []int
 		failed, masked bool
 	}{
-		"wandering":              {[]int{500, 800, 300, 900, 400}, false, true},
+		"wandering":              {[]int{500, 800, 300, 900, 400}, true, true},
+		"work done out of order": {[]int{101, 103, 102, 105, 104}, false, false},
 		"a tally of failures":    {[]int{1, 2, 3, 4, 5}, true, true},
 		"a tally of work":        {[]int{1, 2, 3, 4, 5}, false, false},
 		"failures falling":       {[]int{900, 800, 700, 600, 500}, true, false},
 		"small counts wandering": {[]int{9, 5, 7, 3, 4}, true, false},
-		"a counter that resets":  {[]int{100, 110, 120, 100, 110, 120, 130}, false, false},
+		"a counter that resets":  {[]int{100, 110, 120, 100, 110, 120, 130}, true, false},
 	} {
 		m := NewMiner()
 		var got string

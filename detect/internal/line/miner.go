@@ -22,8 +22,8 @@ const (
 
 // Miner learns which numbers of a template vary without meaning. Lines that
 // differ only in numbers form a family, and each position is judged by how it
-// moves: one that wanders is a latency or a port, and one that keeps its
-// direction is progress. Merging lines by similarity instead would make
+// moves: one that wanders is a latency or a port, one that rises by one is a
+// tally, and any other is progress. Merging lines by similarity instead would make
 // "9 failed" and "3 failed" the same.
 type Miner struct {
 	families *recent.Map[uint64, []slot]
@@ -38,8 +38,8 @@ type slot struct {
 func NewMiner() *Miner { return &Miner{recent.New[uint64, []slot](maxFamilies)} }
 
 // Learn takes in a template and returns it with the learnt positions masked.
-// A tally is progress in "line 7" but an attempt number in a failure, so failed
-// is asked when one is found.
+// The same numbers are items in work that goes well ("line 7", "order 83721"),
+// so nothing is masked unless failed, which is asked only when it matters.
 func (m *Miner) Learn(template string, failed func() bool) string {
 	if !strings.ContainsAny(template, digits) {
 		return template
@@ -68,7 +68,7 @@ func (m *Miner) Learn(template string, failed func() bool) string {
 			s.move(value - s.last)
 		}
 		s.last = value
-		if s.turns >= minTurns && len(words[i]) >= minNoiseDigits || s.steps >= minSteps && failed() {
+		if (s.turns >= minTurns && len(words[i]) >= minNoiseDigits || s.steps >= minSteps) && failed() {
 			words[i] = mask
 		}
 	}
@@ -80,7 +80,7 @@ func (s *slot) move(change float64) {
 	case 0:
 		return
 	case 1:
-		s.steps, s.turns = s.steps+1, 0
+		s.steps++
 	default:
 		s.steps = 0
 	}

@@ -15,6 +15,8 @@ const (
 	minContext = 3
 	// minBar is the fewest dots or blocks that show progress; three are an ellipsis.
 	minBar = 4
+	// unixSeconds is the digits of a Unix time.
+	unixSeconds = 10
 )
 
 // Template returns the words of text, with clocks, durations, addresses, ids
@@ -22,8 +24,9 @@ const (
 // It runs for every new row, so it uses no regular expressions.
 func Template(text string) string { return template(text, true) }
 
-// Command is Template for a tool call, where an id says what is being acted on.
-func Command(text string) string { return template(text, false) }
+// WithIDs is Template for where an id may say what is being worked on: a tool
+// call, or "Processed order 3fa9c1d2". Addresses and the ids of requests are still masked.
+func WithIDs(text string) string { return template(text, false) }
 
 func template(text string, maskIDs bool) string {
 	words := split(text)
@@ -34,6 +37,9 @@ func template(text string, maskIDs bool) string {
 			if i > 0 {
 				before = strings.ToLower(words[i-1])
 			}
+			if before == "id" && i > 1 {
+				before = strings.ToLower(words[i-2])
+			}
 			if i+1 < len(words) {
 				after = strings.ToLower(words[i+1])
 			}
@@ -41,7 +47,7 @@ func template(text string, maskIDs bool) string {
 				word = mask
 				i++
 			} else {
-				word = maskWord(word, before, after, maskIDs && (len(words) > minContext || isAddress(word) || slices.Contains(idLabels, before)))
+				word = maskWord(word, before, after, maskIDs && len(words) > minContext || isAddress(word) || slices.Contains(idLabels, before))
 			}
 		}
 		// "59s" and "1m 0s" must agree.
@@ -61,7 +67,7 @@ var (
 	timeUnits = strings.Fields("ns us µs ms s m h sec secs second seconds min mins minute minutes hour hours")
 	// labels name the number after them, and counted the number before, as one that says nothing of progress.
 	labels   = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
-	idLabels = strings.Fields("id req request trace span session")
+	idLabels = strings.Fields("req request trace span session correlation")
 	counted  = strings.Fields("attempt attempts retry retries try tries tokens")
 )
 
@@ -88,7 +94,7 @@ func maskWord(word, before, after string, maskIDs bool) string {
 		if strings.HasPrefix(dir, "tmp") || strings.HasPrefix(dir, "go-build") {
 			return "/tmp/" + mask + "/" + rest
 		}
-	case maskIDs && (before == "id" && !isNumber(word) || isID(word)):
+	case maskIDs && isID(word):
 		return mask
 	}
 	// The local port of a connection is chosen at random.
@@ -105,8 +111,11 @@ func isAddress(word string) bool {
 	return strings.HasPrefix(word, "0x") && len(word) > len("0x00000000")
 }
 
-// isClock accepts 9:41, 09:41:07.123, 2026-12-25, 2026/12/25 and RFC 3339.
+// isClock accepts 9:41, 09:41:07.123, 2026-12-25, 2026/12/25, RFC 3339 and Unix times.
 func isClock(word string) bool {
+	if whole, _, _ := strings.Cut(word, "."); isNumber(word) && (len(whole) == unixSeconds || len(whole) == unixSeconds+3) {
+		return whole >= "17" && whole < "22" // 2023 to 2039
+	}
 	word = strings.TrimRight(word, "AaPpMm")
 	if strings.Trim(word, digits+":./-TZ_") != "" {
 		return false
@@ -131,12 +140,12 @@ func isDuration(word string) bool {
 	return true
 }
 
-// isID accepts addresses, hashes, UUIDs, Unix times and random tokens, but no file name.
+// isID accepts addresses, hashes, UUIDs, long numbers and random tokens, but no file name.
 func isID(word string) bool {
-	const shortHash, unixTime, randomChanges = 7, 10, 5
+	const shortHash, randomChanges = 7, 5
 	if isNumber(word) {
 		whole, _, _ := strings.Cut(word, ".")
-		return len(whole) >= unixTime
+		return len(whole) >= unixSeconds
 	}
 	if strings.ContainsAny(word, "./") {
 		return false
