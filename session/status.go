@@ -62,7 +62,7 @@ func (a *Agent) publish() {
 		ID: a.id, Name: a.name, Project: orNil(a.project), Profile: v.Profile,
 		Argv: a.argv(), Cwd: string(a.spec.Cwd), Branch: orNil(a.branch), PID: r.child.PID,
 		State: wire.State(v.State), StateSince: r.wallClock(v.Since),
-		Stuck: StuckOf(v.Stuck, r.wallClock), Dialog: DialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
+		Stuck: r.stuckOf(v.Stuck), Dialog: DialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
 	}
 	if r.exit != nil {
 		info.ExitCode, info.Signal = r.exit.Code, orNil(r.exit.Signal)
@@ -88,14 +88,13 @@ func orNil[T ~string](text T) *string {
 	return new(string(text))
 }
 
-// StuckOf converts an alert for the wire, dating it by the given clock.
-func StuckOf(s *detect.Stuck, date func(time.Duration) time.Time) *wire.Stuck {
+func (r *run) stuckOf(s *detect.Stuck) *wire.Stuck {
 	if s == nil {
 		return nil
 	}
 	return &wire.Stuck{
 		Reason: string(s.Reason), Class: orNil(s.Class), Evidence: s.Evidence,
-		Since: date(s.Since), DetectedAt: date(s.DetectedAt),
+		Since: r.wallClock(s.Since), DetectedAt: r.wallClock(s.DetectedAt),
 	}
 }
 
@@ -167,7 +166,7 @@ func (a *Agent) Explain() wire.Explanation {
 		a.judge(r)
 	}
 	v := r.verdict
-	e := wire.Explanation{Agent: *a.Info(), Why: v.Why, Ended: StuckOf(v.Ended, r.wallClock), Notes: []string{}}
+	e := wire.Explanation{Agent: *a.Info(), Why: v.Why, Ended: r.stuckOf(v.Ended), Notes: []string{}}
 	if v.Stuck != nil {
 		e.ResetsAt = orNil(v.Stuck.Resets)
 	}

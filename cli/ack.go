@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+)
+
+func (a *app) ackVerb() *cobra.Command {
+	var snooze duration
+	cmd := &cobra.Command{
+		Use:               "ack NAMES",
+		Short:             "Dismiss or snooze stuck alerts",
+		Example:           "  tiller ack tests\n  tiller ack stuck:rate_limit --for 30m",
+		Args:              takes(1, -1),
+		ValidArgsFunction: a.completeAgent,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.forEach(cmd.Context(), args, "acknowledged", func(ctx context.Context, c *client.Client, agent wire.Agent) (wire.Agent, error) {
+				return c.Ack(ctx, wire.Ack{Target: wire.Target{ID: agent.ID}, ForMS: snooze.milliseconds()})
+			})
+		},
+	}
+	cmd.Flags().Var(&snooze, "for", "raise the alert again after this long, if it still holds")
+	return cmd
+}

@@ -1,0 +1,183 @@
+// Package cli is the command line: a file per verb, which parses, calls and
+// prints. It is a part of the tiller application, not an API.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tiller/config"
+	"tiller/session/client"
+	"tiller/session/server"
+	"tiller/session/wire"
+)
+
+// app holds the flags that every verb takes.
+type app struct {
+	workspaceID string
+	json        bool
+	running     bool // the arguments were accepted, so an error is not one of usage
+}
+
+// Main runs a command line and returns its exit status.
+func Main(args []string) int {
+	if run, ok := internalVerb(args); ok {
+		if err := run(args[1:]); err != nil {
+			fmt.Fprintln(os.Stderr, "tiller:", err)
+			return exitFailed
+		}
+		return 0
+	}
+	a := &app{}
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err == nil {
+		return 0
+	}
+	if !a.running {
+		err = usagef("%v; see `%s --help`", err, cmd.CommandPath())
+		// Parsing may have stopped before it reached the flag.
+		if end := slices.Index(args, "--"); end >= 0 {
+			args = args[:end]
+		}
+		a.json = a.json || slices.Contains(args, "--json")
+	}
+	return a.fail(err)
+}
+
+const (
+	groupConsole = "console"
+	groupAgents  = "agents"
+	groupStatus  = "status"
+	groupOther   = "other"
+)
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tiller",
+		Short: "Watch and steer coding agents",
+		Long: `tiller runs coding agents side by side, and tells you who needs you and who is
+going nowhere. With no verb it opens the console.
+
+Where a verb takes NAMES, give a name, a list such as "a,b", "all", "state:idle",
+"stuck:any", "stuck:REASON" or "project:NAME".
+
+Exit status: 0 done, 1 failed, 2 bad usage, 3 timed out, 4 no such agent or it
+has exited, 5 refused.`,
+		Example:       "  tiller demo\n  tiller new api -- claude\n  tiller",
+		Version:       version,
+		SilenceErrors: true, SilenceUsage: true,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			var verbs []string
+			for _, c := range cmd.Commands() {
+				verbs = append(verbs, c.Name())
+			}
+			return fmt.Errorf("no verb %.80q%s", args[0], config.Suggest(args[0], verbs, "to start a program, use `tiller new -- PROGRAM`"))
+		},
+		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
+		RunE:             a.attach,
+	}
+	root.SetVersionTemplate("tiller {{.Version}}\n")
+	root.PersistentFlags().StringVarP(&a.workspaceID, "workspace", "w", "", "the workspace's `ID` (default: TILLER_WORKSPACE, WORKSPACE_ID, or \"default\")")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON, errors too")
+
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		id, title string
+		verbs     []*cobra.Command
+	}{
+		{groupConsole, "Console:", []*cobra.Command{a.attachVerb(), a.demoVerb()}},
+		{groupAgents, "Agents:", []*cobra.Command{
+			a.newVerb(), a.lsVerb(), a.readVerb(), a.keysVerb(), a.waitVerb(),
+			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(),
+		}},
+		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.ackVerb(), a.reportVerb(), a.hookVerb()}},
+		{groupOther, "Workspace and set-up:", []*cobra.Command{a.infoVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
+		for _, verb := range group.verbs {
+			verb.GroupID = group.id
+			root.AddCommand(verb)
+		}
+	}
+	root.SetHelpCommandGroupID(groupOther)
+	return root
+}
+
+// takes accepts from least to most arguments; a negative most means any number.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing: the form is `tiller %s`", cmd.Use)
+		case most >= 0 && len(args) > most:
+			return fmt.Errorf("%.80q is one argument too many: the form is `tiller %s`", args[most], cmd.Use)
+		}
+		return nil
+	}
+}
+
+func (a *app) workspace() (config.Workspace, error) {
+	w, err := config.SelectWorkspace(a.workspaceID)
+	return w, asUsage(err)
+}
+
+// start connects to the workspace, starting its server if need be.
+func (a *app) start(ctx context.Context) (*client.Client, error) {
+	w, err := a.workspace()
+	if err != nil {
+		return nil, err
+	}
+	return server.Connect(ctx, w, server.Lasting)
+}
+
+// dial connects to the workspace if it is running.
+func (a *app) dial(ctx context.Context) (*client.Client, error) {
+	w, err := a.workspace()
+	if err != nil {
+		return nil, err
+	}
+	return client.Dial(ctx, w.ID())
+}
+
+// withAgents calls use with the agents that a selector matches, which must be some.
+func (a *app) withAgents(ctx context.Context, selector string, use func(*client.Client, []wire.Agent) error) error {
+	if selector == "" {
+		return usagef("the agent's name is empty; `tiller ls` lists them")
+	}
+	c, err := a.dial(ctx)
+	if errors.Is(err, client.ErrNoServer) {
+		return refusal(wire.CodeNotFound, "no agent matches %.80q: %v; `tiller new` starts an agent", selector, err)
+	}
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	agents, err := c.List(ctx, wire.List{Select: selector, Caller: os.Getenv(config.EnvAgentID), Strict: true})
+	if err != nil {
+		return err
+	}
+	if len(agents) == 0 {
+		return refusal(wire.CodeNotFound, "no agent matches %.80q; `tiller ls` lists them", selector)
+	}
+	return use(c, agents)
+}
+
+// withAgent is for a verb that makes sense for only one agent.
+func (a *app) withAgent(ctx context.Context, name string, use func(*client.Client, wire.Target) error) error {
+	return a.withAgents(ctx, name, func(c *client.Client, agents []wire.Agent) error {
+		if len(agents) > 1 {
+			return usagef("%q matches %d agents, and this verb takes one; give its name", name, len(agents))
+		}
+		return use(c, wire.Target{ID: agents[0].ID})
+	})
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"tiller/session/wire"
+	"tiller/tui"
+)
+
+// Exit statuses.
+const (
+	exitFailed  = 1
+	exitUsage   = 2
+	exitTimeout = 3
+	exitNoAgent = 4
+	exitRefused = 5
+)
+
+var exitStatuses = map[wire.Code]int{
+	wire.CodeBadRequest: exitUsage, wire.CodeTimeout: exitTimeout,
+	wire.CodeNotFound: exitNoAgent, wire.CodeExited: exitNoAgent, wire.CodeRefused: exitRefused,
+}
+
+func refusal(code wire.Code, format string, args ...any) error {
+	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func usagef(format string, args ...any) error { return refusal(wire.CodeBadRequest, format, args...) }
+
+// asUsage marks an error as a mistake in the arguments or the settings.
+func asUsage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usagef("%v", err)
+}
+
+// fail reports an error and returns the exit status for it.
+func (a *app) fail(err error) int {
+	e := wire.Error{Code: wire.CodeFailed}
+	if cause, ok := errors.AsType[*wire.Error](err); ok {
+		e = *cause
+	}
+	if e.Message = err.Error(); a.json {
+		_ = printJSON(struct { // there is nowhere left to report a failure to
+			Error wire.Error `json:"error"`
+		}{e})
+	} else {
+		warn(e.Message)
+	}
+	if status, ok := exitStatuses[e.Code]; ok {
+		return status
+	}
+	return exitFailed
+}
+
+func warn(message string) {
+	for line := range strings.SplitSeq(message, "\n") {
+		fmt.Fprintln(os.Stderr, "tiller:", tui.Clean(line))
+	}
+}

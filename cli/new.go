@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tiller/config"
+	"tiller/session/wire"
+)
+
+func (a *app) newVerb() *cobra.Command {
+	var (
+		dir, size, profile string
+		env                []string
+	)
+	cmd := &cobra.Command{
+		Use:   "new [NAME] -- CMD...",
+		Short: "Start an agent and print its name",
+		Long: `Start an agent and print its name. CMD is run as it stands, by no shell, with
+your directory and environment. Without NAME it is named after the program.`,
+		Example: "  tiller new api -- claude\n  tiller new --cwd ~/shop --env CI=1 -- sh -c 'make test'",
+		Args:    checkNewArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			names, argv := args[:cmd.ArgsLenAtDash()], wire.Convert[wire.Bytes](args[cmd.ArgsLenAtDash():])
+			spec := wire.Spec{
+				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile),
+				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
+			}
+			var err error
+			if len(names) > 0 {
+				spec.Name, err = names[0], config.CheckName(names[0])
+			}
+			if _, settingsErr := config.Load(); err != nil || settingsErr != nil {
+				return asUsage(errors.Join(err, settingsErr))
+			}
+			if spec.Cols, spec.Rows, err = parseSize(size); err != nil {
+				return err
+			}
+			cwd, err := workingDir(dir)
+			if err != nil {
+				return err
+			}
+			spec.Cwd = wire.Bytes(cwd)
+
+			c, err := a.start(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			agent, err := c.Spawn(cmd.Context(), spec)
+			if err != nil {
+				return err
+			}
+			return show(a, agent, agent.Name)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&dir, "cwd", "", "start in `DIR` (default: here)")
+	flags.StringArrayVar(&env, "env", nil, "set a variable, as `NAME=VALUE`; may be repeated")
+	flags.StringVar(&size, "size", "", "the terminal's `COLSxROWS` until a console shows it (default 120x40)")
+	flags.StringVar(&profile, "profile", "", "detect with this `PROFILE`, whatever runs in the pane")
+	return cmd
+}
+
+func checkNewArgs(cmd *cobra.Command, args []string) error {
+	switch dash := cmd.ArgsLenAtDash(); {
+	case dash < 0 && len(args) > 0:
+		return fmt.Errorf("put -- before the command, as in `tiller new -- %s` or `tiller new NAME -- %[1]s`", args[len(args)-1])
+	case dash < 0 || dash == len(args):
+		return errors.New("the command is missing: write it after --, as in `tiller new api -- claude`")
+	case dash > 1:
+		return fmt.Errorf("only a name may come before --, but there is also %.80q", args[1])
+	}
+	return nil
+}
+
+func parseSize(size string) (cols, rows int, err error) {
+	if size == "" {
+		return 0, 0, nil
+	}
+	width, height, _ := strings.Cut(strings.ToLower(size), "x")
+	cols, colsErr := strconv.Atoi(strings.TrimSpace(width))
+	rows, rowsErr := strconv.Atoi(strings.TrimSpace(height))
+	if colsErr != nil || rowsErr != nil || cols < 1 || rows < 1 {
+		return 0, 0, usagef("--size %.80q is not columns x rows, such as 80x24", size)
+	}
+	return cols, rows, nil
+}
+
+func workingDir(dir string) (string, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return "", fmt.Errorf("the current directory is gone (%w); change to another", err)
+	}
+	return abs, nil
+}

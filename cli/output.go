@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"charm.land/lipgloss/v2"
+)
+
+// printJSON writes one line. The encoder leaves DEL and the C1 controls as
+// they are, and a terminal may act on those.
+func printJSON[T any](value T) error {
+	var encoded, out bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, r := range encoded.String() {
+		if r != '\n' && unicode.IsControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	_, err := out.WriteTo(os.Stdout)
+	return err
+}
+
+// show prints a result as JSON if that was asked for, and otherwise the given lines.
+func show[T any](a *app, value T, lines ...string) error {
+	if a.json {
+		return printJSON(value)
+	}
+	return printLines(lines)
+}
+
+func printLines(lines []string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	_, err := fmt.Println(strings.Join(lines, "\n"))
+	return err
+}
+
+// columns lines up cells, which may be styled or hold wide characters.
+func columns(rows [][]string) (lines []string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], lipgloss.Width(cell))
+		}
+	}
+	for _, row := range rows {
+		var b strings.Builder
+		for i, cell := range row {
+			b.WriteString(cell + strings.Repeat(" ", widths[i]-lipgloss.Width(cell)+2))
+		}
+		lines = append(lines, strings.TrimRight(b.String(), " "))
+	}
+	return lines
+}

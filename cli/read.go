@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/tui"
+)
+
+func (a *app) readVerb() *cobra.Command {
+	var history, styled bool
+	cmd := &cobra.Command{
+		Use:               "read NAME",
+		Short:             "Print an agent's screen, a line per row",
+		Example:           "  tiller read api\n  tiller read api --history | grep FAIL",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeAgent,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
+				screen, err := c.Read(cmd.Context(), wire.Read{Target: agent, History: history})
+				if err != nil {
+					return err
+				}
+				var lines []string
+				for _, row := range slices.Concat(screen.History, screen.Lines) {
+					if styled {
+						lines = append(lines, tui.Styled(row))
+					} else {
+						lines = append(lines, strings.TrimRight(tui.Clean(row.Text()), " "))
+					}
+				}
+				return show(a, struct {
+					Cols   int         `json:"cols"`
+					Rows   int         `json:"rows"`
+					Cursor wire.Cursor `json:"cursor"`
+					Lines  []string    `json:"lines"`
+				}{screen.Cols, screen.Rows, screen.Cursor, lines}, lines...)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&history, "history", false, "print the scrollback first")
+	cmd.Flags().BoolVar(&styled, "ansi", false, "keep colours, attributes and links")
+	return cmd
+}

@@ -1,0 +1,52 @@
+package bars
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tiller/config"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+// maxNoticeRows is how much of the panes a notice may cover.
+const maxNoticeRows = 3
+
+// Hints draws the keys that may follow the prefix, on as many rows as they need.
+func Hints(s *config.Settings, t *theme.Theme, width int) []string {
+	rows := []string{t.Chip.Render(" " + s.Prefix.String() + " ")}
+	for _, c := range config.Commands {
+		keys := s.Keys[c.Action]
+		if c.Hint == "" || len(keys) == 0 {
+			continue
+		}
+		hint := "  " + t.Accent.Render(keys[0].String()) + " " + c.Hint
+		if text.Width(rows[len(rows)-1]+hint) > width {
+			rows = append(rows, "")
+		}
+		rows[len(rows)-1] += hint
+	}
+	return fitAll(rows, width)
+}
+
+// Notice draws a passing message.
+func Notice(message string, isError bool, t *theme.Theme, width int) []string {
+	style := t.Accent
+	if isError {
+		style = t.Error
+	}
+	rows := strings.Split(ansi.Wrap(text.Label(message), width-2, ""), "\n")
+	rows = rows[:min(len(rows), maxNoticeRows)]
+	for i, row := range rows {
+		rows[i] = " " + style.Render(row)
+	}
+	return fitAll(rows, width)
+}
+
+func fitAll(rows []string, width int) []string {
+	for i, row := range rows {
+		rows[i] = text.Fit(row, width)
+	}
+	return rows
+}

@@ -1,0 +1,139 @@
+package dialog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+	"mvdan.cc/sh/v3/shell"
+
+	"tiller/session/wire"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+// knownAgents are offered if they are on PATH.
+var knownAgents = []string{"claude", "codex", "gemini", "opencode", "aider", "amp", "copilot", "crush", "cursor-agent", "droid", "goose", "qwen"}
+
+const (
+	commandField = iota
+	nameField
+	dirField
+	fieldCount
+)
+
+// Form asks what agent to start.
+type Form struct {
+	fields  [fieldCount]textinput.Model
+	current int
+	offers  []string
+	offer   int
+	dir     string
+	submit  func(wire.Spec)
+	problem string
+}
+
+// NewForm returns the form for an agent that starts in dir unless told
+// otherwise. It stays open after submitting, like a Prompt.
+func NewForm(dir string, submit func(wire.Spec)) *Form {
+	f := &Form{dir: dir, submit: submit}
+	for _, name := range knownAgents {
+		if _, err := exec.LookPath(name); err == nil {
+			f.offers = append(f.offers, name)
+		}
+	}
+	f.offers = append(f.offers, cmp.Or(os.Getenv("SHELL"), "sh"))
+	for i, label := range [...]string{"Command    ", "Name       ", "Directory  "} {
+		if f.fields[i] = NewField(label); i != commandField {
+			f.fields[i].Blur()
+		}
+	}
+	f.fields[nameField].Placeholder = "after the command"
+	f.fields[dirField].Placeholder = text.Label(text.Path(dir))
+	return f
+}
+
+// Reject shows why the agent did not start.
+func (f *Form) Reject(err error) { f.problem = err.Error() }
+
+// Update implements Dialog.
+func (f *Form) Update(msg tea.Msg) bool {
+	switch key := keyOf(msg); {
+	case key == "enter":
+		if spec, err := f.spec(); err != nil {
+			f.Reject(err)
+		} else {
+			f.submit(spec)
+		}
+	case key == "tab", key == "shift+tab":
+		f.fields[f.current].Blur()
+		if key == "shift+tab" {
+			f.current += fieldCount - 2
+		}
+		f.current = (f.current + 1) % fieldCount
+		f.fields[f.current].Focus()
+	case key == "right" && f.current == commandField && f.value(commandField) == "":
+		f.fields[commandField].SetValue(f.offers[f.offer] + " ")
+	case step(&f.offer, len(f.offers), msg):
+		f.fields[commandField].Reset()
+	default:
+		f.fields[f.current], _ = f.fields[f.current].Update(msg)
+	}
+	return cancels(msg)
+}
+
+func (f *Form) value(field int) string { return strings.TrimSpace(f.fields[field].Value()) }
+
+// spec splits the command as a shell would, but runs no shell.
+func (f *Form) spec() (wire.Spec, error) {
+	argv := []string{f.offers[f.offer]}
+	if line := f.value(commandField); line != "" {
+		var err error
+		if argv, err = shell.Fields(line, nil); err != nil {
+			return wire.Spec{}, fmt.Errorf("this is not one plain command (%w); for pipes and the like, write sh -c '...'", err)
+		}
+	}
+	spec := wire.Spec{Name: f.value(nameField), Cwd: wire.Bytes(f.directory())}
+	for len(argv) > 0 && strings.IndexByte(argv[0], '=') > 0 {
+		spec.Env, argv = append(spec.Env, wire.Bytes(argv[0])), argv[1:]
+	}
+	if len(argv) == 0 {
+		return wire.Spec{}, errors.New("this names no program; type one, or clear the line to take the one chosen below")
+	}
+	spec.CLI, spec.Args = wire.Bytes(argv[0]), wire.Convert[wire.Bytes](argv[1:])
+	return spec, nil
+}
+
+func (f *Form) directory() string {
+	dir := f.value(dirField)
+	if home, err := os.UserHomeDir(); err == nil && (dir == "~" || strings.HasPrefix(dir, "~/")) {
+		dir = home + dir[1:]
+	}
+	if filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	return filepath.Join(f.dir, dir)
+}
+
+// Content implements Dialog.
+func (f *Form) Content(t *theme.Theme, width, height int) Content {
+	c := Content{Title: "New agent", Keys: "Enter start · Tab next field · ↑↓ choose · → edit · Esc cancel"}
+	f.fields[commandField].Placeholder = text.Label(f.offers[f.offer])
+	for i := range f.fields {
+		c.Rows = append(c.Rows, viewField(&f.fields[i], width))
+	}
+	if f.problem != "" {
+		c.Rows = append(c.Rows, Wrap(f.problem, t.Error, width)...)
+	}
+	c.Rows = append(c.Rows, "", t.Muted.Render("Type any command, or choose one found on PATH:"))
+	for i := max(0, f.offer+1-max(1, height-len(c.Rows))); i < len(f.offers); i++ {
+		c.Rows = append(c.Rows, option(t, text.Label(f.offers[i]), i == f.offer && f.value(commandField) == ""))
+	}
+	return c
+}

@@ -1,0 +1,111 @@
+package pane
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"tiller/session/wire"
+	"tiller/tui/internal/layout"
+	"tiller/tui/internal/roster"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+// minNameWidth is how much of a title the name keeps before the state is cut.
+const minNameWidth = 10
+
+// Look is all that a pane needs, beside its screen, to draw itself.
+type Look struct {
+	Agent    *roster.Entry
+	Box      layout.Rect
+	Focused  bool
+	Theme    *theme.Theme
+	Painter  text.Painter
+	ExitHint string // the keys that deal with an agent that has exited
+}
+
+// border is a drawn border, and what it was drawn from.
+type border struct {
+	look              Look
+	age, footer       string
+	top, side, bottom string
+}
+
+// View draws the pane.
+func (m *Model) View(look Look, now time.Time) []string {
+	inner := look.Box.Inner()
+	if m.Scroll != nil && !m.Scroll.Fits(inner.W, inner.H) {
+		m.Scroll = nil
+	}
+	b, age, footer := &m.border, text.Age(now.Sub(look.Agent.Since())), m.footer(look)
+	if b.look != look || b.age != age || b.footer != footer {
+		*b = border{look: look, age: age, footer: footer}
+		b.draw()
+	}
+	rows := append(make([]string, 0, look.Box.H), b.top)
+	for _, row := range m.body(look.Painter, inner.W, inner.H) {
+		rows = append(rows, b.side+row+b.side)
+	}
+	return append(rows, b.bottom)
+}
+
+func (m *Model) footer(look Look) string {
+	switch {
+	case m.Scroll != nil:
+		return m.Scroll.Footer()
+	case look.Agent.Stuck != nil:
+		return text.Label(look.Agent.Stuck.Evidence)
+	case look.Agent.State == wire.Exited && look.Focused:
+		return look.ExitHint
+	}
+	return ""
+}
+
+func (b *border) draw() {
+	a, t, room := b.look.Agent, b.look.Theme, b.look.Box.W-2
+	// The focus shows by weight too, for a terminal without colour.
+	lines, style, nameStyle := lipgloss.RoundedBorder(), t.Border, t.Bold
+	if b.look.Focused {
+		lines, style, nameStyle = lipgloss.ThickBorder(), t.Accent, t.Accent
+	} else if a.Rank() <= roster.Stuck {
+		style = t.Of(a.Rank())
+	}
+	rule := func(left, right string) string {
+		return style.Render(strings.Repeat(lines.Top, max(0, room-text.Width(left)-text.Width(right))))
+	}
+
+	status, _ := a.Status()
+	state := " " + t.Mark(a.Rank(), " "+text.Label(status)+" "+b.age) + " "
+	if text.Width(state) > room-minNameWidth {
+		state = " " + t.Mark(a.Rank(), "") + " "
+	}
+	name := nameStyle.Render(strconv.Itoa(a.Number)+" "+text.Label(a.Name)) + t.Muted.Render(details(a))
+	name = " " + text.Cut(name, room-text.Width(state)-2) + " "
+	b.top = style.Render(lines.TopLeft) + name + rule(name, state) + state + style.Render(lines.TopRight)
+	b.side = style.Render(lines.Left)
+
+	footer := ""
+	if b.footer != "" {
+		footer = " " + text.Cut(b.footer, room-2) + " "
+	}
+	b.bottom = style.Render(lines.BottomLeft) + footer + rule(footer, "") + style.Render(lines.BottomRight)
+}
+
+func details(a *roster.Entry) string {
+	program := a.Profile
+	if (program == "generic" || program == "shell") && len(a.Argv) > 0 {
+		program = filepath.Base(a.Argv[0])
+	}
+	var s string
+	if program != a.Name {
+		s += " · " + program
+	}
+	if a.Branch != nil {
+		s += " · " + *a.Branch
+	}
+	return text.Label(s)
+}

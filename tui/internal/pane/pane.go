@@ -1,0 +1,112 @@
+// Package pane shows one agent's screen in a titled box.
+package pane
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"tiller/session/wire"
+	"tiller/tui/internal/layout"
+	"tiller/tui/internal/scroll"
+	"tiller/tui/internal/text"
+)
+
+// maxRows guards against a frame of absurd size.
+const maxRows = 1000
+
+// Model is the console's copy of one screen.
+type Model struct {
+	wire.Terminal
+	Scroll *scroll.Model // nil while the pane is live
+
+	rows []wire.Row
+
+	// Each row as last drawn, "" if it has changed, and what it was drawn for.
+	painted      []string
+	paintedWidth int
+	painter      text.Painter
+
+	border border
+}
+
+// Apply takes a frame.
+func (m *Model) Apply(f *wire.Frame) {
+	if m.Terminal = f.Terminal; len(m.rows) != f.Rows {
+		n := max(0, min(f.Rows, maxRows))
+		m.rows, m.painted = make([]wire.Row, n), make([]string, n)
+	}
+	for _, c := range f.Changed {
+		if c.Y >= 0 && c.Y < len(m.rows) {
+			m.rows[c.Y], m.painted[c.Y] = c.Row, ""
+		}
+	}
+}
+
+// Top returns the first row that shows in a window of this height. A screen
+// that is taller is cropped to where the action is: its last text, or its cursor.
+func (m *Model) Top(height int) int {
+	if len(m.rows) <= height {
+		return 0
+	}
+	last := len(m.rows) - 1
+	for last > 0 && strings.TrimSpace(m.rows[last].Text()) == "" {
+		last--
+	}
+	top := last - height + 1
+	if m.Cursor.Visible {
+		top = max(min(top, m.Cursor.Y), m.Cursor.Y-height+1)
+	}
+	return max(0, min(top, len(m.rows)-height))
+}
+
+// Freeze returns what a window of this height shows.
+func (m *Model) Freeze(height int) wire.Screen {
+	top := m.Top(height)
+	return wire.Screen{Lines: slices.Clone(m.rows[top:min(top+height, len(m.rows))])}
+}
+
+func (m *Model) body(p text.Painter, width, height int) []string {
+	if m.Scroll != nil {
+		return m.Scroll.View(p)
+	}
+	if width != m.paintedWidth || p != m.painter {
+		m.paintedWidth, m.painter = width, p
+		clear(m.painted)
+	}
+	body, top := make([]string, height), m.Top(height)
+	for i := range body {
+		y := top + i
+		if y >= len(m.rows) {
+			body[i] = text.Spaces(width)
+			continue
+		}
+		if m.painted[y] == "" {
+			m.painted[y] = p.Row(m.rows[y], width, 0, 0)
+		}
+		body[i] = m.painted[y]
+	}
+	return body
+}
+
+// hostDefaultShape is the shape that Bubble Tea encodes as DECSCUSR 0, which
+// keeps the cursor that the operator has chosen.
+const hostDefaultShape tea.CursorShape = -1
+
+// CursorIn returns the cursor of a pane whose inside is at area, or nil.
+func (m *Model) CursorIn(area layout.Rect) *tea.Cursor {
+	c := m.Cursor
+	if c.Y -= m.Top(area.H); m.Scroll != nil {
+		c = wire.Cursor{}
+		c.X, c.Y, c.Visible = m.Scroll.Cursor()
+	}
+	if !c.Visible || !area.Contains(area.X+c.X, area.Y+c.Y) {
+		return nil
+	}
+	cursor := &tea.Cursor{Position: tea.Position{X: area.X + c.X, Y: area.Y + c.Y}, Shape: hostDefaultShape}
+	if c.Shape >= 1 && c.Shape <= 6 {
+		cursor.Shape, cursor.Blink = tea.CursorShape((c.Shape-1)/2), c.Shape%2 == 1
+	}
+	return cursor
+}

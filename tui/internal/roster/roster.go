@@ -1,0 +1,169 @@
+// Package roster is the console's list of agents, and their order of urgency.
+package roster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tiller/session/wire"
+)
+
+// Rank is what an agent means to the operator, most urgent first.
+type Rank int
+
+// The ranks. Those up to Done need the operator.
+const (
+	Waiting Rank = iota
+	Stuck
+	Failed
+	Done
+	Working
+	Starting
+	Unknown
+	Idle
+	Ended
+	Ranks // how many there are
+)
+
+// Entry is an agent as the console shows it.
+type Entry struct {
+	wire.Agent
+	Number int // from 1, in order of creation
+}
+
+// Rank returns the agent's urgency.
+func (e *Entry) Rank() Rank {
+	switch {
+	case e.State == wire.Waiting:
+		return Waiting
+	case e.Stuck != nil:
+		return Stuck
+	case e.State == wire.Exited && e.failed():
+		return Failed
+	}
+	if rank, ok := stateRanks[e.State]; ok {
+		return rank
+	}
+	return Unknown
+}
+
+var stateRanks = map[wire.State]Rank{
+	wire.Done: Done, wire.Working: Working, wire.Starting: Starting, wire.Idle: Idle, wire.Exited: Ended,
+}
+
+// failed is false for the ways in which a program ends when told to.
+func (e *Entry) failed() bool {
+	if e.Signal != nil {
+		return !slices.Contains([]string{"SIGTERM", "SIGHUP", "SIGINT"}, *e.Signal)
+	}
+	return e.ExitCode != nil && !slices.Contains([]int{0, 128 + 1, 128 + 2, 128 + 15}, *e.ExitCode)
+}
+
+// Since returns when the agent came to its rank.
+func (e *Entry) Since() time.Time {
+	if e.Rank() == Stuck {
+		return e.Stuck.Since
+	}
+	return e.StateSince
+}
+
+// Status returns the agent's state in words for a title, and in one for the sidebar.
+func (e *Entry) Status() (long, short string) {
+	switch {
+	case e.Rank() == Waiting:
+		return "needs you", "asks"
+	case e.Rank() == Stuck:
+		return "stuck", cmp.Or(shortReasons[e.Stuck.Reason], "stuck")
+	case e.Signal != nil:
+		return "exited (" + *e.Signal + ")", strings.TrimPrefix(*e.Signal, "SIG")
+	case e.ExitCode != nil:
+		return fmt.Sprintf("exited (%d)", *e.ExitCode), fmt.Sprintf("exit %d", *e.ExitCode)
+	case e.State == wire.Working, e.State == wire.Starting, e.State == wire.Unknown:
+		return string(e.State), ""
+	}
+	return string(e.State), string(e.State)
+}
+
+var shortReasons = map[string]string{
+	"error_loop": "loop", "tool_loop": "loop", "output_loop": "loop", "stalled": "stall",
+	"api_retry": "retry", "rate_limit": "limit", "auth": "auth", "output_flood": "flood",
+}
+
+// Alert returns what the operator should know about the agent, if anything.
+func (e *Entry) Alert() string {
+	switch {
+	case e.Stuck != nil:
+		return e.Stuck.Evidence
+	case e.Dialog != nil && e.Dialog.Subject != nil:
+		return e.Dialog.Question + " " + *e.Dialog.Subject
+	case e.Dialog != nil && e.Dialog.Question != "":
+		return e.Dialog.Question
+	case e.Rank() <= Failed:
+		long, _ := e.Status()
+		return long
+	}
+	return ""
+}
+
+// Roster is all agents. It is never modified, so its pointer tells a change.
+type Roster struct {
+	All      []*Entry // by number
+	ByRank   []*Entry // those that need the operator go by longest wait
+	position map[string]*Entry
+}
+
+// Apply returns the roster after a change.
+func (r *Roster) Apply(change *wire.Roster) *Roster {
+	changed := map[string]wire.Agent{}
+	for _, a := range change.Changed {
+		changed[a.ID] = a
+	}
+	next := &Roster{position: map[string]*Entry{}}
+	for i, id := range change.Order {
+		e := r.Get(id)
+		if a, ok := changed[id]; ok {
+			e = &Entry{a, i + 1}
+		} else if e == nil {
+			continue
+		} else if e.Number != i+1 {
+			e = &Entry{e.Agent, i + 1}
+		}
+		next.All, next.position[id] = append(next.All, e), e
+	}
+	next.ByRank = slices.Clone(next.All)
+	slices.SortStableFunc(next.ByRank, func(a, b *Entry) int {
+		if a.Rank() == b.Rank() && a.Rank() <= Done {
+			return a.Since().Compare(b.Since())
+		}
+		return int(a.Rank() - b.Rank())
+	})
+	return next
+}
+
+// Get returns an agent by id, or nil.
+func (r *Roster) Get(id string) *Entry { return r.position[id] }
+
+// Needy returns the agents that need the operator, most urgent first.
+func (r *Roster) Needy() []*Entry {
+	if end := slices.IndexFunc(r.ByRank, func(e *Entry) bool { return e.Rank() > Done }); end >= 0 {
+		return r.ByRank[:end]
+	}
+	return r.ByRank
+}
+
+// Alerts returns the agents that have an alert. The stuck come first: a pane
+// shows its own dialog, but nothing else says why an agent is going nowhere.
+func (r *Roster) Alerts() []*Entry {
+	var stuck, rest []*Entry
+	for _, e := range r.Needy() {
+		if e.Stuck != nil {
+			stuck = append(stuck, e)
+		} else if e.Rank() < Done {
+			rest = append(rest, e)
+		}
+	}
+	return append(stuck, rest...)
+}

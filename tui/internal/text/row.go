@@ -1,0 +1,166 @@
+package text
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tiller/session/wire"
+)
+
+// Cell is one grapheme cluster of a row.
+type Cell struct {
+	Text     string
+	X, Width int
+	Style    wire.Style
+}
+
+// Cells yields a row's clusters. Whatever has no width is left out, so a
+// server cannot make the console draw a control character.
+func Cells(row wire.Row) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		x := 0
+		for _, span := range row.Spans {
+			for s := Clean(span.Text); s != ""; {
+				cluster, width := s[:1], 1
+				if s[0] >= utf8.RuneSelf || len(s) > 1 && s[1] >= utf8.RuneSelf {
+					cluster, width = ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
+				}
+				if s = s[len(cluster):]; width == 0 {
+					continue
+				}
+				if !yield(Cell{cluster, x, width, span.Style}) {
+					return
+				}
+				x += width
+			}
+		}
+	}
+}
+
+// Painter draws rows for one terminal.
+type Painter struct {
+	Graphemes bool // the terminal measures whole clusters (mode 2027)
+}
+
+// Row draws a row in exactly width columns, with those from selStart up to
+// selEnd inverted. It leaves no style or link open.
+func (p Painter) Row(row wire.Row, width, selStart, selEnd int) string {
+	var (
+		b    strings.Builder
+		pen  wire.Style
+		x    int
+		last string
+	)
+	for c := range Cells(row) {
+		if c.X+c.Width > width {
+			break
+		}
+		if c.X+c.Width > selStart && c.X < selEnd {
+			c.Style.Reverse = !c.Style.Reverse
+		}
+		switchStyle(&b, &pen, c.Style)
+		if len(c.Text) > 1 {
+			if !p.Graphemes {
+				c.Text = even(c.Text, c.Width)
+			}
+			// Cells drawn apart, like two halves of a flag, must not fuse on the host.
+			if first, _ := ansi.FirstGraphemeCluster(last+c.Text, ansi.GraphemeWidth); last != "" && first != last {
+				c.Text = strings.Repeat("?", c.Width)
+			}
+		}
+		b.WriteString(c.Text)
+		x, last = c.X+c.Width, c.Text
+	}
+	switchStyle(&b, &pen, wire.Style{})
+	if x == 0 && selStart == 0 && selEnd > 0 && width > 0 { // a selected empty row
+		return "\x1b[7m \x1b[m" + Spaces(width-1)
+	}
+	return b.String() + Spaces(width-x)
+}
+
+// Styled returns a whole row with its styles as escape sequences.
+func Styled(row wire.Row) string {
+	var (
+		b   strings.Builder
+		pen wire.Style
+	)
+	for _, span := range row.Spans {
+		switchStyle(&b, &pen, span.Style)
+		b.WriteString(Clean(span.Text))
+	}
+	switchStyle(&b, &pen, wire.Style{})
+	return b.String()
+}
+
+const dashedUnderline = 5
+
+func switchStyle(b *strings.Builder, pen *wire.Style, to wire.Style) {
+	if pen.Link != to.Link {
+		b.WriteString("\x1b]8;;" + safeLink(to.Link) + "\x1b\\")
+		pen.Link = to.Link
+	}
+	if *pen == to {
+		return
+	}
+	*pen = to
+	b.WriteString("\x1b[0")
+	for _, attr := range [...]struct {
+		on   bool
+		code string
+	}{
+		{to.Bold, ";1"}, {to.Dim, ";2"}, {to.Italic, ";3"}, {to.Underline == 1, ";4"},
+		{to.Blink, ";5"}, {to.Reverse, ";7"}, {to.Hidden, ";8"}, {to.Strike, ";9"},
+	} {
+		if attr.on {
+			b.WriteString(attr.code)
+		}
+	}
+	if to.Underline > 1 && to.Underline <= dashedUnderline {
+		b.WriteString(";4:" + strconv.Itoa(int(to.Underline)))
+	}
+	writeColor(b, 30, to.FG)
+	writeColor(b, 40, to.BG)
+	writeColor(b, 50, to.UnderlineColor)
+	b.WriteByte('m')
+}
+
+// writeColor uses the short codes for the first 16 colours, which a terminal
+// of any colour depth takes from its own theme.
+func writeColor(b *strings.Builder, base uint64, c wire.Color) {
+	if c == "" {
+		return
+	}
+	write := func(params ...uint64) {
+		for _, p := range params {
+			b.WriteByte(';')
+			b.WriteString(strconv.FormatUint(p, 10))
+		}
+	}
+	if c[0] == '#' {
+		if rgb, err := strconv.ParseUint(string(c[1:]), 16, 24); err == nil {
+			write(base+8, 2, rgb>>16, rgb>>8&0xff, rgb&0xff)
+		}
+		return
+	}
+	switch index, err := strconv.ParseUint(string(c), 10, 8); {
+	case err != nil:
+	case base == 50 || index >= 16:
+		write(base+8, 5, index)
+	case index >= 8:
+		write(base + 60 + index - 8)
+	default:
+		write(base + index)
+	}
+}
+
+// safeLink drops a target that could end its sequence early.
+func safeLink(link string) string {
+	if strings.ContainsFunc(link, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return ""
+	}
+	return link
+}
