@@ -30,7 +30,7 @@ func dim(text string) string           { return colored("2", text) }
 func bold(text string) string          { return colored("1", text) }
 func red(text string) string           { return colored("31", text) }
 func green(text string) string         { return colored("32", text) }
-func blue(text string) string          { return colored("34", text) }
+func cyan(text string) string          { return colored("36", text) }
 
 // actor draws a transcript with a live area below it, which it keeps redrawing.
 type actor struct {
@@ -104,7 +104,7 @@ func (a *actor) work(label string, d time.Duration, lines ...string) bool {
 	for end := time.Now().Add(d); time.Now().Before(end); lines = nil {
 		elapsed := time.Since(a.turnBegan)
 		glyph := spinner[int(elapsed/spinInterval)%len(spinner)]
-		a.draw(lines, "", blue(string(glyph)+" "+label+"…")+dim(fmt.Sprintf(" (%v · esc to interrupt)", elapsed.Truncate(time.Second))))
+		a.draw(lines, "", cyan(string(glyph)+" "+label+"…")+dim(fmt.Sprintf(" (%v · esc to interrupt)", elapsed.Truncate(time.Second))))
 		select {
 		case r, open := <-a.input:
 			if a.decode(r, open) == keyEsc {
@@ -124,7 +124,7 @@ func (a *actor) mayRun(command string) bool {
 		live := []string{"", bold("Would you like to run this command?"), "  $ " + command}
 		for i, option := range options {
 			if i == selected {
-				live = append(live, blue("❯ "+option))
+				live = append(live, cyan("❯ "+option))
 			} else {
 				live = append(live, "  "+option)
 			}
