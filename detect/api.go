@@ -195,7 +195,7 @@ func (d *Detector) recovered() bool {
 		return d.state == Working && d.turn.worked && d.turn.start > d.alert.stuck.DetectedAt
 	case d.state != Working:
 		// The turn is over; its error, if there is one, is about to be drawn.
-		return !d.within(t.retryAt, recoverySettle)
+		return !d.within(max(t.retryAt, d.turn.endedAt), recoverySettle)
 	}
 	if d.within(s.novelAt, recoverySettle) && d.now-t.retryAt < recoverySettle {
 		return false

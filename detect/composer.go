@@ -77,6 +77,8 @@ func (p *page) promptAtCursor() inputKind {
 	case r.Text == "" || r.Depth > 0:
 	case r.is(rulePrompt) && p.Cursor.X > 0, r.Prompts() && p.Cursor.X > 0, p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" "):
 		return linePrompt
+	case after && r.Text == "...", p.Rows[p.Cursor.Y].Highlight == r.Raw && p.Cursor.Y == len(p.rows)-1 && p.Cursor.X > 0 && r.Lead == 0:
+		return linePrompt // a REPL wants more, or a pager names its file
 	case after && strings.ContainsAny(r.Text[len(r.Text)-1:], ":?"):
 		return openLine
 	}

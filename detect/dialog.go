@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -100,7 +101,7 @@ func (p *page) judge(m *menu.Menu) *sighting {
 		return nil
 	}
 	if asks {
-		s.Layout = LayoutLine
+		s.Layout, s.Question = LayoutLine, cmp.Or(s.Question, line.Clean(p.rows[in.top].Text, maxQuestion))
 	}
 	return s
 }
@@ -123,6 +124,10 @@ func (p *page) findQuestionAtCursor() *sighting {
 	}
 	r := p.rows[at]
 	if r.Depth > 0 || r.Prompts() || !r.is(ruleAsk) || p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" ") {
+		return nil
+	}
+	// With the cursor on the next row, a bare question may be a sentence of the output.
+	if p.Cursor.Y > at && strings.HasSuffix(r.Text, "?") && !answers().MatchString(r.Text) {
 		return nil
 	}
 	s := &sighting{top: at, trailer: p.Cursor.Y - at, firm: p.Cursor.Y == at}

@@ -67,7 +67,9 @@ func (d *Detector) followLoop() {
 	}
 	last, lull := l.in.LastSeen(l.anchor.Key), max(minLull, 2*l.anchor.Period())
 	news := l.in.Progress(max(a.stuck.DetectedAt, d.now-4*lull), settled)
-	movedOn := l.in.Progress(last, settled).Any || d.screen.novelAt > last+lull
+	// A sentence after a long think may only be the start of the next round, so it must stand a while.
+	d.within(d.screen.novelAt, minLull)
+	movedOn := l.in.Progress(last, d.now-minLull).Any || d.screen.history.Progress(last, d.now-minLull).Any
 	if news.Edited || news.Moments >= recoveryMoments || movedOn && !d.within(last, lull) {
 		a.clear(d.now, byLoop)
 		return
@@ -127,7 +129,7 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 			needed *= pollPatience
 		}
 		done := r.Moments
-		if !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed && (d.within(r.To, actionSpan) || d.screen.runningTool() != nil) {
+		if !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed && (d.within(r.To, actionSpan) || d.screen.tool != nil) {
 			done--
 		}
 		score := loopScore(done, needed, r.To-r.From, span)

@@ -78,7 +78,7 @@ func (f Foreground) tell(d *Detector) {
 	d.chooseProfile()
 }
 
-func (a Activity) tell(d *Detector) { d.children.sample(d.now, a) }
+func (a Activity) tell(d *Detector) { d.children.sample(d.now, a, d.screen.showsWork) }
 
 func (c Configure) tell(d *Detector) {
 	d.limits = c.Thresholds.orDefaults()

@@ -30,19 +30,21 @@ type screenReader struct {
 
 	input    input
 	status   status
+	tool     *row // shows a tool running
 	dialog   *sighting
 	opened   *sighting // the dialog as it first looked
 	openedAt time.Duration
 	habits
 
-	drawnAt   time.Duration // anything changed
-	novelAt   time.Duration // the transcript said something new
-	contentAt time.Duration // it said something new or grew
-	grewAt    time.Duration // it grew, with no status line or new composer to explain it
-	unaskedAt time.Duration // it did either, and not as an echo
-	tokensAt  time.Duration // the token count rose
-	movingAt  time.Duration // something other than a status line was animated
-	burst     int           // frames with unasked content, with no long gap between them
+	drawnAt     time.Duration // anything changed
+	novelAt     time.Duration // the transcript said something new
+	contentAt   time.Duration // it said something new or grew
+	grewAt      time.Duration // it grew, with no status line or new composer to explain it
+	unaskedAt   time.Duration // it did either, and not as an echo
+	tokensAt    time.Duration // the token count rose
+	toolEndedAt time.Duration
+	movingAt    time.Duration // something other than a status line was animated
+	burst       int           // frames with unasked content, with no long gap between them
 }
 
 // habits is what has been learnt of the program in the foreground.
@@ -132,6 +134,10 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	}
 	p.Scrolled = nil
 	s.page = p
+	hadTool := s.tool != nil
+	if s.tool = s.runningTool(); hadTool && s.tool == nil && !p.Resized {
+		s.toolEndedAt = now
+	}
 }
 
 // unanswered returns the page's dialog, unless a script has left it on the screen and printed on below it.

@@ -15,8 +15,6 @@ const (
 	minPause = time.Second
 	// maxSettle is the longest that a slow stream is awaited before a program counts as idle.
 	maxSettle = 8 * time.Second
-	// computingShare is the part of one core above which children are at work, and not just alive.
-	computingShare = 0.1
 )
 
 // pace learns how long an agent normally goes without progress while it works.
@@ -29,7 +27,8 @@ type pace struct {
 // note records any progress since the last call. Spinners, clocks and tips never get this far.
 func (p *pace) note(d *Detector) {
 	s := &d.screen
-	at := max(s.contentAt, s.tokensAt, d.signals.progressAt)
+	defer func() { p.toolRan = p.toolRan || s.tool != nil || d.hooks.running != "" || d.children.busy }()
+	at := max(s.contentAt, s.tokensAt, s.toolEndedAt, d.signals.progressAt, d.children.endedAt)
 	if at <= p.progressAt {
 		return
 	}
@@ -62,26 +61,6 @@ func (p *pace) long() time.Duration {
 
 // settle is how long after its last content a program with no status line still counts as working.
 func (p *pace) settle() time.Duration { return min(max(2*p.usual(), 2*quietSettle), maxSettle) }
-
-// children is what the foreground process's descendants are doing.
-type children struct {
-	last      Activity
-	at        time.Duration
-	fewest    int // an agent always has some: its own binary, its servers
-	extra     bool
-	computing bool
-}
-
-func (c *children) sample(now time.Duration, a Activity) {
-	if c.at == 0 || a.Children < c.fewest {
-		c.fewest = a.Children
-	}
-	c.extra = min(a.Children, c.last.Children) > c.fewest
-	c.computing = c.at > 0 && now > c.at && a.Children > 0 && float64(a.CPU-c.last.CPU) >= computingShare*float64(now-c.at)
-	// A compiler that has ended takes its time out of the total.
-	c.computing = c.computing || c.last.CPU-a.CPU > time.Second && a.Children > 0
-	c.last, c.at = a, now
-}
 
 func (d *Detector) checkStall() {
 	a := &d.alert
@@ -127,17 +106,15 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 	s, c := &d.screen, &d.children
 	limit = max(d.limits.Stalled, min(d.pace.long()*3/2, d.limits.ToolStalled))
 	tool := d.hooks.running
-	if r := s.runningTool(); tool == "" && r != nil {
-		tool = r.Body
+	if tool == "" && s.tool != nil {
+		tool = s.tool.Body
 	}
-	// An agent's own animation costs CPU too, so only a child beyond its usual ones counts.
-	computing := c.computing && (c.extra || !s.showsWork)
 	switch {
-	case computing:
+	case c.computing:
 		limit, during = 2*d.limits.ToolStalled, " while a child process computes"
 	case tool != "":
 		limit, during = d.limits.ToolStalled, " while a tool runs: "+quote(tool)
-	case c.extra && s.showsWork:
+	case c.busy:
 		limit, during = d.limits.ToolStalled, " while a child process runs"
 	default:
 		if tail := s.history.Tail(1); len(tail) > 0 {
@@ -148,7 +125,6 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		}
 		return limit, ""
 	}
-	d.pace.toolRan = true
 	return limit, during
 }
 

@@ -31,6 +31,7 @@ func TestDialogsAreParsed(t *testing.T) {
 		"Overwrite config (yes/no)? ":               "confirm|line|Overwrite config|| yes no",
 		"$ rm -rf build\nRun this command? [Y/n]\n": "permission|line|Run this command?|rm -rf build| yes* no",
 		"[sudo] password for dev: ":                 "auth|line|[sudo] password for dev:||",
+		"rm: remove regular file 'x'? ":             "question|line|rm: remove regular file 'x'?||",
 		"Press Enter to continue...":                "question|line|Press Enter to continue...||",
 
 		"Add the file? (Y)es/(N)o/(A)ll [Yes]: ":                                     "confirm|line|Add the file?|| yes* no always",
@@ -70,6 +71,7 @@ func TestListsAndDraftsAreNotDialogs(t *testing.T) {
 	for label, show := range map[string]func(p *pane){
 		"a summary":           func(p *pane) { p.print("What did I do?\n1. Read it\n2. Fixed it\n") },
 		"a summary, a prompt": func(p *pane) { p.print("Which next?\n1. Tests\n2. Docs\n> ") },
+		"a closing question":  func(p *pane) { p.print("All fixed.\nDo you want more?\n") },
 		"bullets":             func(p *pane) { p.print("● 1. Read it\n● 2. Fixed it\n") },
 		"a table":             func(p *pane) { p.print("Name    Status\nCart    No\n") },
 		"a draft":             func(p *pane) { p.draw(nil, rule, "❯ 1. fix the cart", "  2. run the tests", rule, "  model-x") },

@@ -94,6 +94,11 @@ func TestARunningToolGetsTenMinutesAndOneNotice(t *testing.T) {
 	p.work(&said, 3*minute).wantAlert(detect.Stalled, "while a tool runs: `Running make world`")
 }
 
+func TestTheEndOfASilentToolRestartsTheClock(t *testing.T) {
+	p := newPane(t, "new-agent").work(&[]string{"$ make", "", "┃ ⠋ make"}, 5*minute)
+	p.work(&[]string{"$ make", "", "┃ $ make"}, 110*second).wantNoAlerts()
+}
+
 func TestAQuietBuildThatComputesIsNotStalled(t *testing.T) {
 	p := newPane(t, "make").print("linking\n")
 	p.every(5*second, 12*minute, func(int) { p.observe(detect.Activity{Children: 2, CPU: p.now}) }).wantNoAlerts()

@@ -56,6 +56,7 @@ func TestAnEditThatIsUndoneAndRedoneIsALoop(t *testing.T) {
 func TestALoopEndsOnRealProgressOnly(t *testing.T) {
 	var said []string
 	p := failAgain(newPane(t, "new-agent"), &said, 6)
+	failAgain(p.work(&said, minute), &said, 2)
 	p.work(&said, 2*second, "● Bash(date)", "  ⎿ Friday", "")
 	failAgain(p, &said, 6).wantAlert(detect.ErrorLoop, "go test")
 	p.work(&said, 3*second, "● Update(cart.go)", "   5 + return 4", "").wantCleared()

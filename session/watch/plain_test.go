@@ -93,6 +93,8 @@ func TestAProgramWaitingForInputIsIdleAndCostsNothing(t *testing.T) {
 		"read with words": {"./setup.sh", "step one\nYour name: ", false},
 		"ssh":             {"ssh", "Last login: today\n[dev@far ~]$ ", false},
 		"a marked prompt": {"ssh", "hello\n\x1b]133;A\x07dev at far ", false},
+		"git log":         {"git", "commit 1\ncommit 2\n:", false},
+		"a pager":         {"less", strings.Repeat("text\n", 30) + "\x1b[7mnotes.md\x1b[m", false},
 		"a bell":          {"job", "all finished\n\a", false},
 	} {
 		t.Run(label, func(t *testing.T) {

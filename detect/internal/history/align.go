@@ -28,7 +28,8 @@ func (h *History) align(rows []Entry) (at, header int) {
 			}
 		}
 		cost := addCost*(len(rows)-matches) + loseCost*(len(old)-matches)
-		if start == h.view && (len(old) <= fewRows || 3*matches >= len(old)) {
+		// Even a poor fit is better than none if it is in place, or joins on at the first row.
+		if start == h.view && (len(old) <= fewRows || 3*matches >= len(old)) || start > h.view && matches > 0 && first == 0 && len(old)-matches <= fewRows {
 			cost = min(cost, addCost*len(rows)-1)
 		}
 		if cost < least && h.couldLose(start, rows, first, at >= h.view && overlaps) {

@@ -21,13 +21,14 @@ type Run struct {
 // Repeat is one line of a Run, with all its appearances.
 type Repeat struct {
 	Entry
-	Count    int // including the one that was new
-	Moments  int // Count, with appearances in one frame taken as one
-	From, To time.Duration
+	Count    int           // including the one that was new
+	Moments  int           // Count, with appearances in one frame taken as one
+	From, To time.Duration // within the run
+	gaps     int
 }
 
 // Period is the mean time between appearances.
-func (r Repeat) Period() time.Duration { return (r.To - r.From) / time.Duration(max(1, r.Moments-1)) }
+func (r Repeat) Period() time.Duration { return (r.To - r.From) / time.Duration(max(1, r.gaps)) }
 
 // Run returns the run among the entries that appeared after cut and up to
 // settled; later ones may be half drawn. With reworded, the model's sentences
@@ -51,7 +52,7 @@ func (h *History) Run(cut, settled time.Duration, reworded bool) Run {
 				index = map[uint64]int{}
 			}
 			i, index[e.Key] = len(run.Repeats), len(run.Repeats)
-			run.Repeats = append(run.Repeats, Repeat{From: e.At, To: Old})
+			run.Repeats = append(run.Repeats, Repeat{From: e.At, To: Old, gaps: -1})
 			if e.First >= cut && e.First < e.At {
 				run.Repeats[i].Count, run.Repeats[i].Moments = 1, 1
 			}
@@ -59,6 +60,7 @@ func (h *History) Run(cut, settled time.Duration, reworded bool) Run {
 		r := &run.Repeats[i]
 		if r.Count++; e.At != r.To {
 			r.Moments++
+			r.gaps++
 		}
 		r.Entry, r.From, r.To = *e, min(r.From, e.At), max(r.To, e.At)
 	})
