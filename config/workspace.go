@@ -42,7 +42,7 @@ func SelectWorkspace(id string) (Workspace, error) {
 		id = firstSet(settings.Env[envRelayWorkspace], os.Getenv(envRelayWorkspace), DefaultWorkspace)
 	}
 	if len(id) > maxID || !safeWord(id) {
-		return Workspace{}, fmt.Errorf("%.80q is not a workspace id: use up to %d letters, digits, _ . and -, not starting with - or .", id, maxID)
+		return Workspace{}, fmt.Errorf("%.80q is not a workspace id: use up to %d letters, digits, _ . and -, with no - or . at the start", id, maxID)
 	}
 	return Workspace{id}, nil
 }
@@ -63,7 +63,7 @@ func CheckName(name string) error {
 		return fmt.Errorf("%q means every agent; choose another name", name)
 	}
 	if utf8.RuneCountInString(name) > maxName || !safeWord(name) {
-		return fmt.Errorf("%.80q is not an agent name: use up to %d letters, digits, _ . and -, not starting with - or .", name, maxName)
+		return fmt.Errorf("%.80q is not an agent name: use up to %d letters, digits, _ . and -, with no - or . at the start", name, maxName)
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func DialogOf(d *detect.Dialog) *wire.Dialog {
 		return nil
 	}
 	out := &wire.Dialog{
-		ID: d.ID, Kind: string(d.Kind), Question: d.Question, Subject: orNil(d.Subject),
+		ID: d.ID, Kind: d.Kind, Question: d.Question, Subject: orNil(d.Subject),
 		Truncated: d.Truncated, Options: []wire.Option{},
 	}
 	for _, o := range d.Options {

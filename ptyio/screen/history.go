@@ -70,7 +70,8 @@ func (h *history) clear() { *h = history{limit: h.limit} }
 
 // pack relies on MaxCols*maxCluster fitting in 16 bits.
 func (h *history) pack(b *rowBuilder, wrapped bool) packed {
-	buf := append(h.buf[:0], 0, byte(b.width>>8), byte(b.width), byte(len(b.text)>>8), byte(len(b.text)))
+	buf := h.buf[:0]
+	buf = append(buf, 0, byte(b.width>>8), byte(b.width), byte(len(b.text)>>8), byte(len(b.text)))
 	if wrapped {
 		buf[0] = 1
 	}

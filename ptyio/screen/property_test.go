@@ -146,7 +146,7 @@ func FuzzInput(f *testing.F) {
 			key = bytes.TrimPrefix(key, []byte{esc})
 		}
 		if !utf8.Valid(key) || bytes.LastIndexByte(key, esc) > 0 ||
-			len(key) > 2 && bytes.ContainsFunc(key[1:], func(r rune) bool { return unicode.IsControl(r) }) {
+			len(key) > 2 && bytes.ContainsFunc(key[1:], unicode.IsControl) {
 			t.Fatalf("key encoded as %q", key)
 		}
 

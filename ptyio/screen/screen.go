@@ -18,8 +18,10 @@ import (
 // Size limits. A wide character needs two columns; the maxima are beyond any
 // real display and bound the memory of one screen.
 const (
-	MinCols, MinRows = 2, 1
-	MaxCols, MaxRows = 1000, 500
+	MinCols = 2
+	MinRows = 1
+	MaxCols = 1000
+	MaxRows = 500
 )
 
 // Options configure a Screen. The callbacks may be nil and run inside Write.

@@ -53,7 +53,7 @@ func (p Painter) Row(row wire.Row, width, selStart, selEnd int) string {
 		b    strings.Builder
 		pen  wire.Style
 		x    int
-		last string
+		last = " "
 	)
 	for c := range Cells(row) {
 		if c.X+c.Width > width {
@@ -67,8 +67,8 @@ func (p Painter) Row(row wire.Row, width, selStart, selEnd int) string {
 			if !p.Graphemes {
 				c.Text = even(c.Text, c.Width)
 			}
-			// Cells drawn apart, like two halves of a flag, must not fuse on the host.
-			if first, _ := ansi.FirstGraphemeCluster(last+c.Text, ansi.GraphemeWidth); last != "" && first != last {
+			// A cell must not fuse with its neighbour on the host, as half a flag would.
+			if fuses(last, c.Text) || fuses(c.Text, " ") {
 				c.Text = strings.Repeat("?", c.Width)
 			}
 		}
@@ -80,6 +80,15 @@ func (p Painter) Row(row wire.Row, width, selStart, selEnd int) string {
 		return "\x1b[7m \x1b[m" + Spaces(width-1)
 	}
 	return b.String() + Spaces(width-x)
+}
+
+func fuses(before, after string) bool {
+	for rest := before + after; ; {
+		cluster, _ := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
+		if rest = rest[len(cluster):]; len(rest) <= len(after) {
+			return len(rest) < len(after)
+		}
+	}
 }
 
 // Styled returns a whole row with its styles as escape sequences.

@@ -88,7 +88,7 @@ func Splice(base, top string, x, width int) string {
 	left := ansi.Truncate(base, x, "")
 	right := ansi.TruncateLeft(base, end, "")
 	if Width(right) > width-end { // the edge falls inside a wide character
-		right = ansi.TruncateLeft(base, end+1, " ")
+		right = " " + ansi.TruncateLeft(base, end+1, "")
 	}
 	return left + closeAll + Spaces(x-Width(left)) + top + right
 }

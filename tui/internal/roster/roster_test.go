@@ -1,0 +1,44 @@
+package roster
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"tiller/session/wire"
+)
+
+func ids(entries []*Entry) string {
+	var list []string
+	for _, e := range entries {
+		list = append(list, e.ID)
+	}
+	return strings.Join(list, " ")
+}
+
+func TestWhoNeedsTheOperatorComesFirstByLongestWait(t *testing.T) {
+	change := wire.Roster{Changed: []wire.Agent{
+		{ID: "ended", State: wire.Exited, Signal: new("SIGTERM")},
+		{ID: "idle", State: wire.Idle},
+		{ID: "future", State: "dreaming"},
+		{ID: "working", State: wire.Working},
+		{ID: "done", State: wire.Done},
+		{ID: "failed", State: wire.Exited, ExitCode: new(3)},
+		{ID: "stuck", State: wire.Working, Stuck: &wire.Stuck{}},
+		{ID: "asks", State: wire.Waiting, StateSince: time.Unix(20, 0)},
+		{ID: "asked", State: wire.Waiting, StateSince: time.Unix(10, 0)},
+	}}
+	for _, a := range change.Changed {
+		change.Order = append(change.Order, a.ID)
+	}
+	r := new(Roster).Apply(&change)
+	if got := ids(r.ByRank); got != "asked asks stuck failed done working future idle ended" {
+		t.Errorf("ranked %s", got)
+	}
+	if got := ids(r.Alerts()); got != "stuck asked asks failed" {
+		t.Errorf("alerts for %s", got)
+	}
+	if r = r.Apply(&wire.Roster{Order: []string{"idle", "done"}}); r.Get("done").Number != 2 || ids(r.Needy()) != "done" {
+		t.Errorf("after removals: %s", ids(r.All))
+	}
+}
