@@ -122,7 +122,8 @@ func (p *page) betweenRules(i, closing int) bool {
 	const maxPlaceholder = 2
 	inside := i <= p.Cursor.Y && p.Cursor.Y < closing
 	thin := strings.ContainsRune("─━", p.rows[i-1].Rule) && p.rows[i-1].Rule == p.rows[closing].Rule
-	return inside || thin && !p.Cursor.Visible && closing-i <= maxPlaceholder && p.rows[i].Rule == 0
+	drawnCursor := p.rows[i].Depth > 0 && strings.ContainsAny(p.rows[i].Text, "▋▊▉") && !p.Cursor.Visible
+	return inside || drawnCursor || thin && !p.Cursor.Visible && closing-i <= maxPlaceholder && p.rows[i].Rule == 0
 }
 
 // draftReaches reports whether row y belongs to a draft that starts on row i.

@@ -47,10 +47,6 @@ func (p *page) findMenu() *sighting {
 	for i := range lines {
 		lines[i] = &p.rows[i].Line
 	}
-	// Most frames end in a composer with nothing like a choice in or under it.
-	if in := p.findInput(0); in.kind == composerBox && p.isRule(in.top) && p.isRule(in.bottom) && p.onlyHints(in.bottom+1) && !p.hinted(in.bottom+1) {
-		return nil
-	}
 	for _, m := range menu.Find(lines, p.Cols) {
 		if s := p.judge(&m); s != nil {
 			return s
@@ -82,7 +78,7 @@ func (p *page) judge(m *menu.Menu) *sighting {
 	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(menuHint)
 	draft := p.isRule(m.First-1) && p.isRule(m.Last+1) ||
 		p.Cursor.Visible && m.First <= p.Cursor.Y && p.Cursor.Y <= m.Last && p.rows[m.First].Prompts() && p.Cursor.Y < p.end-1
-	if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks) {
+	if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks && !(boxed && m.Pointed())) {
 		return nil
 	}
 	s := p.describe(m)

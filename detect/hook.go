@@ -54,6 +54,7 @@ type Hook struct {
 type hookPayload struct {
 	Event        string          `json:"hook_event_name"`
 	Session      string          `json:"session_id"`
+	Subagent     string          `json:"agent_id"`
 	Tool         string          `json:"tool_name"`
 	Input        json.RawMessage `json:"tool_input"`
 	Response     json.RawMessage `json:"tool_response"`
@@ -86,7 +87,8 @@ func ParseHook(payload []byte) (Hook, error) {
 	case HookToolEnd:
 		result := slices.Concat(texts(p.Error), texts(p.Response))
 		h.Failed = p.Event == "PostToolUseFailure" || len(texts(p.Error)) > 0 || reportsFailure(p.Response)
-		h.Step = digest(p.Tool+"\n"+call, result)
+		// Five subagents that each begin with the same call are not looping.
+		h.Step = digest(p.Subagent+"\n"+p.Tool+"\n"+call, result)
 		h.Edit = !h.Failed && containsAny(strings.ToLower(p.Tool), "edit", "write", "patch", "replace") && !containsAny(strings.ToLower(p.Tool), "todo", "stdin")
 		h.Message = excerpt(strings.Join(result, "\n"))
 	}

@@ -103,14 +103,17 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 	calls := slices.DeleteFunc(slices.Clone(run.Repeats), func(r history.Repeat) bool {
 		return r.Subject == "" || r.Prose || r.Count < 2
 	})
+	hooked, guessed := h == d.hooks.steps, 0
+	if len(calls) == 0 && !hooked && d.screen.showsWork {
+		calls, guessed = d.guessCalls(run), 1
+	}
 	if len(calls) == 0 {
 		return loop{}
 	}
 	failure, polls := d.failureIn(run), d.polls(calls)
-	hooked := h == d.hooks.steps
 	var best loop
 	for _, r := range calls {
-		needed, span := d.limits.LoopRepeats, actionSpan
+		needed, span := d.limits.LoopRepeats+guessed, actionSpan
 		if failure != nil {
 			needed = max(2, needed-1)
 		}

@@ -46,6 +46,9 @@ func (r *Rules) apply(file RuleFile) error {
 	name := cmp.Or(strings.ToLower(strings.TrimSpace(spec.Profile)), genericProfile)
 	p := r.profiles[name]
 	if p == nil {
+		if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
+			return fail(0, "profile", fmt.Errorf("profile %q: a name is ASCII letters, digits, _ and -", spec.Profile))
+		}
 		// Without this a misspelt name would make a profile that nothing ever uses.
 		if spec.Commands == nil {
 			_, err := oneOf("profile", name, r.Profiles())

@@ -70,6 +70,7 @@ func TestRuleErrorsNameTheLineAndTheFix(t *testing.T) {
 		"[[rule]]\nkind = 'title'\nmatch = 'x'":        `mine.toml:1: unknown value of means ""; use one of working, waiting, idle, done`,
 		"# mine\ndisable = ['tips']":                   `mine.toml:2: unknown rule "tips"; did you mean "tip"?`,
 		"profile = 'cluade'":                           `mine.toml:1: unknown profile "cluade"; did you mean "claude"? (a new profile needs commands`,
+		"profile = 'my agent'":                         `mine.toml:1: profile "my agent": a name is`,
 		"\n\nprofile = claude":                         "mine.toml:3: ",
 		"\ncommands = 'mine'":                          "mine.toml:2: ",
 		"\xff\xfep\x00":                                "mine.toml:1: not UTF-8",

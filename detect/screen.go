@@ -135,7 +135,7 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	p.Scrolled = nil
 	s.page = p
 	hadTool := s.tool != nil
-	if s.tool = s.runningTool(); hadTool && s.tool == nil && !p.Resized {
+	if s.tool = s.runningTool(now); hadTool && s.tool == nil && !p.Resized {
 		s.toolEndedAt = now
 	}
 }
@@ -227,7 +227,7 @@ func (s *screenReader) busy() *row {
 }
 
 // runningTool returns the row that shows an agent's tool running, or nil.
-func (s *screenReader) runningTool() *row {
+func (s *screenReader) runningTool(now time.Duration) *row {
 	if !s.showsWork {
 		return nil
 	}
@@ -239,6 +239,10 @@ func (s *screenReader) runningTool() *row {
 		}
 		// A spinner marks a call as running however much output follows it.
 		if (n <= toolReach || r.Spins()) && r.is(ruleRunning) && (r != s.status.row || !r.Spins()) && !r.Sentence() {
+			return r
+		}
+		// So does a timer of its own, apart from the status line's.
+		if m := s.motion[i]; i < s.status.at && s.busy() != nil && m.counts && m.ticks >= minTicks && now-m.at < tickGap && !strings.Contains(r.Text, "Think") {
 			return r
 		}
 	}

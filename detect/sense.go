@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tiller/detect/internal/history"
+	"tiller/detect/internal/line"
 )
 
 // maxSenses is how many repeated lines have their sense remembered: all of a long cycle.
@@ -41,6 +42,33 @@ func (d *Detector) sense(e history.Entry) sense {
 func (d *Detector) toldByTool(r history.Repeat) bool {
 	return (r.Count > 1 || r.Kind == history.Summary) && (!r.Prose || !d.screen.showsWork)
 }
+
+// guessCalls stands in for rules, in an agent that draws its calls in a way that
+// none knows. It returns the first repeated line that reads as a command, or else as a failure.
+func (d *Detector) guessCalls(run history.Run) []history.Repeat {
+	if len(run.Repeats) == 0 {
+		return nil
+	}
+	rounds := run.Typical().Moments
+	likely := func(r history.Repeat) bool {
+		return r.Kind == history.Output && d.toldByTool(r) && r.Moments <= rounds+1
+	}
+	i := slices.IndexFunc(run.Repeats, func(r history.Repeat) bool {
+		return likely(r) && commandLike().MatchString(line.Parse(r.Text).Body)
+	})
+	if i < 0 {
+		i = slices.IndexFunc(run.Repeats, func(r history.Repeat) bool { return likely(r) && d.sense(r.Entry).failed })
+	}
+	if i < 0 {
+		return nil
+	}
+	call := run.Repeats[i]
+	call.Subject = line.Parse(call.Text).Body
+	return []history.Repeat{call}
+}
+
+// commandLike wants an option or a path, so that "searched 3 files" is not taken for one call.
+var commandLike = lazyRegexp(`^[a-z./][\w./-]*:? (?:.* )?(?:--?[a-z]|\S*[\w.][./_]\w)`)
 
 // failureIn returns the repeated line that best tells of a failure, or nil.
 func (d *Detector) failureIn(run history.Run) *history.Repeat {

@@ -34,6 +34,7 @@ type motion struct {
 	row       *row
 	ticks     int
 	since, at time.Duration // the first and the last tick
+	counts    bool          // its words changed, as a timer's do, and not just its glyph
 }
 
 // trackMotion compares the page with the one before, row by row.
@@ -47,13 +48,13 @@ func (p *page) trackMotion(now time.Duration, before []motion) []motion {
 		switch b := before[i]; {
 		case b.row.shape != r.shape || r.Text == "":
 		case b.row.Text == r.Text:
-			after[i] = motion{r, b.ticks, b.since, b.at}
+			after[i] = b
 		case p.Lines > 0:
 			// A log whose lines differ only in their time is scrolling, not spinning.
 		case now-b.at > tickGap:
-			after[i] = motion{r, 1, now, now}
+			after[i] = motion{r, 1, now, now, b.row.Body != r.Body}
 		default:
-			after[i] = motion{r, b.ticks + 1, b.since, now}
+			after[i] = motion{r, b.ticks + 1, b.since, now, b.row.Body != r.Body}
 		}
 	}
 	return after

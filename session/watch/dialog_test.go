@@ -67,6 +67,11 @@ func TestADialogFloatingOverAComposerIsFound(t *testing.T) {
 	}
 }
 
+func TestABoxedDialogIsNoComposerThoughTheCursorRestsInIt(t *testing.T) {
+	box := []string{"╭" + rule, "│ Edit file", "│ " + rule, "│ 1 + rate = 2", "│ Allow this?", "│ > Yes", "│   No", "╰" + rule, "  ~/shop"}
+	newPane(t, "new-agent").draw(nil, box...).print("\x1b[19;5H\x1b[?25h").wait(2 * second).wantState(detect.Waiting).wantNever(detect.Idle)
+}
+
 func TestListsAndDraftsAreNotDialogs(t *testing.T) {
 	for label, show := range map[string]func(p *pane){
 		"a summary":           func(p *pane) { p.print("What did I do?\n1. Read it\n2. Fixed it\n") },

@@ -99,6 +99,11 @@ func TestTheEndOfASilentToolRestartsTheClock(t *testing.T) {
 	p.work(&[]string{"$ make", "", "┃ $ make"}, 110*second).wantNoAlerts()
 }
 
+func TestATimerUnderACommandShowsThatItRuns(t *testing.T) {
+	p := newPane(t, "new-agent")
+	p.every(second, 5*minute, func(i int) { p.draw([]string{"$ make", fmt.Sprintf("Elapsed %ds", i)}, busy(p)...) }).wantNoAlerts()
+}
+
 func TestAQuietBuildThatComputesIsNotStalled(t *testing.T) {
 	p := newPane(t, "make").print("linking\n")
 	p.every(5*second, 12*minute, func(int) { p.observe(detect.Activity{Children: 2, CPU: p.now}) }).wantNoAlerts()

@@ -40,6 +40,26 @@ func TestCyclesOfOneToFiveStepsAreFound(t *testing.T) {
 	}
 }
 
+func TestCallsDrawnInAnUnknownWayStillShowALoop(t *testing.T) {
+	for call, reason := range map[string]detect.Reason{
+		"⚙ exec: grep -n tax cart.py": detect.ToolLoop,
+		"⚙ Checks: could not connect": detect.ErrorLoop,
+		"⚙ searched 3 files":          "",
+		"⚙ change cart.py +1 -1":      "",
+	} {
+		var said []string
+		p := newPane(t, "new-agent")
+		for i := range 8 {
+			p.work(&said, 3*second, "Now for "+name(i)+".", "", call, "")
+		}
+		if reason == "" {
+			p.wantNoAlerts()
+		} else {
+			p.wantAlert(reason, strings.TrimPrefix(call, "⚙ "))
+		}
+	}
+}
+
 func TestAnEditThatIsUndoneAndRedoneIsALoop(t *testing.T) {
 	var said []string
 	p := newPane(t, "new-agent")
@@ -135,6 +155,9 @@ func TestHooksStayQuietOnRealWork(t *testing.T) {
 	for label, step := range map[string]func(p *pane, i int){
 		"fixes with the same failure": func(p *pane, i int) {
 			p.hook(toolHook, "Edit", fmt.Sprintf(`"file_path":"cart.go","new_string":"%dms"`, i), "ok", i).hook(failedHook, "it", i, "got 3")
+		},
+		"subagents that start alike": func(p *pane, i int) {
+			p.hook(`{"hook_event_name":"PostToolUse","agent_id":"a%d","tool_name":"Bash","tool_input":{"command":"ls"}}`, i)
 		},
 		"failures falling": func(p *pane, i int) { p.hook(failedHook, "it", i, fmt.Sprint(20-i, " failed")) },
 		"pages of a file": func(p *pane, i int) {
