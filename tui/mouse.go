@@ -99,7 +99,7 @@ func (m *model) press(p grid.Placed, at tea.Mouse) {
 		down.forwarded = true
 		m.pointer = down
 		m.forward(p, at, wire.MousePress)
-	case at.Button == tea.MouseLeft && inner.W == p.Size.W: // a preview is about to move
+	case at.Button == tea.MouseLeft && inner == p.Size: // a preview is about to move
 		if m.pointer = down; p.Scroll != nil {
 			p.Scroll.Click(down.x, down.y)
 		}

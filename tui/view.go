@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +62,9 @@ func (m *model) View() tea.View {
 func (m *model) body(now time.Time) []string {
 	area := m.paneArea()
 	if len(m.roster.All) == 0 {
+		if m.dialog != nil {
+			return slices.Repeat([]string{text.Spaces(m.window.width)}, area.H)
+		}
 		return m.welcome(m.window.width, area.H)
 	}
 	builders := make([]strings.Builder, area.H)

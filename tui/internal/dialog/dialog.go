@@ -16,7 +16,8 @@ import (
 
 const (
 	maxWidth = 78
-	padding  = 4 // a border and a blank on each side
+	padding  = 4     // a border and a blank on each side
+	grey     = "244" // reads on light and dark
 )
 
 // Dialog is an overlay.
@@ -53,7 +54,7 @@ func View(d Dialog, t *theme.Theme, width, height int) []string {
 func NewField(prompt string) textinput.Model {
 	field := textinput.New()
 	field.Prompt = prompt
-	faint := textinput.StyleState{Placeholder: lipgloss.NewStyle().Faint(true)}
+	faint := textinput.StyleState{Placeholder: lipgloss.NewStyle().Faint(true).Foreground(lipgloss.Color(grey))}
 	field.SetStyles(textinput.Styles{Focused: faint, Blurred: faint})
 	field.Focus()
 	return field

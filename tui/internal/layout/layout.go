@@ -81,22 +81,36 @@ func Grid(area Rect, n, focus int) Page {
 }
 
 // Main puts the focused agent in a large pane, and previews of the others in a
-// stack. All keep the large pane's size, so moving the focus resizes nothing.
+// stack beside it, or below it if the area is narrow. All keep the large pane's
+// size, so moving the focus resizes nothing.
 func Main(area Rect, n, focus int) Page {
-	stackWidth := max(area.W/stackShare, minStackWidth)
-	if n == 1 || area.W-stackWidth < minStackWidth {
+	main, stack, room := area, area, 0
+	beside := area.W-max(area.W/stackShare, minStackWidth) >= minWidth
+	if beside {
+		stack.W, room = max(area.W/stackShare, minStackWidth), area.H/minStackHeight
+		main.W -= stack.W
+		stack.X += main.W
+	} else if area.H-minStackHeight >= minHeight {
+		stack.H, room = minStackHeight, area.W/minStackWidth
+		main.H -= stack.H
+		stack.Y += main.H
+	}
+	count := min(n-1, room)
+	if count == 0 {
 		return Zoom(area, focus)
 	}
-	main := Rect{area.X, area.Y, area.W - stackWidth, area.H}
 	page := Zoom(main, focus)
-	count := min(n-1, max(1, area.H/minStackHeight))
 	first := max(0, min(focus-count/2, n-1-count)) // among the others
 	for i := range count {
-		slot := Slot{Index: first + i, Box: Rect{X: main.X + main.W, W: stackWidth}, Size: main.Inner()}
+		slot := Slot{Index: first + i, Box: stack, Size: main.Inner()}
 		if slot.Index >= focus {
 			slot.Index++
 		}
-		slot.Box.Y, slot.Box.H = part(area.Y, area.H, i, count)
+		if beside {
+			slot.Box.Y, slot.Box.H = part(stack.Y, stack.H, i, count)
+		} else {
+			slot.Box.X, slot.Box.W = part(stack.X, stack.W, i, count)
+		}
 		page.Slots = append(page.Slots, slot)
 	}
 	return page
