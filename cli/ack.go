@@ -13,7 +13,7 @@ func (a *app) ackVerb() *cobra.Command {
 	var snooze duration
 	cmd := &cobra.Command{
 		Use:               "ack NAMES",
-		Short:             "Dismiss or snooze stuck alerts",
+		Short:             "Dismiss or snooze what agents have in the inbox",
 		Example:           "  tiller ack tests\n  tiller ack stuck:rate_limit --for 30m",
 		Args:              takes(1, -1),
 		ValidArgsFunction: a.completeAgent,
@@ -23,6 +23,6 @@ func (a *app) ackVerb() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().Var(&snooze, "for", "raise the alert again after this long, if it still holds")
+	cmd.Flags().Var(&snooze, "for", "bring it back after this long, if it still holds")
 	return cmd
 }

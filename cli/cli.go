@@ -52,10 +52,11 @@ func Main(args []string) int {
 }
 
 const (
-	groupConsole = "console"
-	groupAgents  = "agents"
-	groupStatus  = "status"
-	groupOther   = "other"
+	groupConsole  = "console"
+	groupAgents   = "agents"
+	groupSteering = "steering"
+	groupStatus   = "status"
+	groupOther    = "other"
 )
 
 func (a *app) root() *cobra.Command {
@@ -100,7 +101,11 @@ has exited, 5 refused.`,
 			a.newVerb(), a.lsVerb(), a.readVerb(), a.keysVerb(), a.waitVerb(),
 			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(),
 		}},
-		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.ackVerb(), a.reportVerb(), a.hookVerb()}},
+		{groupSteering, "Steering:", []*cobra.Command{
+			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
+			a.interruptVerb(), a.ackVerb(), a.muteVerb(), a.logVerb(),
+		}},
+		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
 		{groupOther, "Workspace and set-up:", []*cobra.Command{a.infoVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

@@ -24,6 +24,9 @@ var exitStatuses = map[wire.Code]int{
 	wire.CodeNotFound: exitNoAgent, wire.CodeExited: exitNoAgent, wire.CodeRefused: exitRefused,
 }
 
+// errReported marks an error that the output has already told of.
+var errReported = errors.New("reported")
+
 func refusal(code wire.Code, format string, args ...any) error {
 	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
@@ -44,11 +47,13 @@ func (a *app) fail(err error) int {
 	if cause, ok := errors.AsType[*wire.Error](err); ok {
 		e = *cause
 	}
-	if e.Message = err.Error(); a.json {
+	switch e.Message = err.Error(); {
+	case errors.Is(err, errReported):
+	case a.json:
 		_ = printJSON(struct { // there is nowhere left to report a failure to
 			Error wire.Error `json:"error"`
 		}{e})
-	} else {
+	default:
 		warn(e.Message)
 	}
 	if status, ok := exitStatuses[e.Code]; ok {

@@ -16,8 +16,8 @@ import (
 
 func (a *app) newVerb() *cobra.Command {
 	var (
-		dir, size, profile string
-		env                []string
+		dir, size, profile, prompt string
+		env                        []string
 	)
 	cmd := &cobra.Command{
 		Use:   "new [NAME] -- CMD...",
@@ -29,7 +29,7 @@ your directory and environment. Without NAME it is named after the program.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, argv := args[:cmd.ArgsLenAtDash()], wire.Convert[wire.Bytes](args[cmd.ArgsLenAtDash():])
 			spec := wire.Spec{
-				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile),
+				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Prompt: prompt,
 				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
 			}
 			var err error
@@ -65,6 +65,7 @@ your directory and environment. Without NAME it is named after the program.`,
 	flags.StringArrayVar(&env, "env", nil, "set a variable, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&size, "size", "", "the terminal's `COLSxROWS` until a console shows it (default 120x40)")
 	flags.StringVar(&profile, "profile", "", "detect with this `PROFILE`, whatever runs in the pane")
+	flags.StringVar(&prompt, "prompt", "", "queue this `TEXT` as its first prompt")
 	return cmd
 }
 

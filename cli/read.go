@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) readVerb() *cobra.Command {
-	var history, styled bool
+	var history, styled, last bool
 	cmd := &cobra.Command{
 		Use:               "read NAME",
 		Short:             "Print an agent's screen, a line per row",
@@ -20,7 +20,21 @@ func (a *app) readVerb() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if last && (history || styled) {
+				return usagef("--last prints only the answer, as plain text; leave out --history and --ansi")
+			}
 			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
+				if last {
+					text, err := c.LastAnswer(cmd.Context(), agent)
+					if err != nil {
+						return err
+					}
+					var lines []string
+					for line := range strings.Lines(text) {
+						lines = append(lines, strings.TrimRight(tui.Clean(strings.ReplaceAll(line, "\t", "    ")), " "))
+					}
+					return show(a, wire.LastAnswer{Text: text}, lines...)
+				}
 				screen, err := c.Read(cmd.Context(), wire.Read{Target: agent, History: history})
 				if err != nil {
 					return err
@@ -44,5 +58,6 @@ func (a *app) readVerb() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&history, "history", false, "print the scrollback first")
 	cmd.Flags().BoolVar(&styled, "ansi", false, "keep colours, attributes and links")
+	cmd.Flags().BoolVar(&last, "last", false, "print only the answer of its last finished turn")
 	return cmd
 }

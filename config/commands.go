@@ -6,6 +6,13 @@ type Action string
 // The console's actions.
 const (
 	Attention Action = "attention"
+	Inbox     Action = "inbox"
+	Send      Action = "send"
+	Mark      Action = "mark"
+	Queue     Action = "queue"
+	Interrupt Action = "interrupt"
+	Mute      Action = "mute"
+	Wall      Action = "wall"
 	New       Action = "new"
 	Close     Action = "close"
 	Kill      Action = "kill"
@@ -43,6 +50,8 @@ type Command struct {
 // Commands lists the actions in the order that they are shown.
 var Commands = []Command{
 	{Attention, "go to who needs you", "who needs me", []string{"a"}},
+	{Inbox, "open the inbox", "inbox", []string{"i"}},
+	{Send, "send a prompt", "send", []string{"s"}},
 	{New, "start an agent", "new", []string{"c"}},
 	{Zoom, "zoom in or out", "zoom", []string{"z"}},
 	{Pick, "pick an agent", "pick", []string{"w"}},
@@ -56,6 +65,9 @@ var Commands = []Command{
 	{Sidebar, "show or hide the sidebar", "sidebar", []string{"b"}},
 	{Palette, "list all commands", "commands", []string{":"}},
 	{Help, "show the keys", "help", []string{"?"}},
+	{Wall, "show the wall of cards", "wall", []string{"v"}},
+	{Mark, "mark it for a prompt", "", []string{"m"}},
+	{Queue, "edit queued prompts", "", []string{"u"}},
 	{Left, "focus left", "", []string{"left", "h"}},
 	{Down, "focus down", "", []string{"down", "j"}},
 	{Up, "focus up", "", []string{"up", "k"}},
@@ -64,6 +76,8 @@ var Commands = []Command{
 	{Previous, "focus the previous agent", "", []string{"p"}},
 	{Last, "focus the last one used", "", []string{";"}},
 	{Ack, "dismiss the alert", "", nil},
+	{Interrupt, "stop the agent's turn", "", nil},
+	{Mute, "mute or unmute the agent", "", nil},
 	{Kill, "end the agent, keep its pane", "", nil},
 	{Reset, "reset the terminal's modes", "", nil},
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -21,7 +19,7 @@ const (
 // reader applies the entries of one file to the settings.
 type reader struct {
 	*Settings
-	setters map[string]func(value) error
+	setters map[string]setter
 	seen    map[string]int // the line of each setting
 	bound   map[Key]Action // the keys that the file itself binds
 }
@@ -40,6 +38,11 @@ func parse(file string, data []byte) (*Settings, error) {
 			}
 		}
 	}
+	if len(problems) == 0 {
+		for _, p := range r.incomplete() {
+			problems = append(problems, fmt.Errorf("%s:%w", file, p))
+		}
+	}
 	if action, taken := r.bound[r.Prefix]; taken {
 		problems = append(problems, fmt.Errorf("%s:%d: %s is the prefix, which sends itself when pressed twice; choose another key",
 			file, r.seen["keys."+string(action)], r.Prefix))
@@ -53,18 +56,19 @@ func parse(file string, data []byte) (*Settings, error) {
 func newReader() *reader {
 	s := Defaults()
 	r := &reader{Settings: s, seen: map[string]int{}, bound: map[Key]Action{}}
-	r.setters = map[string]func(value) error{
+	r.setters = map[string]setter{
 		"prefix":                  r.setPrefix,
 		"theme":                   oneOf(&s.Theme, ThemeAuto, ThemeDark, ThemeLight, ThemeNone),
-		"layout":                  oneOf(&s.Layout, LayoutGrid, LayoutMain),
+		"layout":                  oneOf(&s.Layout, LayoutGrid, LayoutMain, LayoutWall),
 		"sidebar":                 boolean(&s.Sidebar),
 		"mouse":                   boolean(&s.Mouse),
 		"scrollback":              integer(&s.Scrollback, 0, maxScrollback),
-		"copy_command":            r.setCopyCommand,
+		"copy_command":            command(&s.CopyCommand),
 		"thresholds.stalled":      duration(&s.Thresholds.Stalled),
 		"thresholds.tool_stalled": duration(&s.Thresholds.ToolStalled),
 		"thresholds.loop_repeats": integer(&s.Thresholds.LoopRepeats, 2, maxRepeats),
 	}
+	r.addSteering()
 	for _, c := range Commands {
 		r.setters["keys."+string(c.Action)] = func(v value) error { return r.bind(c.Action, v) }
 	}
@@ -75,7 +79,10 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"env", "keys", "thresholds"}
+		tables := []string{"approve", "env", "keys", "notify", "policy", "policy.step", "thresholds"}
+		if name == "policy" || name == "policy.step" {
+			return r.openPolicyTable(name, e)
+		}
 		if !slices.Contains(tables, name) {
 			return fmt.Errorf("unknown table %q%s", written, Suggest(name, tables, "the tables are "+strings.Join(tables, ", ")))
 		}
@@ -87,6 +94,9 @@ func (r *reader) apply(e entry) error {
 	set, ok := r.setters[name]
 	if !ok {
 		return r.unknown(written, name)
+	}
+	if table := name[:max(0, strings.LastIndexByte(name, '.'))]; strings.HasPrefix(table, "policy") && r.seen[table] == 0 {
+		return fmt.Errorf("%s belongs under a [[%s]] line", written, table)
 	}
 	if line, twice := r.seen[name]; twice {
 		return fmt.Errorf("%s is already set on line %d; remove one", name, line)
@@ -102,11 +112,17 @@ func (r *reader) apply(e entry) error {
 func (r *reader) unknown(written, name string) error {
 	leaf := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 	known := slices.Sorted(maps.Keys(r.setters))
+	if name == "policy" || name == "policy.step" || name == "policy.steps" {
+		return errors.New("write each policy under a [[policy]] line, and each of its steps under [[policy.step]]")
+	}
 	for _, k := range known {
 		if leaf(k) != leaf(name) {
 			continue
 		}
 		if table, _, nested := strings.Cut(k, "."); nested {
+			if table == "policy" {
+				table = "[" + strings.TrimSuffix(k, "."+leaf(k)) + "]"
+			}
 			return fmt.Errorf("unknown setting %q; %s belongs under [%s]", written, leaf(k), table)
 		}
 		return fmt.Errorf("unknown setting %q; %s belongs above the first [table]", written, k)
@@ -128,11 +144,8 @@ func (r *reader) setPrefix(v value) error {
 
 // bind gives an action its keys, taking them from any action that had them by default.
 func (r *reader) bind(action Action, v value) error {
-	if v.kind != unstable.Array {
-		v.items = []value{v}
-	}
 	keys := []Key{}
-	for _, item := range v.items {
+	for _, item := range v.list() {
 		if item.kind == unstable.String && item.text == "" {
 			continue
 		}
@@ -155,64 +168,10 @@ func (r *reader) bind(action Action, v value) error {
 	return nil
 }
 
-func (r *reader) setCopyCommand(v value) error {
-	if v.kind != unstable.Array {
-		return errors.New(`write the program and its arguments as a list, such as ["xclip", "-selection", "clipboard"]`)
-	}
-	for _, item := range v.items {
-		r.CopyCommand = append(r.CopyCommand, item.text)
-	}
-	return nil
-}
-
 func (r *reader) setEnv(name string, v value) error {
 	if name == "" || strings.Contains(name, "=") || strings.ContainsRune(name+v.text, 0) || v.kind == unstable.Array {
 		return fmt.Errorf(`env: %q is not a variable with a text value; write NAME = "text"`, name)
 	}
 	r.Env[name] = v.text
 	return nil
-}
-
-func (v value) word() string { return strings.ToLower(strings.TrimSpace(v.text)) }
-
-func oneOf(target *string, choices ...string) func(value) error {
-	return func(v value) error {
-		if !slices.Contains(choices, v.word()) {
-			return fmt.Errorf("%q is not one of %s%s", v.text, strings.Join(choices, ", "), Suggest(v.word(), choices, "choose one"))
-		}
-		*target = v.word()
-		return nil
-	}
-}
-
-func boolean(target *bool) func(value) error {
-	return func(v value) error {
-		if v.word() != "true" && v.word() != "false" {
-			return fmt.Errorf("%q is not true or false", v.text)
-		}
-		*target = v.word() == "true"
-		return nil
-	}
-}
-
-func integer(target *int, low, high int) func(value) error {
-	return func(v value) error {
-		n, err := strconv.Atoi(strings.ReplaceAll(v.word(), "_", ""))
-		if err != nil || n < low || n > high {
-			return fmt.Errorf("%q is not a whole number from %d to %d", v.text, low, high)
-		}
-		*target = n
-		return nil
-	}
-}
-
-func duration(target *Duration) func(value) error {
-	return func(v value) error {
-		d, err := time.ParseDuration(strings.ReplaceAll(v.word(), " ", ""))
-		if err != nil || d < time.Second {
-			return fmt.Errorf(`%q is not a duration of a second or more; write it with a unit, as "90s" or "2m"`, v.text)
-		}
-		*target = Duration(d)
-		return nil
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -24,6 +25,7 @@ const (
 const (
 	LayoutGrid = "grid"
 	LayoutMain = "main"
+	LayoutWall = "wall"
 )
 
 // maxFileSize bounds a file that users write. Real ones are a few kilobytes.
@@ -41,6 +43,9 @@ type Settings struct {
 	Thresholds  Thresholds        `json:"thresholds"   toml:"thresholds"`
 	Keys        map[Action][]Key  `json:"keys"         toml:"keys"`
 	Env         map[string]string `json:"env"          toml:"env"`
+	Notify      Notify            `json:"notify" toml:"notify"`
+	Approve     Approve           `json:"approve" toml:"approve"`
+	Policies    []Policy          `json:"policy" toml:"policy,omitempty"`
 }
 
 // Thresholds say when an agent counts as stuck.
@@ -69,10 +74,13 @@ func Defaults() *Settings {
 		Thresholds: Thresholds{
 			Stalled:     Duration(2 * time.Minute),
 			ToolStalled: Duration(10 * time.Minute),
-			LoopRepeats: 4,
+			LoopRepeats: 5,
 		},
-		Keys: map[Action][]Key{},
-		Env:  map[string]string{},
+		Keys:     map[Action][]Key{},
+		Env:      map[string]string{},
+		Notify:   Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
+		Approve:  Approve{Agents: "all", Allow: []string{}},
+		Policies: []Policy{},
 	}
 	for _, c := range Commands {
 		s.Keys[c.Action] = []Key{}

@@ -155,7 +155,8 @@ func questionAt(block []*row, i int) string {
 }
 
 func (s *sighting) readSubject(p *profile, quoted []*row, said string) {
-	if s.Subject = p.capture(ruleSubject, said); s.Subject == "" && !slices.ContainsFunc(quoted, func(r *row) bool { return isDiff(r.Text) }) {
+	s.Subject = p.capture(ruleSubject, said)
+	if s.File = s.Subject != ""; !s.File && !slices.ContainsFunc(quoted, func(r *row) bool { return isDiff(r.Text) }) {
 		var rows []string
 		for _, r := range quoted {
 			rows = append(rows, r.Text)

@@ -17,11 +17,14 @@ import (
 const maxRuleFile = 256 << 10
 
 type ruleFile struct {
-	Profile  string
-	Commands []string
-	Hooks    *bool
-	Disable  []string
-	Rule     []ruleSpec
+	Profile       string
+	Commands      []string
+	Hooks         *bool
+	Disable       []string
+	InterruptKeys []string `toml:"interrupt_keys"`
+	DenyKeys      []string `toml:"deny_keys"`
+	ClearKeys     []string `toml:"clear_keys"`
+	Rule          []ruleSpec
 }
 
 type ruleSpec struct {
@@ -29,7 +32,7 @@ type ruleSpec struct {
 }
 
 var (
-	fileKeys = []string{"profile", "commands", "hooks", "disable", "rule"}
+	fileKeys = []string{"profile", "commands", "hooks", "disable", "interrupt_keys", "deny_keys", "clear_keys", "rule"}
 	ruleKeys = []string{"id", "kind", "match", "unless", "means"}
 )
 
@@ -63,6 +66,11 @@ func (r *Rules) apply(file RuleFile) error {
 	p.commands = append(p.commands, spec.Commands...)
 	if spec.Hooks != nil {
 		p.hooks = *spec.Hooks
+	}
+	for target, keys := range map[*[]string][]string{&p.keys.Interrupt: spec.InterruptKeys, &p.keys.Deny: spec.DenyKeys, &p.keys.Clear: spec.ClearKeys} {
+		if keys != nil {
+			*target = keys
+		}
 	}
 	var added []*rule
 	for i, s := range spec.Rule {

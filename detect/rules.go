@@ -34,34 +34,35 @@ type Rules struct {
 type ruleKind string
 
 const (
-	ruleComposer  ruleKind = "composer"
-	rulePrompt    ruleKind = "prompt"
-	ruleWorking   ruleKind = "working"
-	ruleInterrupt ruleKind = "interrupt"
-	ruleRunning   ruleKind = "running"
-	ruleRetry     ruleKind = "retry"
-	ruleAsk       ruleKind = "ask"
-	ruleIgnore    ruleKind = "ignore"
-	ruleProse     ruleKind = "prose"
-	ruleAction    ruleKind = "action"
-	ruleRead      ruleKind = "read"
-	ruleSummary   ruleKind = "summary"
-	ruleEdit      ruleKind = "edit"
-	rulePoll      ruleKind = "poll"
-	ruleFailure   ruleKind = "failure"
-	ruleError     ruleKind = "error"
-	ruleResets    ruleKind = "resets"
-	ruleSubject   ruleKind = "subject"
-	ruleClass     ruleKind = "class"
-	ruleDialog    ruleKind = "dialog"
-	ruleOption    ruleKind = "option"
-	ruleTitle     ruleKind = "title"
-	ruleNotice    ruleKind = "notice"
-	ruleStuck     ruleKind = "stuck"
+	ruleComposer    ruleKind = "composer"
+	rulePlaceholder ruleKind = "placeholder"
+	rulePrompt      ruleKind = "prompt"
+	ruleWorking     ruleKind = "working"
+	ruleInterrupt   ruleKind = "interrupt"
+	ruleRunning     ruleKind = "running"
+	ruleRetry       ruleKind = "retry"
+	ruleAsk         ruleKind = "ask"
+	ruleIgnore      ruleKind = "ignore"
+	ruleProse       ruleKind = "prose"
+	ruleAction      ruleKind = "action"
+	ruleRead        ruleKind = "read"
+	ruleSummary     ruleKind = "summary"
+	ruleEdit        ruleKind = "edit"
+	rulePoll        ruleKind = "poll"
+	ruleFailure     ruleKind = "failure"
+	ruleError       ruleKind = "error"
+	ruleResets      ruleKind = "resets"
+	ruleSubject     ruleKind = "subject"
+	ruleClass       ruleKind = "class"
+	ruleDialog      ruleKind = "dialog"
+	ruleOption      ruleKind = "option"
+	ruleTitle       ruleKind = "title"
+	ruleNotice      ruleKind = "notice"
+	ruleStuck       ruleKind = "stuck"
 )
 
 var ruleKinds = []ruleKind{
-	ruleComposer, rulePrompt, ruleWorking, ruleInterrupt, ruleRunning, ruleRetry, ruleAsk, ruleIgnore,
+	ruleComposer, rulePlaceholder, rulePrompt, ruleWorking, ruleInterrupt, ruleRunning, ruleRetry, ruleAsk, ruleIgnore,
 	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleFailure, ruleError, ruleResets,
 	ruleSubject, ruleClass, ruleDialog, ruleOption, ruleTitle, ruleNotice, ruleStuck,
 }
@@ -79,6 +80,7 @@ type profile struct {
 	name     string
 	commands []string
 	hooks    bool
+	keys     Keys
 	own      []*rule  // in the order in which they are tried
 	disabled []string // ids, of its own rules or of generic ones
 	byKind   map[ruleKind][]*rule

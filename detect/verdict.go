@@ -90,6 +90,7 @@ type Dialog struct {
 	Kind     string // one of the Kind constants
 	Question string
 	Subject  string // the command or file; one that spans rows keeps their line breaks
+	File     bool   // the subject is a file, not a command
 	// Truncated says that the screen shows only part of the subject.
 	Truncated bool
 	Layout    Layout

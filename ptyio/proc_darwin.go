@@ -11,6 +11,7 @@ import (
 
 const (
 	getTermios       = unix.TIOCGETA
+	bytesToRead      = 0x4004667f // FIONREAD
 	maxCanonicalLine = 1023
 
 	stateZombie = 5 // SZOMB in sys/proc.h
@@ -74,3 +75,6 @@ func descendants(pid int) []int { return descendantsByScan(pid) }
 
 // Reading is always false: macOS does not say what a process is blocked on.
 func Reading(int) bool { return false }
+
+// Sleeping is always false, for the same reason.
+func Sleeping(int) bool { return false }

@@ -13,6 +13,7 @@ import (
 
 const (
 	getTermios       = unix.TCGETS
+	bytesToRead      = unix.TIOCINQ
 	maxCanonicalLine = 4095
 
 	clockTick = 10 * time.Millisecond // USER_HZ is 100 on every Linux
@@ -115,4 +116,17 @@ func readsTerminal(pid int) bool {
 	}
 	target, _ := os.Readlink(procPath(pid, "fd/"+strconv.FormatInt(fd, 10)))
 	return strings.HasPrefix(target, "/dev/pts/") || target == "/dev/tty"
+}
+
+// Sleeping reports whether a process is known to be waiting for time to pass,
+// itself or through the only child that it waits for, and so is reading nothing.
+func Sleeping(pid int) bool {
+	for {
+		wait := procFile(pid, "wchan")
+		children := strings.Fields(procFile(pid, "task/"+strconv.Itoa(pid)+"/children"))
+		if wait != "do_wait" || len(children) != 1 {
+			return strings.Contains(wait, "nanosleep")
+		}
+		pid, _ = strconv.Atoi(children[0])
+	}
 }

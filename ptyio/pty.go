@@ -103,6 +103,16 @@ func (p *PTY) Foreground() int {
 	return group
 }
 
+// Pending reports whether output is waiting to be read.
+func (p *PTY) Pending() bool {
+	n := 0
+	_ = p.control(func(fd int) (err error) { // a closed PTY has none
+		n, err = unix.IoctlGetInt(fd, bytesToRead)
+		return err
+	})
+	return n > 0
+}
+
 // LineLimit returns the length past which the kernel now silently drops a
 // line's bytes, or 0 if the program takes its input raw.
 func (p *PTY) LineLimit() int {

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,7 @@ type Agent struct {
 	spec    wire.Spec
 	info    atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
 	painted notifier                   // the screen may have changed
+	stirred notifier                   // its Info or its queue has
 
 	restarting atomic.Bool // so that a wait does not give up between two runs
 
@@ -29,11 +31,18 @@ type Agent struct {
 	removed     bool
 	followsAuth bool
 
+	steering sync.Mutex // held while tiller itself types; taken before mu
+
 	mu              sync.Mutex
 	name            string
 	project, branch string
 	run             *run
 	taps            map[*tap]bool
+	queue           []*prompt
+	dispatching     bool
+	muted           bool
+	snooze          *snooze
+	dialogs         int // the highest dialog id of any run
 }
 
 // run is one process and its terminal, guarded by the agent's mu.
@@ -46,11 +55,22 @@ type run struct {
 
 	verdict  detect.Verdict
 	exit     *keeper.Exit
+	ended    bool // it did not exit by itself
 	timer    *time.Timer
 	timerDue time.Duration // 0 while the timer is not armed
 	hinted   bool
 	probe    probe
 	modesOf  int // the process group that last changed the input modes
+
+	outputAt   time.Duration
+	typing     typing
+	tenant     tenant
+	turn       turn
+	answer     string // of the last finished turn
+	pulse      pulse
+	dialogBase int // so that no two runs share a dialog id
+	answered   int // the dialog that tiller last answered
+	answeredAt time.Duration
 }
 
 // now is the run's clock. It is monotonic, so it stands still while the machine sleeps.
@@ -99,7 +119,7 @@ func (a *Agent) start(cols, rows int) error {
 	r.watch.Observe(0, detect.Foreground{Argv: a.argv()})
 
 	a.mu.Lock()
-	a.run = r
+	a.run, r.dialogBase, r.turn.row = r, a.dialogs, -1
 	a.judge(r)
 	a.publish()
 	a.probeSoon(r)
@@ -123,7 +143,8 @@ func (a *Agent) read(r *run, ring *ptyio.Ring) {
 			break
 		}
 		a.mu.Lock()
-		failure := r.watch.Output(r.now(), output)
+		r.outputAt = r.now()
+		failure := r.watch.Output(r.outputAt, output)
 		a.schedule(r)
 		a.probeSoon(r)
 		a.mu.Unlock()
@@ -164,7 +185,7 @@ func (a *Agent) end() error {
 	a.mu.Lock()
 	r, tree := a.run, ptyio.Tree{Marker: a.marker()}
 	if r.exit == nil {
-		tree.Leader = r.child.PID
+		tree.Leader, r.ended = r.child.PID, true
 	}
 	a.mu.Unlock()
 	if err := tree.End(); err != nil {
@@ -172,6 +193,13 @@ func (a *Agent) end() error {
 	}
 	<-r.done
 	return nil
+}
+
+// EndedOnPurpose reports whether the agent's run was, or is being, ended by request.
+func (a *Agent) EndedOnPurpose() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.run.ended
 }
 
 func (a *Agent) exitedError() error {
@@ -210,4 +238,9 @@ func (a *Agent) Restart() error {
 	cols, rows := a.run.watch.Screen().Size()
 	a.mu.Unlock()
 	return a.start(cols, rows)
+}
+
+// Environment returns the variables that the agent was asked to start with.
+func (a *Agent) Environment() []string {
+	return wire.Convert[string](slices.Concat(a.spec.Environ, a.spec.Env))
 }

@@ -19,6 +19,9 @@ const (
 	// chunkCost is what a chunk counts for beyond its bytes.
 	chunkCost = 32
 
+	// maxHeld bounds the requests that wait while tiller types a prompt.
+	maxHeld = 1000
+
 	// escapeGap follows a bare Esc, which a program would otherwise read with
 	// the next key as an Alt chord.
 	escapeGap = 30 * time.Millisecond
@@ -57,6 +60,12 @@ func (q *inputQueue) add(chunks ...[]byte) bool {
 	return true
 }
 
+func (q *inputQueue) empty() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.size == 0
+}
+
 func (q *inputQueue) drain() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -77,9 +86,20 @@ func (q *inputQueue) drain() {
 func (a *Agent) Send(in wire.SendInput) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	r := a.run
+	return a.send(a.run, in)
+}
+
+// send needs a.mu.
+func (a *Agent) send(r *run, in wire.SendInput) error {
 	if r.exit != nil {
 		return a.exitedError()
+	}
+	if t := &r.typing; t.holding {
+		if len(t.held) >= maxHeld {
+			return refusal(wire.CodeRefused, "a prompt is being typed into %s; that was not", a.name)
+		}
+		t.held = append(t.held, in)
+		return nil
 	}
 	a.dropStaleModes(r)
 	chunks, typed := encode(r.watch.Screen(), in)
@@ -93,6 +113,7 @@ func (a *Agent) Send(in wire.SendInput) error {
 		return refusal(wire.CodeRefused, "%s is not reading its input and its queue of %d MiB is full; nothing was typed", a.name, maxQueued>>20)
 	}
 	if typed {
+		r.noteTyping(in)
 		r.watch.Observe(r.now(), detect.Input{})
 		a.schedule(r)
 		a.probeSoon(r)

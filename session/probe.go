@@ -20,6 +20,7 @@ type probe struct {
 	armed      bool
 	stirred    bool // there was I/O since the last look
 	foreground detect.Foreground
+	changed    time.Duration // when the foreground last did
 	measured   time.Duration // when activity was last measured
 }
 
@@ -44,8 +45,7 @@ func (a *Agent) look(r *run) {
 
 	// Reading another process's memory can block, so the lock is not held.
 	var activity detect.Activity
-	leader := r.child.PTY.Foreground()
-	foreground := detect.Foreground{Argv: ptyio.Argv(leader), Reading: ptyio.Reading(leader)}
+	leader, foreground := foregroundOf(r)
 	if measure = measure && foreground.Argv != nil; measure {
 		activity.Children, activity.CPU = ptyio.Activity(leader)
 	}
@@ -56,10 +56,7 @@ func (a *Agent) look(r *run) {
 		return
 	}
 	a.dropStaleModes(r)
-	if foreground.Argv != nil && (foreground.Reading != p.foreground.Reading || !slices.Equal(foreground.Argv, p.foreground.Argv)) {
-		p.foreground = foreground
-		a.observe(r, foreground)
-	}
+	a.noteForeground(r, foreground)
 	if measure {
 		p.measured = r.now()
 		a.observe(r, activity)
@@ -67,6 +64,24 @@ func (a *Agent) look(r *run) {
 	if p.armed = again || p.stirred || busy(r.verdict.State); p.armed {
 		time.AfterFunc(probeInterval, func() { a.look(r) })
 	}
+}
+
+func foregroundOf(r *run) (leader int, f detect.Foreground) {
+	leader = r.child.PTY.Foreground()
+	return leader, detect.Foreground{Argv: ptyio.Argv(leader), Reading: ptyio.Reading(leader)}
+}
+
+// noteForeground needs a.mu.
+func (a *Agent) noteForeground(r *run, f detect.Foreground) {
+	p := &r.probe
+	same := slices.Equal(f.Argv, p.foreground.Argv)
+	if f.Argv == nil || same && f.Reading == p.foreground.Reading {
+		return
+	}
+	if p.foreground = f; !same {
+		p.changed = r.now()
+	}
+	a.observe(r, f)
 }
 
 // dropStaleModes turns off the input modes of a program that was killed in a

@@ -8,16 +8,6 @@ import (
 	"tiller/session/wire"
 )
 
-var (
-	states = []string{
-		string(wire.Starting), string(wire.Working), string(wire.Waiting), string(wire.Idle),
-		string(wire.Done), string(wire.Exited), string(wire.Unknown),
-	}
-	stuckReasons = []string{
-		"any", "error_loop", "tool_loop", "output_loop", "stalled", "api_retry", "rate_limit", "auth", "output_flood",
-	}
-)
-
 // Select returns the agents that match a selector, oldest first.
 func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
 	var terms []func(*wire.Agent) bool
@@ -55,10 +45,10 @@ func (w *Workspace) selector(term string, list wire.List) (func(*wire.Agent) boo
 		}
 		return func(a *wire.Agent) bool { return a.Name == term }, err
 	case field == "state":
-		return func(a *wire.Agent) bool { return inState(a, word) }, checkWord("state", word, states)
+		return func(a *wire.Agent) bool { return inState(a, word) }, checkWord("state", word, config.States)
 	case field == "stuck":
 		return func(a *wire.Agent) bool { return a.Stuck != nil && (word == "any" || a.Stuck.Reason == word) },
-			checkWord("stuck reason", word, stuckReasons)
+			checkWord("stuck reason", word, append([]string{"any"}, config.StuckReasons...))
 	case field == "project":
 		return func(a *wire.Agent) bool { return a.Project != nil && *a.Project == value }, nil
 	}

@@ -58,6 +58,9 @@ func (w *Workspace) Spawn(spec wire.Spec) (*Agent, error) {
 }
 
 func (w *Workspace) checkSpec(spec wire.Spec) error {
+	if _, err := cleanPrompt(spec.Prompt); spec.Prompt != "" && err != nil {
+		return err
+	}
 	if spec.CLI == "" {
 		return refusal(wire.CodeBadRequest, "no command was given")
 	}

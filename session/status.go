@@ -28,6 +28,10 @@ func (a *Agent) judge(r *run) {
 		r.verdict = verdict
 		a.publish()
 	}
+	footing := r.watch.Footing()
+	r.noteTenant(footing)
+	r.pulse.note(footing.ProgressAt)
+	a.followTurn(r)
 	if verdict.WantsHooks && !r.hinted {
 		r.hinted = true
 		a.ws.hintHooks(a.id, verdict.Profile)
@@ -62,14 +66,26 @@ func (a *Agent) publish() {
 		ID: a.id, Name: a.name, Project: orNil(a.project), Profile: v.Profile,
 		Argv: a.argv(), Cwd: string(a.spec.Cwd), Branch: orNil(a.branch), PID: r.child.PID,
 		State: wire.State(v.State), StateSince: r.wallClock(v.Since),
-		Stuck: r.stuckOf(v.Stuck), Dialog: DialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
+		Stuck: r.stuckOf(v.Stuck), Dialog: r.dialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
+		Queued: len(a.queue), Muted: a.muted,
 	}
 	if r.exit != nil {
 		info.ExitCode, info.Signal = r.exit.Code, orNil(r.exit.Signal)
 	}
+	// An agent that was ended by request has not failed, whatever it took.
+	if info.Snoozed = a.snooze != nil && a.snooze.need == need(info) || r.ended && info.Failed(); info.Dialog != nil {
+		a.dialogs = info.Dialog.ID
+	}
+	if len(a.queue) > 0 {
+		if p := a.queue[0]; p.NotBefore.After(time.Now()) {
+			info.HeldTill = new(p.NotBefore.UTC().Truncate(time.Second))
+		}
+		info.WaitsFor = a.queue[0].reason
+	}
 	if !reflect.DeepEqual(info, a.info.Load()) {
 		a.info.Store(info)
 		a.ws.changes.wake()
+		a.stirred.wake()
 	}
 }
 
@@ -96,6 +112,14 @@ func (r *run) stuckOf(s *detect.Stuck) *wire.Stuck {
 		Reason: string(s.Reason), Class: orNil(s.Class), Evidence: s.Evidence,
 		Since: r.wallClock(s.Since), DetectedAt: r.wallClock(s.DetectedAt),
 	}
+}
+
+func (r *run) dialogOf(d *detect.Dialog) *wire.Dialog {
+	out := DialogOf(d)
+	if out != nil {
+		out.ID += r.dialogBase
+	}
+	return out
 }
 
 // DialogOf converts a dialog for the wire.
@@ -130,14 +154,16 @@ func (a *Agent) Seen() {
 	_ = a.tell(detect.Seen{}) // one that has exited is not waiting to be seen
 }
 
-// Ack dismisses the agent's alert, or snoozes it for a time.
-func (a *Agent) Ack(snooze time.Duration) error { return a.tell(detect.Ack{For: snooze}) }
-
 // Report takes the agent's own word on its status.
 func (a *Agent) Report(report wire.Report) error {
 	o, err := observationOf(report)
 	if err != nil {
 		return refusal(wire.CodeBadRequest, "%v", err)
+	}
+	if hook, ok := o.(detect.Hook); ok {
+		a.mu.Lock()
+		a.run.noteHook(hook, report.Hook)
+		a.mu.Unlock()
 	}
 	return a.tell(o)
 }

@@ -82,6 +82,9 @@ func stamp() string {
 	return b.String()
 }
 
+// Settings returns the settings in force. They are never modified.
+func (w *Workspace) Settings() *config.Settings { return w.tuning.current().settings }
+
 // Problem says what is wrong with the settings or rules on disk, if anything.
 func (w *Workspace) Problem() string { return w.tuning.current().problem }
 
@@ -117,6 +120,7 @@ func (w *Workspace) Reload() {
 	t.mu.Lock()
 	t.tuning = next
 	t.mu.Unlock()
+	w.changes.wake()
 	for _, a := range w.Agents() {
 		_ = a.tell(detect.Configure{Rules: next.rules, Thresholds: next.thresholds}) // not for one that has exited
 	}

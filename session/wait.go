@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tiller/config"
 	"tiller/session/wire"
 )
 
@@ -135,7 +136,7 @@ func checkWait(req *wire.Wait) (*regexp.Regexp, error) {
 	}
 	for i, state := range req.For {
 		req.For[i] = strings.ToLower(strings.TrimSpace(state))
-		if err := checkWord("state", req.For[i], append(slices.Clone(states), forStuck)); err != nil {
+		if err := checkWord("state", req.For[i], append(slices.Clone(config.States), forStuck)); err != nil {
 			return nil, err
 		}
 	}

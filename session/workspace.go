@@ -18,6 +18,7 @@ import (
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
+	"tiller/session/audit"
 	"tiller/session/wire"
 )
 
@@ -37,7 +38,9 @@ type Workspace struct {
 	keeper  *keeper.Client
 	tuning  tuner
 	colors  atomic.Pointer[screen.Colors]
-	changes notifier // an agent came, went or changed its Info
+	audit   *audit.Log
+	prompts atomic.Int64 // the last prompt's id
+	changes notifier     // an agent came, went or changed its Info
 
 	naming  sync.Mutex // held from checking a name to using it
 	stopped bool
@@ -52,7 +55,7 @@ func Open(opt Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{opt: opt, keeper: k}
+	w := &Workspace{opt: opt, keeper: k, audit: audit.New(opt.Paths.Audit())}
 	w.colors.Store(&screen.DefaultColors)
 	w.Reload()
 	return w, nil

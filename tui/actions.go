@@ -13,6 +13,7 @@ import (
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/grid"
+	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/scroll"
 )
@@ -41,11 +42,18 @@ func (m *model) do(action config.Action) {
 	case config.Sidebar:
 		m.showSidebar = !m.showSidebar
 	case config.Layout:
-		if m.grid.Zoom = false; m.grid.Layout == config.LayoutGrid {
-			m.grid.Layout = config.LayoutMain
+		layouts := []string{config.LayoutGrid, config.LayoutMain, config.LayoutWall}
+		m.setLayout(layouts[(slices.Index(layouts, m.grid.Layout)+1)%len(layouts)])
+	case config.Wall:
+		if m.grid.Walled() {
+			m.setLayout(m.beforeWall)
 		} else {
-			m.grid.Layout = config.LayoutGrid
+			m.setLayout(config.LayoutWall)
 		}
+	case config.Inbox:
+		m.inbox = &inbox.Model{}
+	case config.Queue:
+		m.openQueue()
 	case config.Attention:
 		m.attend()
 	case config.Last:
@@ -63,6 +71,14 @@ func (m *model) do(action config.Action) {
 	}
 }
 
+func (m *model) setLayout(layout string) {
+	if m.grid.Layout != config.LayoutWall {
+		m.beforeWall = m.grid.Layout
+	}
+	m.grid.Layout, m.grid.Zoom = layout, false
+	m.pollWall()
+}
+
 // moveFocus goes to the neighbouring pane, or where there is none, along the numbers.
 func (m *model) moveFocus(dx, dy int) {
 	from, all := m.roster.Get(m.grid.Focus()), m.roster.All
@@ -73,6 +89,10 @@ func (m *model) moveFocus(dx, dy int) {
 	case len(all) == 0:
 	case from == nil:
 		m.grid.SetFocus(m.grid.Nearest(m.roster).ID)
+	case straight && m.grid.Walled():
+		if card := m.grid.Wall.Step(from, dx, dy); card != nil {
+			m.grid.SetFocus(card.ID)
+		}
 	case straight && found:
 		m.grid.SetFocus(to.Agent.ID)
 	case !straight || pages > 1 || m.grid.Zoom || m.grid.Layout == config.LayoutMain:
@@ -89,7 +109,7 @@ func (m *model) attend() {
 		return
 	}
 	at := slices.IndexFunc(needy, func(e *roster.Entry) bool { return e.ID == m.grid.Focus() })
-	m.grid.SetFocus(needy[(at+1)%len(needy)].ID)
+	m.goTo(needy[(at+1)%len(needy)].ID)
 }
 
 // request runs a call off the main loop, and its continuation on it.
@@ -129,6 +149,14 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		request(m, m.client.Reset, target, m.report)
 	case config.Ack:
 		request(m, m.client.Ack, wire.Ack{Target: target}, m.report)
+	case config.Send:
+		m.openComposer(e)
+	case config.Mark:
+		m.setMark(e.ID, !m.marked[e.ID])
+	case config.Interrupt:
+		m.interrupt(e)
+	case config.Mute:
+		request(m, m.client.Mute, wire.Mute{Target: target, Off: e.Muted}, m.report)
 	case config.Rename:
 		m.openRename(e)
 	case config.Explain:

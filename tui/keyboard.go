@@ -44,7 +44,7 @@ func (m *model) ready() bool { return m.loaded && m.window.resizes > 0 && !m.key
 func (m *model) releaseHeld() {
 	k := &m.keyboard
 	if m.roster.Get(k.arriving) != nil {
-		m.grid.SetFocus(k.arriving)
+		m.goTo(k.arriving)
 		k.arriving, k.holding = "", false
 		m.arrange()
 	}
@@ -86,12 +86,51 @@ func (m *model) route(msg tea.Msg) {
 		if d.Update(msg) && m.dialog == d { // its answer may have opened another
 			m.dialog = nil
 		}
+	case m.inbox != nil:
+		if isKey {
+			m.inboxKey(press)
+		}
+	case m.grid.Walled() && len(m.roster.All) > 0:
+		m.wallKey(key)
 	default:
 		m.toPane(msg)
 	}
 }
 
+// wallKey needs no prefix for what moves about the wall, as no agent has the keyboard there.
+func (m *model) wallKey(key config.Key) {
+	for _, action := range []config.Action{config.Left, config.Right, config.Up, config.Down} {
+		if slices.Contains(m.opt.Settings.Keys[action], key) {
+			m.do(action)
+			return
+		}
+	}
+	switch key.Name {
+	case "enter":
+		m.grid.Zoom = true
+	case "space":
+		m.do(config.Mark)
+	case "esc":
+		m.do(config.Wall)
+	default:
+		m.inform("this is the wall, so that was not typed: arrows move, Enter opens an agent, Space marks it, Esc leaves")
+	}
+}
+
+// goTo puts an agent's pane before the operator.
+func (m *model) goTo(id string) {
+	m.grid.SetFocus(id)
+	m.grid.Zoom = m.grid.Zoom || m.grid.Walled()
+}
+
 func (m *model) command(key config.Key) {
+	if !slices.Contains(m.opt.Settings.Keys[config.Help], key) && key.Name != "esc" {
+		// A command acts on the agent that the operator sees selected.
+		if m.inbox != nil && m.inbox.Selected() != nil {
+			m.grid.SetFocus(m.inbox.Selected().ID)
+		}
+		m.inbox = nil
+	}
 	for action, keys := range m.opt.Settings.Keys {
 		if slices.Contains(keys, key) {
 			m.do(action)

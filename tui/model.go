@@ -16,6 +16,7 @@ import (
 	"tiller/tui/internal/bars"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/grid"
+	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -28,6 +29,8 @@ const (
 	resizeQuiet = 150 * time.Millisecond
 	// lookingTime is how long after a key the operator counts as looking.
 	lookingTime = time.Minute
+	// narrow is the width under which a console opens on the inbox, as on a phone.
+	narrow = 80
 )
 
 type (
@@ -61,11 +64,18 @@ type model struct {
 	window      window
 	theme       *theme.Theme
 	roster      *roster.Roster
-	loaded      bool      // a roster has come
+	loaded      bool // a roster has come
+	arranged    bool
 	shown       wire.View // as the server last heard it
 	showSidebar bool
+	marked      map[string]bool // the agents that the next prompt goes to
+	marks       int
+	unsent      string
+	polling     bool   // for the wall
+	beforeWall  string // the layout to go back to
 
 	grid      grid.Model
+	inbox     *inbox.Model // nil while it is closed
 	sidebar   bars.Sidebar
 	status    bars.Status
 	dialog    dialog.Dialog
@@ -85,6 +95,7 @@ func newModel(ctx context.Context, c *client.Client, opt Options, last wire.Arra
 	m := &model{
 		ctx: ctx, opt: opt, client: c, uplink: uplink.New(), paste: paste,
 		theme: theme.New(opt.Settings.Theme), roster: &roster.Roster{}, showSidebar: last.Sidebar,
+		marked: map[string]bool{}, beforeWall: config.LayoutGrid,
 		grid: grid.Model{Layout: last.Layout, Zoom: last.Zoom},
 	}
 	m.grid.SetFocus(last.Focus)
@@ -121,6 +132,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.complain(msg.err)
 	case tick:
 		m.cmds = append(m.cmds, nextTick())
+		m.pollWall()
 	case disconnected:
 		if m.outcome != Stopped {
 			m.outcome = Lost
@@ -186,6 +198,8 @@ func (m *model) event(e wire.Event) {
 		m.copy(string(e.Text), m.roster.Get(e.ID).Name+": ")
 	case e.Kind == wire.KindNotice:
 		m.inform(string(e.Text))
+	case e.Kind == wire.KindNotify:
+		m.notify(e)
 	case e.Kind == wire.KindStopped:
 		m.outcome = Stopped
 	}
@@ -199,6 +213,10 @@ func (m *model) arrange() {
 	if !m.loaded || !w.usable() {
 		return
 	}
+	if !m.arranged && w.width < narrow && m.opt.Zoom == "" && len(m.roster.All) > 0 {
+		m.inbox = &inbox.Model{}
+	}
+	m.arranged = true
 	m.grid.Arrange(m.roster, m.paneArea())
 	view := wire.View{
 		Arrangement: wire.Arrangement{Layout: m.grid.Layout, Zoom: m.grid.Zoom, Sidebar: m.showSidebar, Focus: m.grid.Focus()},
@@ -207,6 +225,13 @@ func (m *model) arrange() {
 		Looking:     !w.blurred && time.Since(m.keyboard.lastUsed) < lookingTime,
 		Foreground:  w.foreground, Background: w.background,
 	}
+	if m.inbox != nil {
+		m.inbox.Sync(m.roster, time.Now())
+		if view.Panes = nil; m.inbox.Selected() != nil {
+			view.Panes = []wire.Pane{{ID: m.inbox.Selected().ID}} // with no size, so it is cropped
+		}
+	}
+	view.Looking = view.Looking && m.inbox == nil && !m.grid.Walled()
 	if w.dragging {
 		view.Panes = m.shown.Panes
 	}
@@ -214,4 +239,17 @@ func (m *model) arrange() {
 		m.shown = view
 		m.uplink.Show(view)
 	}
+}
+
+// pollWall fetches the cards' contents while they show.
+func (m *model) pollWall() {
+	if m.polling || !m.grid.Walled() {
+		return
+	}
+	m.polling = true
+	pulses := func(ctx context.Context, _ struct{}) ([]wire.Pulse, error) { return m.client.Pulses(ctx) }
+	request(m, pulses, struct{}{}, func(pulses []wire.Pulse, _ error) { // a lost server is noticed elsewhere
+		m.polling = false
+		m.grid.Wall.SetPulses(pulses)
+	})
 }

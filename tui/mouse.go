@@ -21,7 +21,7 @@ type pointer struct {
 }
 
 func (m *model) mouse(msg tea.MouseMsg) {
-	if m.dialog != nil {
+	if m.dialog != nil || m.inbox != nil {
 		return
 	}
 	at := msg.Mouse()
@@ -56,6 +56,11 @@ func (m *model) mouse(msg tea.MouseMsg) {
 func (m *model) clickBars(at tea.Mouse) {
 	if alerts := m.roster.Alerts(); at.Y == m.window.height-1 && len(alerts) > 0 {
 		m.grid.SetFocus(alerts[0].ID)
+	} else if m.grid.Walled() && len(m.roster.All) > 0 {
+		if e := m.grid.Wall.At(at.X, at.Y); e != nil {
+			m.grid.Zoom = e.ID == m.grid.Focus()
+			m.grid.SetFocus(e.ID)
+		}
 	} else if e := m.sidebar.At(at.Y); e != nil && at.X < m.paneArea().X {
 		m.grid.SetFocus(e.ID)
 	}

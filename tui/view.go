@@ -22,7 +22,7 @@ import (
 // over it, so that nothing but the layout resizes an agent.
 func (m *model) paneArea() layout.Rect {
 	w, x := &m.window, 0
-	if m.showSidebar {
+	if m.showSidebar && !m.grid.Walled() {
 		x = bars.SidebarWidth(w.width)
 	}
 	return layout.Rect{X: x, W: w.width - x, H: w.height - 1}
@@ -47,7 +47,8 @@ func (m *model) View() tea.View {
 	rows := m.body(now)
 	covered := m.overlay(rows, now)
 	v.Content = strings.Join(append(rows, m.statusBar()), "\n")
-	if p, ok := m.grid.Showing(m.grid.Focus()); ok {
+	v.WindowTitle, v.ProgramStatus = m.overall()
+	if p, ok := m.grid.Showing(m.grid.Focus()); ok && m.inbox == nil {
 		if cursor := p.CursorIn(p.Box.Inner()); cursor != nil && cursor.Y < len(rows)-covered {
 			v.Cursor = cursor
 		}
@@ -61,6 +62,15 @@ func (m *model) View() tea.View {
 // body draws the sidebar and the panes.
 func (m *model) body(now time.Time) []string {
 	area := m.paneArea()
+	look := pane.Look{Theme: m.theme, Painter: m.window.painter, ExitHint: m.exitHint()}
+	if m.inbox != nil {
+		var preview *pane.Model
+		if e := m.inbox.Selected(); e != nil {
+			preview = m.grid.Pane(e.ID)
+		}
+		look.Box = layout.Rect{W: m.window.width, H: area.H}
+		return m.inbox.View(look, preview, now)
+	}
 	if len(m.roster.All) == 0 {
 		if m.dialog != nil {
 			return slices.Repeat([]string{text.Spaces(m.window.width)}, area.H)
@@ -71,11 +81,12 @@ func (m *model) body(now time.Time) []string {
 	if area.X > 0 {
 		for y, row := range m.sidebar.View(bars.SidebarLook{
 			Roster: m.roster, Theme: m.theme, Focus: m.grid.Focus(), Width: area.X, Height: area.H, Now: now.Truncate(time.Second),
-		}) {
+			Marks: m.marks,
+		}, m.marked) {
 			builders[y].WriteString(row)
 		}
 	}
-	m.grid.Draw(builders, pane.Look{Theme: m.theme, Painter: m.window.painter, ExitHint: m.exitHint()}, now.Truncate(time.Second))
+	m.grid.Draw(builders, look, m.marked, now.Truncate(time.Second))
 	rows := make([]string, area.H, area.H+1)
 	for y := range rows {
 		rows[y] = builders[y].String()
@@ -110,7 +121,11 @@ func (m *model) overlay(rows []string, now time.Time) (covered int) {
 	} else if now.Before(m.notice.until) {
 		strip = bars.Notice(m.notice.text, m.notice.isError, m.theme, width)
 	}
-	covered = copy(rows[max(0, len(rows)-len(strip)):], strip)
+	bottom := len(rows)
+	if m.inbox != nil && !m.keyboard.prefixed {
+		bottom-- // its keys stay in sight
+	}
+	covered = copy(rows[max(0, bottom-len(strip)):], strip)
 	if m.dialog == nil {
 		return covered
 	}

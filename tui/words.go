@@ -7,6 +7,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/wire"
+	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -83,4 +84,72 @@ func Facts(e wire.Explanation, now time.Time) (facts []Fact) {
 		add("note", "%s", note)
 	}
 	return facts
+}
+
+// inboxWidth is where the command line's inbox wraps a long text.
+const inboxWidth = 100
+
+// Inbox returns the agents that need the operator, most urgent first, and styled lines that describe them.
+func Inbox(agents []wire.Agent, now time.Time) (needy []wire.Agent, lines []string) {
+	t, all := theme.New(config.ThemeAuto), wire.Roster{Changed: agents}
+	for _, a := range agents {
+		all.Order = append(all.Order, a.ID)
+	}
+	needy = []wire.Agent{}
+	for _, e := range new(roster.Roster).Apply(&all).Needy() {
+		status, _ := e.Status()
+		heading := fmt.Sprintf(" %s: %s for %s", e.Name, status, text.Age(now.Sub(e.Since())))
+		if e.Dialog != nil {
+			heading += fmt.Sprintf(" (%s, dialog %d)", e.Dialog.Kind, e.Dialog.ID)
+		}
+		if needy, lines = append(needy, e.Agent), append(lines, t.Mark(e.Rank(), Clean(heading))); e.Rank() <= roster.Stuck {
+			for _, row := range inbox.Detail(e, t, inboxWidth) {
+				lines = append(lines, "  "+row)
+			}
+		}
+	}
+	return needy, lines
+}
+
+// Receipt words what became of a prompt.
+func Receipt(p wire.Prompt) string {
+	line := fmt.Sprintf("%s: %s", p.Name, p.Status)
+	switch {
+	case p.Status == wire.Queued && p.Reason != nil:
+		line += fmt.Sprintf(" as %d, waiting for %s", p.ID, *p.Reason)
+	case p.Reason != nil:
+		line += ": " + *p.Reason
+	case p.Turn != nil:
+		line += map[string]string{
+			"done": ", and its turn is done", "waiting": ", and now a dialog needs you", "stuck": ", and now it is stuck",
+			"exited": ", and then it exited", "timeout": ", but its turn did not end in time",
+		}[*p.Turn]
+	}
+	return Clean(line)
+}
+
+// Answered words what was answered.
+func Answered(a wire.Answered, verdict wire.Verdict) string {
+	line := a.Name + ": " + map[wire.Verdict]string{wire.Approve: "approved", wire.Deny: "denied", wire.Choose: "answered", wire.Write: "answered"}[verdict]
+	if line += " " + a.Dialog.Question; a.Dialog.Subject != nil {
+		line += " " + *a.Dialog.Subject
+	}
+	if a.Option != nil && verdict != wire.Write {
+		line += " → " + a.Option.Label
+	}
+	if !a.Confirmed {
+		line += " (the dialog has not closed yet)"
+	}
+	return Clean(line)
+}
+
+// Interrupted words what came of an interrupt.
+func Interrupted(i wire.Interrupted) string {
+	switch {
+	case !i.Typed:
+		return Clean(i.Name) + ": not working, so nothing was typed"
+	case !i.Confirmed:
+		return Clean(i.Name) + ": its interrupt keys were typed, but it is still working"
+	}
+	return Clean(i.Name) + ": interrupted"
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"os"
 	"strconv"
 	"sync"
 	"syscall"
@@ -64,7 +65,7 @@ func Dial(ctx context.Context, workspace string) (*Client, error) {
 		closing: make(chan struct{}), closed: make(chan struct{}), writing: make(chan struct{}, 1),
 	}
 	go c.read()
-	if _, err := exchange(ctx, c, wire.TypeHello, wire.Hello{ClientName: "tiller/session/client"}); err != nil {
+	if _, err := exchange(ctx, c, wire.TypeHello, wire.Hello{ClientName: "tiller/session/client", Caller: os.Getenv(config.EnvAgentID)}); err != nil {
 		_ = c.Close()
 		return nil, err
 	}

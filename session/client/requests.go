@@ -97,3 +97,46 @@ func (c *Client) Show(ctx context.Context, view wire.View) error {
 	_, err := exchange(ctx, c, wire.TypeShowView, view)
 	return err
 }
+
+// Prompt queues text for an agent, to be typed when it is safe.
+func (c *Client) Prompt(ctx context.Context, prompt wire.SendPrompt) (wire.Prompt, error) {
+	return call[wire.Prompt](ctx, c, wire.TypePrompt, prompt)
+}
+
+// Queue returns the prompts that are not yet delivered.
+func (c *Client) Queue(ctx context.Context) ([]wire.Prompt, error) {
+	result, err := call[wire.Prompts](ctx, c, wire.TypeQueue, struct{}{})
+	return result.Prompts, err
+}
+
+// EditPrompt changes or cancels a queued prompt.
+func (c *Client) EditPrompt(ctx context.Context, edit wire.EditPrompt) (wire.Prompt, error) {
+	return call[wire.Prompt](ctx, c, wire.TypeEditPrompt, edit)
+}
+
+// Answer answers the dialog that an agent shows.
+func (c *Client) Answer(ctx context.Context, answer wire.Answer) (wire.Answered, error) {
+	return call[wire.Answered](ctx, c, wire.TypeAnswer, answer)
+}
+
+// Interrupt stops an agent's turn with its own keys.
+func (c *Client) Interrupt(ctx context.Context, agent wire.Target) (wire.Interrupted, error) {
+	return call[wire.Interrupted](ctx, c, wire.TypeInterrupt, agent)
+}
+
+// LastAnswer returns what an agent said in its last finished turn.
+func (c *Client) LastAnswer(ctx context.Context, agent wire.Target) (string, error) {
+	result, err := call[wire.LastAnswer](ctx, c, wire.TypeLastAnswer, agent)
+	return result.Text, err
+}
+
+// Mute turns an agent's notifications off or on.
+func (c *Client) Mute(ctx context.Context, mute wire.Mute) (wire.Agent, error) {
+	return call[wire.Agent](ctx, c, wire.TypeMute, mute)
+}
+
+// Pulses returns every agent's last line and recent progress.
+func (c *Client) Pulses(ctx context.Context) ([]wire.Pulse, error) {
+	result, err := call[wire.Pulses](ctx, c, wire.TypePulses, struct{}{})
+	return result.Pulses, err
+}

@@ -9,19 +9,22 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 
+	"tiller/session"
 	"tiller/session/wire"
 )
 
 // maxSlowRequests bounds the slow requests that one connection has running.
 // Its next request waits for one of them to end.
-const maxSlowRequests = 64
+const maxSlowRequests = 1024
 
 // conn is one client. Whatever it fails to read blocks only its own goroutines.
 type conn struct {
 	server  *server
-	ctx     context.Context // ends when the client has gone
-	console *console        // nil until it attaches; the reader's
+	ctx     context.Context               // ends when the client has gone
+	console *console                      // nil until it attaches; the reader's
+	actor   atomic.Pointer[session.Actor] // for the audit log
 	running sync.WaitGroup
 	slots   chan struct{}
 
@@ -30,7 +33,22 @@ type conn struct {
 }
 
 func newConn(s *server, socket net.Conn) *conn {
-	return &conn{server: s, socket: socket, slots: make(chan struct{}, maxSlowRequests)}
+	c := &conn{server: s, socket: socket, slots: make(chan struct{}, maxSlowRequests)}
+	c.actor.Store(&session.Actor{By: "script"})
+	return c
+}
+
+func (c *conn) by() session.Actor { return *c.actor.Load() }
+
+func (c *conn) hello(request wire.Envelope) {
+	var hello wire.Hello
+	_ = json.Unmarshal(request.Payload, &hello) // all of it is optional
+	if a, err := c.server.ws.Find(wire.Target{ID: hello.Caller}); err == nil {
+		c.actor.Store(&session.Actor{By: "agent " + a.Info().Name})
+	}
+	send(c, wire.TypeHelloAck, request.RequestID, wire.HelloAck{
+		BrokerVersion: c.server.version, ProtocolVersion: wire.Version, WorkspaceKey: c.server.paths.ID(),
+	})
 }
 
 func (c *conn) serve() {
@@ -65,9 +83,7 @@ func (c *conn) handle(line []byte) {
 			"the client speaks protocol %d and the server (tiller %s) speaks %d; use %s to reach this workspace",
 			request.V, c.server.version, wire.Version, c.server.paths.Binary())})
 	case request.Type == wire.TypeHello:
-		send(c, wire.TypeHelloAck, id, wire.HelloAck{
-			BrokerVersion: c.server.version, ProtocolVersion: wire.Version, WorkspaceKey: c.server.paths.ID(),
-		})
+		c.hello(request)
 	case !known:
 		c.fail(id, badRequest("the server (tiller %s) has no request %.80q", c.server.version, request.Type))
 	case h.slow:

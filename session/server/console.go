@@ -53,6 +53,7 @@ func (c *conn) attach(attach wire.Attach) (wire.Arrangement, error) {
 	}
 	ws := c.server.ws
 	c.console = &console{conn: c, wake: make(chan struct{}, 1), change: make(chan struct{}, 1)}
+	c.actor.Store(&session.Actor{By: "console"})
 	ws.FollowAuthSocket(string(attach.AuthSocket))
 	ws.Reload()
 	arrangement, untold := c.server.consoles.add(c.console)
@@ -104,7 +105,7 @@ func (c *console) show(view wire.View) {
 			continue // removed since the console's last roster
 		}
 		// A view that changed in another way must not take the size from another console.
-		if !slices.Contains(oldView.Panes, want) {
+		if want.Cols > 0 && !slices.Contains(oldView.Panes, want) {
 			a.Resize(want.Cols, want.Rows)
 		}
 		if i := slices.IndexFunc(old, func(p *pane) bool { return p.agent == a }); i >= 0 {
@@ -150,7 +151,7 @@ func (c *console) withAgent(id string, do func(*session.Agent)) {
 func (c *console) claim(a *session.Agent) {
 	view := c.currentView()
 	c.conn.server.consoles.used(c, view.Arrangement)
-	if i := slices.IndexFunc(view.Panes, func(p wire.Pane) bool { return p.ID == a.ID() }); i >= 0 {
+	if i := slices.IndexFunc(view.Panes, func(p wire.Pane) bool { return p.ID == a.ID() && p.Cols > 0 }); i >= 0 {
 		a.Resize(view.Panes[i].Cols, view.Panes[i].Rows)
 	}
 }

@@ -50,7 +50,7 @@ func (cs *consoles) tell(e wire.Event) {
 	to := cs.list
 	if e.Kind == wire.KindClipboard {
 		to = to[max(0, len(to)-1):]
-	} else if len(to) == 0 && e.ID != "" && len(cs.untold) < maxUntold {
+	} else if len(to) == 0 && e.Kind == wire.KindNotice && e.ID != "" && len(cs.untold) < maxUntold {
 		cs.untold = append(cs.untold, e)
 	}
 	for _, c := range to {
@@ -58,12 +58,23 @@ func (cs *consoles) tell(e wire.Event) {
 	}
 }
 
+func (cs *consoles) all() []*console {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return slices.Clone(cs.list)
+}
+
+// lookingAt reports whether the operator is watching an agent's pane.
+func (cs *consoles) lookingAt(id string) bool {
+	return slices.ContainsFunc(cs.all(), func(c *console) bool {
+		view := c.currentView()
+		return view.Looking && focusOf(view) == id
+	})
+}
+
 // shown returns the agents that some console has on its screen.
 func (cs *consoles) shown() (agents []*session.Agent) {
-	cs.mu.Lock()
-	list := slices.Clone(cs.list)
-	cs.mu.Unlock()
-	for _, c := range list {
+	for _, c := range cs.all() {
 		for _, p := range c.currentPanes() {
 			agents = append(agents, p.agent)
 		}

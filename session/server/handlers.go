@@ -19,60 +19,57 @@ type none struct{}
 
 var handlers = map[wire.Type]handler{
 	wire.TypeStatus: quick(func(c *conn, _ none) (wire.Status, error) { return c.server.status(), nil }),
+	wire.TypeStop:   slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop() }),
+	wire.TypeSpawn:  slow((*conn).spawn),
 	wire.TypeList: quick(func(c *conn, list wire.List) (wire.Agents, error) {
 		agents, err := c.server.ws.Select(list)
 		return wire.Agents{Agents: agents}, err
-	}),
-	wire.TypeSpawn: slow(func(c *conn, spawn wire.Spawn) (*wire.Agent, error) {
-		a, err := c.server.ws.Spawn(spawn.Agent)
-		if err != nil {
-			return nil, err
-		}
-		return a.Info(), nil
-	}),
-	wire.TypeInput: quick(func(c *conn, in wire.SendInput) (*wire.Agent, error) {
-		_, err := c.act(in.Target, func(a *session.Agent) error {
-			if c.console != nil {
-				c.console.claim(a)
-			}
-			return a.Send(in)
-		})
-		return nil, err
-	}),
-	wire.TypeRead: slow(func(c *conn, read wire.Read) (screen wire.Screen, err error) {
-		_, err = c.act(read.Target, func(a *session.Agent) error {
-			screen = a.Read(read.History)
-			return nil
-		})
-		return screen, err
 	}),
 	wire.TypeWait: slow(func(c *conn, wait wire.Wait) (wire.Waited, error) {
 		met, err := c.server.ws.Wait(c.ctx, wait)
 		return wire.Waited{Agents: met}, err
 	}),
-	wire.TypeExplain: quick(func(c *conn, t wire.Target) (e wire.Explanation, err error) {
+	wire.TypePulses: quick(func(c *conn, _ none) (wire.Pulses, error) {
+		list := wire.Pulses{Pulses: []wire.Pulse{}}
+		for _, a := range c.server.ws.Agents() {
+			list.Pulses = append(list.Pulses, a.Pulse())
+		}
+		return list, nil
+	}),
+
+	wire.TypeRead: slow(onAgent(func(_ *conn, a *session.Agent, read wire.Read) (wire.Screen, error) { return a.Read(read.History), nil })),
+	wire.TypeLastAnswer: slow(onAgent(func(_ *conn, a *session.Agent, _ wire.Target) (wire.LastAnswer, error) {
+		return wire.LastAnswer{Text: a.LastAnswer()}, nil
+	})),
+	wire.TypeExplain: quick(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Explanation, error) {
 		c.server.ws.Reload()
-		_, err = c.act(t, func(a *session.Agent) error {
-			e = a.Explain()
-			return nil
-		})
-		return e, err
-	}),
-	wire.TypeReport: quick(func(c *conn, report wire.Report) (*wire.Agent, error) {
-		_, err := c.act(report.Target, func(a *session.Agent) error { return a.Report(report) })
-		return nil, err
-	}),
-	wire.TypeAck: quick(func(c *conn, ack wire.Ack) (*wire.Agent, error) {
-		return c.act(ack.Target, func(a *session.Agent) error { return a.Ack(time.Duration(ack.ForMS) * time.Millisecond) })
-	}),
-	wire.TypeRename: quick(func(c *conn, rename wire.Rename) (*wire.Agent, error) {
-		return c.act(rename.Target, func(a *session.Agent) error { return c.server.ws.Rename(a, rename.To) })
-	}),
-	wire.TypeReset:   quick(func(c *conn, t wire.Target) (*wire.Agent, error) { return c.act(t, (*session.Agent).Reset) }),
-	wire.TypeKill:    slow(func(c *conn, t wire.Target) (*wire.Agent, error) { return c.act(t, (*session.Agent).Kill) }),
-	wire.TypeRestart: slow(func(c *conn, t wire.Target) (*wire.Agent, error) { return c.act(t, (*session.Agent).Restart) }),
-	wire.TypeRelease: slow(func(c *conn, t wire.Target) (*wire.Agent, error) { return c.act(t, c.server.ws.Remove) }),
-	wire.TypeStop:    slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop() }),
+		return a.Explain(), nil
+	})),
+	wire.TypeReport: quick(onAgent(func(_ *conn, a *session.Agent, report wire.Report) (*none, error) { return nil, a.Report(report) })),
+	wire.TypeInput:  quick(onAgent((*conn).input)),
+
+	wire.TypePrompt:     slow(onAgent((*conn).prompt)),
+	wire.TypeQueue:      quick(func(c *conn, _ none) (wire.Prompts, error) { return wire.Prompts{Prompts: c.server.ws.Queue()}, nil }),
+	wire.TypeEditPrompt: slow(func(c *conn, edit wire.EditPrompt) (wire.Prompt, error) { return c.server.ws.EditPrompt(edit, c.by()) }),
+	wire.TypeAnswer: slow(onAgent(func(c *conn, a *session.Agent, answer wire.Answer) (wire.Answered, error) {
+		return a.Answer(answer, c.by())
+	})),
+	wire.TypeInterrupt: slow(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Interrupted, error) { return a.Interrupt(c.by()) })),
+
+	wire.TypeReset:   quick(audited("reset", func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Reset() })),
+	wire.TypeKill:    slow(audited("kill", func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })),
+	wire.TypeRestart: slow(audited("restart", func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Restart() })),
+	wire.TypeRelease: slow(audited("rm", func(c *conn, a *session.Agent, _ wire.Target) error { return c.server.ws.Remove(a) })),
+	wire.TypeRename:  quick(audited("rename", func(c *conn, a *session.Agent, r wire.Rename) error { return c.server.ws.Rename(a, r.To) })),
+	wire.TypeAck: quick(audited("ack", func(_ *conn, a *session.Agent, ack wire.Ack) error {
+		a.Ack(time.Duration(ack.ForMS) * time.Millisecond)
+		return nil
+	})),
+	wire.TypeMute: quick(onAgent(func(c *conn, a *session.Agent, mute wire.Mute) (*wire.Agent, error) {
+		a.Mute(!mute.Off)
+		a.Record(c.by(), map[bool]string{false: "mute", true: "unmute"}[mute.Off], "", "ok")
+		return a.Info(), nil
+	})),
 
 	wire.TypeAttach: quick((*conn).attach),
 	wire.TypeShowView: quick(func(c *conn, view wire.View) (*none, error) {
@@ -107,14 +104,60 @@ func slow[Request, Result any](answer func(*conn, Request) (Result, error)) hand
 	return h
 }
 
-// act does something to one agent, and returns its status afterwards.
-func (c *conn) act(t wire.Target, do func(*session.Agent) error) (*wire.Agent, error) {
-	a, err := c.server.ws.Find(t)
+// addressed is a request that embeds a wire.Target.
+type addressed interface{ Agent() wire.Target }
+
+func onAgent[Request addressed, Result any](answer func(*conn, *session.Agent, Request) (Result, error)) func(*conn, Request) (Result, error) {
+	return func(c *conn, request Request) (result Result, err error) {
+		a, err := c.server.ws.Find(request.Agent())
+		if err != nil {
+			return result, err
+		}
+		return answer(c, a, request)
+	}
+}
+
+// audited logs an action, and answers with the agent's status after it.
+func audited[Request addressed](action string, do func(*conn, *session.Agent, Request) error) func(*conn, Request) (*wire.Agent, error) {
+	return onAgent(func(c *conn, a *session.Agent, request Request) (*wire.Agent, error) {
+		err := a.Audited(c.by(), action, "", func() error { return do(c, a, request) })
+		return a.Info(), err
+	})
+}
+
+func (c *conn) spawn(spawn wire.Spawn) (*wire.Agent, error) {
+	a, err := c.server.ws.Spawn(spawn.Agent)
 	if err != nil {
 		return nil, err
 	}
-	if err := do(a); err != nil {
-		return nil, err
+	if text := spawn.Agent.Prompt; text != "" {
+		if _, err := a.Enqueue(session.Order{Actor: c.by(), Text: text}); err != nil {
+			return nil, err
+		}
 	}
 	return a.Info(), nil
+}
+
+// input logs a script's keys, but not what they were: it may be a password.
+func (c *conn) input(a *session.Agent, in wire.SendInput) (*none, error) {
+	if c.console == nil {
+		return nil, a.Audited(c.by(), "keys", "", func() error { return a.Send(in) })
+	}
+	c.console.claim(a)
+	return nil, a.Send(in)
+}
+
+func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (wire.Prompt, error) {
+	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
+		return wire.Prompt{}, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
+	}
+	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt}
+	if p.TimeoutMS > 0 {
+		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
+	}
+	ticket, err := a.Enqueue(order)
+	if err != nil {
+		return wire.Prompt{}, err
+	}
+	return ticket.Await(c.ctx, p.Until), nil
 }

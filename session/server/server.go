@@ -17,6 +17,8 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/notify"
+	"tiller/session/policy"
 	"tiller/session/wire"
 )
 
@@ -45,10 +47,11 @@ type server struct {
 	listener net.Listener
 	consoles consoles
 
-	stopOnce sync.Once
-	stopErr  error
-	stopping chan struct{} // closed once the agents have ended
-	serving  sync.WaitGroup
+	endPolicies context.CancelFunc // and notifications
+	stopOnce    sync.Once
+	stopErr     error
+	stopping    chan struct{} // closed once the agents have ended
+	serving     sync.WaitGroup
 
 	mu       sync.Mutex
 	conns    map[*conn]bool
@@ -70,7 +73,13 @@ func Run(paths config.Workspace, mode Mode, version string) error {
 	}
 	opt := session.Options{Paths: paths, Version: version, Tell: s.consoles.tell}
 	if mode == Throwaway {
-		opt.Adjust = func(settings *config.Settings) { settings.Thresholds.Stalled = config.Duration(demoStalled) }
+		opt.Adjust = func(settings *config.Settings) {
+			// Scripted trouble must not page anyone, or set off a policy.
+			defaults := config.Defaults()
+			settings.Notify, settings.Approve, settings.Policies = defaults.Notify, defaults.Approve, nil
+			settings.Thresholds = defaults.Thresholds
+			settings.Thresholds.Stalled = config.Duration(demoStalled)
+		}
 	}
 	if s.ws, err = session.Open(opt); err != nil {
 		return err
@@ -80,6 +89,11 @@ func Run(paths config.Workspace, mode Mode, version string) error {
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
 	ctx, cancel := signal.NotifyContext(context.Background(), unix.SIGTERM, unix.SIGINT)
 	defer cancel()
+	notifier := notify.New(s.ws, notify.Options{Workspace: paths.ID(), Version: version, Tell: s.consoles.tell, LookedAt: s.consoles.lookingAt})
+	var standing context.Context
+	standing, s.endPolicies = context.WithCancel(context.Background())
+	go notifier.Run(standing)
+	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
 	s.serving.Go(s.accept)
 	s.doChores(ctx)
 	err = s.stop()
@@ -148,6 +162,7 @@ func (s *server) unwanted() bool {
 // new server may start.
 func (s *server) stop() error {
 	s.stopOnce.Do(func() {
+		s.endPolicies()
 		s.stopErr = s.ws.Stop()
 		_ = s.listener.Close()
 		// The lock's file stays, unless nobody will use this id again: two

@@ -20,6 +20,7 @@ const (
 type framer struct {
 	scrolled     [maxScrolled]string // a ring
 	lines, bytes int
+	starts       []int  // the screen row on which each row of the last frame begins
 	head         string // the start of a wrapped line whose rest is still on the screen
 }
 
@@ -48,6 +49,7 @@ func (f *framer) take(v screen.View) detect.Frame {
 	if !v.Alt {
 		row.Text = f.head
 	}
+	f.starts = append(f.starts[:0], 0)
 	for y, l := range v.Lines {
 		if y == v.Cursor.Y {
 			frame.Cursor = detect.Cursor{X: utf8.RuneCountInString(row.Text) + v.Cursor.X, Y: len(frame.Rows), Visible: v.Cursor.Visible}
@@ -57,6 +59,7 @@ func (f *framer) take(v screen.View) detect.Frame {
 		}
 		if row.Text += l.Text; !l.Wrapped || v.Alt || y == len(v.Lines)-1 || !continues(row.Text) {
 			frame.Rows, row = append(frame.Rows, row), detect.Row{}
+			f.starts = append(f.starts, y+1)
 		}
 	}
 	return frame

@@ -37,6 +37,7 @@ type Watch struct {
 	detector *detect.Detector
 	frames   framer
 	now      time.Duration
+	scrolled int // rows that have left the screen
 
 	dirty    bool
 	sampleAt time.Duration // when to look, if dirty; otherwise the earliest next look
@@ -57,6 +58,7 @@ func New(o Options) *Watch {
 		}
 	}
 	o.Screen.Scrolled = func(text string, wrapped bool) {
+		w.scrolled++
 		w.frames.scroll(text, wrapped)
 		if scrolled != nil {
 			scrolled(text, wrapped)

@@ -1,6 +1,9 @@
 package wire
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // State is what an agent is doing.
 type State string
@@ -37,6 +40,22 @@ type Agent struct {
 	Signal     *string   `json:"signal"`
 	Socket     *string   `json:"socket"`
 	Outbox     *string   `json:"outbox"`
+
+	// These are left out of the JSON unless they are set.
+	Muted    bool       `json:"muted,omitempty"`
+	Snoozed  bool       `json:"snoozed,omitempty"`   // the operator has put off what it needs
+	WaitsFor string     `json:"waits_for,omitempty"` // what holds up its next prompt
+	HeldTill *time.Time `json:"held_till,omitempty"` // when that is only a time
+}
+
+// Failed reports whether the agent has exited with an error, and not in one of
+// the ways that a program does when it is told to.
+func (a *Agent) Failed() bool {
+	if a.Signal != nil {
+		return !slices.Contains([]string{"SIGTERM", "SIGHUP", "SIGINT"}, *a.Signal)
+	}
+	const bySignal = 128 // as a shell reports it
+	return a.ExitCode != nil && !slices.Contains([]int{0, bySignal + 1, bySignal + 2, bySignal + 15}, *a.ExitCode)
 }
 
 // Stuck says why an agent is going nowhere. It is separate from the state.

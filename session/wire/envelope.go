@@ -42,6 +42,7 @@ const (
 type Hello struct {
 	ClientName    string `json:"client_name"`
 	ClientVersion string `json:"client_version,omitempty"`
+	Caller        string `json:"caller,omitempty"` // the id of the agent in whose pane the client runs
 }
 
 // HelloAck answers Hello.

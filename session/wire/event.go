@@ -28,7 +28,7 @@ type View struct {
 	Background Color `json:"background,omitempty"`
 }
 
-// Pane asks for an agent's frames, and gives its terminal a size.
+// Pane asks for an agent's frames, and gives its terminal a size unless that is zero.
 type Pane struct {
 	ID   string `json:"id"`
 	Cols int    `json:"cols"`
@@ -44,6 +44,7 @@ const (
 	KindFrame     Kind = "frame"     // ID and Frame
 	KindClipboard Kind = "clipboard" // ID and Text: an agent copied it
 	KindNotice    Kind = "notice"    // Text, and ID if it is about an agent
+	KindNotify    Kind = "notify"    // ID, Title and Text: for the bell and the terminal's own notification
 	KindStopped   Kind = "stopped"   // the workspace has ended
 )
 
@@ -56,6 +57,7 @@ type Event struct {
 	ID     string    `json:"id,omitempty"`
 	Roster *Roster   `json:"roster,omitempty"`
 	Frame  *Frame    `json:"frame,omitempty"`
+	Title  string    `json:"title,omitempty"`
 	Text   Bytes     `json:"text,omitempty"`
 }
 

@@ -4,24 +4,32 @@ import "encoding/json"
 
 // The requests, each with its payload and its result.
 const (
-	TypeHello    Type = "hello"          // Hello; answered by TypeHelloAck
-	TypeStatus   Type = "get_status"     // none; Status
-	TypeList     Type = "list_agents"    // List; Agents
-	TypeSpawn    Type = "spawn_agent"    // Spawn; Agent
-	TypeInput    Type = "send_input"     // SendInput; none
-	TypeRead     Type = "read_screen"    // Read; Screen
-	TypeWait     Type = "wait_agents"    // Wait; Waited
-	TypeExplain  Type = "explain_agent"  // Target; Explanation
-	TypeReport   Type = "report_status"  // Report; none
-	TypeAck      Type = "ack_alert"      // Ack; Agent
-	TypeRename   Type = "rename_agent"   // Rename; Agent
-	TypeReset    Type = "reset_terminal" // Target; Agent
-	TypeKill     Type = "kill_agent"     // Target; Agent
-	TypeRestart  Type = "restart_agent"  // Target; Agent
-	TypeRelease  Type = "release_agent"  // Target; Agent
-	TypeStop     Type = "stop_workspace" // none; none
-	TypeAttach   Type = "attach"         // Attach; Arrangement
-	TypeShowView Type = "show_view"      // View; none
+	TypeHello      Type = "hello"           // Hello; answered by TypeHelloAck
+	TypeStatus     Type = "get_status"      // none; Status
+	TypeList       Type = "list_agents"     // List; Agents
+	TypeSpawn      Type = "spawn_agent"     // Spawn; Agent
+	TypeInput      Type = "send_input"      // SendInput; none
+	TypeRead       Type = "read_screen"     // Read; Screen
+	TypeWait       Type = "wait_agents"     // Wait; Waited
+	TypeExplain    Type = "explain_agent"   // Target; Explanation
+	TypeReport     Type = "report_status"   // Report; none
+	TypeAck        Type = "ack_alert"       // Ack; Agent
+	TypeRename     Type = "rename_agent"    // Rename; Agent
+	TypeReset      Type = "reset_terminal"  // Target; Agent
+	TypeKill       Type = "kill_agent"      // Target; Agent
+	TypeRestart    Type = "restart_agent"   // Target; Agent
+	TypeRelease    Type = "release_agent"   // Target; Agent
+	TypeStop       Type = "stop_workspace"  // none; none
+	TypePrompt     Type = "send_prompt"     // SendPrompt; Prompt
+	TypeQueue      Type = "list_prompts"    // none; Prompts
+	TypeEditPrompt Type = "edit_prompt"     // EditPrompt; Prompt
+	TypeAnswer     Type = "answer_dialog"   // Answer; Answered
+	TypeInterrupt  Type = "interrupt_agent" // Target; Interrupted
+	TypeLastAnswer Type = "read_answer"     // Target; LastAnswer
+	TypeMute       Type = "mute_agent"      // Mute; Agent
+	TypePulses     Type = "list_pulses"     // none; Pulses
+	TypeAttach     Type = "attach"          // Attach; Arrangement
+	TypeShowView   Type = "show_view"       // View; none
 )
 
 // Target names one agent, by id if that is set.
@@ -29,6 +37,9 @@ type Target struct {
 	ID   string `json:"id,omitempty"`
 	Name string `json:"name,omitempty"`
 }
+
+// Agent returns the target of any request that embeds one.
+func (t Target) Agent() Target { return t }
 
 // List asks for the agents that match a selector: a name, "all", "state:S",
 // "stuck:any", "stuck:REASON" or "project:P", or several joined by commas.
@@ -65,6 +76,7 @@ type Spec struct {
 	Cols    int    `json:"cols,omitempty"`
 	Rows    int    `json:"rows,omitempty"`
 	Profile string `json:"profile,omitempty"` // pins detection
+	Prompt  string `json:"prompt,omitempty"`  // queued as its first
 }
 
 // Read asks for an agent's screen.
@@ -103,7 +115,7 @@ type Report struct {
 	Hook    json.RawMessage `json:"hook,omitempty"`
 }
 
-// Ack dismisses an agent's alert, or snoozes it if ForMS is set.
+// Ack takes an agent out of the inbox until it needs something else, or for a time if ForMS is set.
 type Ack struct {
 	Target
 	ForMS int64 `json:"for_ms,omitempty"`

@@ -29,6 +29,7 @@ type SidebarLook struct {
 	Roster        *roster.Roster
 	Theme         *theme.Theme
 	Focus         string
+	Marks         int // changes when the marked agents do
 	Width, Height int
 	Now           time.Time // to the second
 }
@@ -49,7 +50,7 @@ func (s *Sidebar) At(y int) *roster.Entry {
 }
 
 // View draws the sidebar.
-func (s *Sidebar) View(look SidebarLook) []string {
+func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 	if look == s.look {
 		return s.rows
 	}
@@ -62,7 +63,7 @@ func (s *Sidebar) View(look SidebarLook) []string {
 	}
 	s.rows = []string{text.Fit(look.Theme.Muted.Render(" AGENTS"), look.Width)}
 	for _, e := range s.listed {
-		s.rows = append(s.rows, s.row(e))
+		s.rows = append(s.rows, s.row(e, marked[e.ID]))
 	}
 	if more := len(look.Roster.All) - len(s.listed); more > 0 {
 		s.rows = append(s.rows, text.Fit(look.Theme.Muted.Render(fmt.Sprintf("   and %d more", more)), look.Width))
@@ -73,9 +74,12 @@ func (s *Sidebar) View(look SidebarLook) []string {
 	return s.rows
 }
 
-func (s *Sidebar) row(e *roster.Entry) string {
+func (s *Sidebar) row(e *roster.Entry, marked bool) string {
 	t := s.look.Theme
 	gutter, name := " ", text.Label(e.Name)
+	if marked {
+		name = "*" + name
+	}
 	if e.ID == s.look.Focus {
 		gutter, name = t.Accent.Render("▌"), t.Accent.Render(name)
 	}

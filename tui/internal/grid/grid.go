@@ -12,6 +12,7 @@ import (
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/pane"
 	"tiller/tui/internal/roster"
+	"tiller/tui/internal/wall"
 )
 
 // Placed is a pane on show.
@@ -30,6 +31,7 @@ type Model struct {
 	anchor      int    // the index of the agent whose page shows
 	page        layout.Page
 	placed      []Placed
+	Wall        wall.Model
 	panes       map[string]*pane.Model
 }
 
@@ -56,13 +58,21 @@ func (m *Model) Nearest(r *roster.Roster) *roster.Entry {
 }
 
 // Page returns the number of the page on show, and how many there are.
-func (m *Model) Page() (number, count int) { return m.page.Number, m.page.Count }
+func (m *Model) Page() (number, count int) {
+	if m.Walled() {
+		return m.Wall.Page()
+	}
+	return m.page.Number, m.page.Count
+}
+
+// Walled reports whether cards show in place of panes.
+func (m *Model) Walled() bool { return m.Layout == config.LayoutWall && !m.Zoom }
 
 func (m *Model) pageFor(area layout.Rect, n, focus int) layout.Page {
 	switch {
 	case n == 0:
 		return layout.Page{}
-	case m.Zoom:
+	case m.Zoom, m.Layout == config.LayoutWall:
 		return layout.Zoom(area, focus)
 	case m.Layout == config.LayoutMain:
 		return layout.Main(area, n, focus)
@@ -77,6 +87,10 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
 	}
 	m.anchor = max(0, min(m.anchor, len(r.All)-1))
 	m.page, m.placed = m.pageFor(area, len(r.All), m.anchor), m.placed[:0]
+	if m.Walled() {
+		m.Wall.Arrange(r, area, m.anchor)
+		m.page = layout.Page{}
+	}
 	for _, slot := range m.page.Slots {
 		e := r.All[slot.Index]
 		m.placed = append(m.placed, Placed{slot, m.Pane(e.ID), e})
@@ -147,9 +161,14 @@ func (m *Model) Neighbour(dx, dy int) (Placed, bool) {
 }
 
 // Draw appends the panes to the terminal's rows.
-func (m *Model) Draw(rows []strings.Builder, look pane.Look, now time.Time) {
+func (m *Model) Draw(rows []strings.Builder, look pane.Look, marked map[string]bool, now time.Time) {
+	if m.Walled() {
+		for y, row := range m.Wall.View(look.Theme, m.focus, marked, now) {
+			rows[y].WriteString(row)
+		}
+	}
 	for _, p := range m.placed {
-		look.Agent, look.Box, look.Focused = p.Agent, p.Box, p.Agent.ID == m.focus
+		look.Agent, look.Box, look.Focused, look.Marked = p.Agent, p.Box, p.Agent.ID == m.focus, marked[p.Agent.ID]
 		for i, row := range p.View(look, now) {
 			rows[p.Box.Y+i].WriteString(row)
 		}

@@ -1,8 +1,8 @@
 package pane
 
 import (
+	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +23,7 @@ type Look struct {
 	Agent    *roster.Entry
 	Box      layout.Rect
 	Focused  bool
+	Marked   bool
 	Theme    *theme.Theme
 	Painter  text.Painter
 	ExitHint string // the keys that deal with an agent that has exited
@@ -41,7 +42,7 @@ func (m *Model) View(look Look, now time.Time) []string {
 	if m.Scroll != nil && !m.Scroll.Fits(inner.W, inner.H) {
 		m.Scroll = nil
 	}
-	b, age, footer := &m.border, text.Age(now.Sub(look.Agent.Since())), m.footer(look)
+	b, age, footer := &m.border, text.Age(now.Sub(look.Agent.Since())), m.footer(look, now)
 	if b.look != look || b.age != age || b.footer != footer {
 		*b = border{look: look, age: age, footer: footer}
 		b.draw()
@@ -53,14 +54,18 @@ func (m *Model) View(look Look, now time.Time) []string {
 	return append(rows, b.bottom)
 }
 
-func (m *Model) footer(look Look) string {
+func (m *Model) footer(look Look, now time.Time) string {
 	switch {
 	case m.Scroll != nil:
 		return m.Scroll.Footer()
+	case look.Agent.HeldTill != nil:
+		return look.Agent.Countdown(now)
 	case look.Agent.Stuck != nil:
 		return text.Label(look.Agent.Stuck.Evidence)
 	case look.Agent.State == wire.Exited && look.Focused:
 		return look.ExitHint
+	case look.Agent.WaitsFor != "":
+		return fmt.Sprintf("%d queued, waiting for %s", look.Agent.Queued, text.Label(look.Agent.WaitsFor))
 	}
 	return ""
 }
@@ -83,7 +88,7 @@ func (b *border) draw() {
 	if text.Width(state) > room-minNameWidth {
 		state = " " + t.Mark(a.Rank(), "") + " "
 	}
-	name := nameStyle.Render(strconv.Itoa(a.Number)+" "+text.Label(a.Name)) + t.Muted.Render(details(a))
+	name := nameStyle.Render(a.Title(b.look.Marked)) + t.Muted.Render(details(a))
 	name = " " + text.Cut(name, room-text.Width(state)-2) + " "
 	b.top = style.Render(lines.TopLeft) + name + rule(name, state) + state + style.Render(lines.TopRight)
 	b.side = style.Render(lines.Left)
@@ -106,6 +111,9 @@ func details(a *roster.Entry) string {
 	}
 	if a.Branch != nil {
 		s += " · " + *a.Branch
+	}
+	if a.Muted {
+		s += " · muted"
 	}
 	return text.Label(s)
 }

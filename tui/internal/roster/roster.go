@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/text"
 )
 
 // Rank is what an agent means to the operator, most urgent first.
@@ -41,7 +43,7 @@ func (e *Entry) Rank() Rank {
 		return Waiting
 	case e.Stuck != nil:
 		return Stuck
-	case e.State == wire.Exited && e.failed():
+	case e.Failed():
 		return Failed
 	}
 	if rank, ok := stateRanks[e.State]; ok {
@@ -54,12 +56,18 @@ var stateRanks = map[wire.State]Rank{
 	wire.Done: Done, wire.Working: Working, wire.Starting: Starting, wire.Idle: Idle, wire.Exited: Ended,
 }
 
-// failed is false for the ways in which a program ends when told to.
-func (e *Entry) failed() bool {
-	if e.Signal != nil {
-		return !slices.Contains([]string{"SIGTERM", "SIGHUP", "SIGINT"}, *e.Signal)
+// Title returns the agent's number and name, with a star if it is marked.
+func (e *Entry) Title(marked bool) string {
+	title := strconv.Itoa(e.Number) + " " + text.Label(e.Name)
+	if marked {
+		title += "*"
 	}
-	return e.ExitCode != nil && !slices.Contains([]int{0, 128 + 1, 128 + 2, 128 + 15}, *e.ExitCode)
+	return title
+}
+
+// Countdown says when the agent's held prompt goes in.
+func (e *Entry) Countdown(now time.Time) string {
+	return "continues in " + max(e.HeldTill.Sub(now), 0).Round(time.Second).String()
 }
 
 // Since returns when the agent came to its rank.
@@ -148,10 +156,7 @@ func (r *Roster) Get(id string) *Entry { return r.position[id] }
 
 // Needy returns the agents that need the operator, most urgent first.
 func (r *Roster) Needy() []*Entry {
-	if end := slices.IndexFunc(r.ByRank, func(e *Entry) bool { return e.Rank() > Done }); end >= 0 {
-		return r.ByRank[:end]
-	}
-	return r.ByRank
+	return slices.DeleteFunc(slices.Clone(r.ByRank), func(e *Entry) bool { return e.Rank() > Done || e.Snoozed })
 }
 
 // Alerts returns the agents that have an alert. The stuck come first: a pane

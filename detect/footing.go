@@ -1,0 +1,84 @@
+package detect
+
+import (
+	"slices"
+	"time"
+
+	"tiller/detect/internal/line"
+)
+
+// Footing is what someone about to type needs to know, beyond the Verdict.
+type Footing struct {
+	// Dialog says that one may be on the screen, even if it is too new to be in the Verdict.
+	Dialog bool
+	// Composer says that an agent's input area is on the frame's rows Top to Bottom.
+	Composer    bool
+	Top, Bottom int
+	// Prompt says that the cursor rests at a line prompt instead.
+	Prompt bool
+	// Agent says that the profile describes one particular agent; Shell, that it is an interactive shell.
+	Agent, Shell bool
+	Keys         Keys
+	// Asked is the subject of the permission that a hook last asked for, while it stands.
+	Asked string
+	// ProgressAt is when the transcript last said something new.
+	ProgressAt time.Duration
+}
+
+// Keys are an agent's own, by tmux's names.
+type Keys struct {
+	Interrupt []string // stop the turn
+	Deny      []string // refuse any dialog
+	Clear     []string // empty the composer, if pressed often enough
+}
+
+// Footing describes the last frame.
+func (d *Detector) Footing() Footing {
+	s := &d.screen
+	f := Footing{
+		Dialog:   s.dialog != nil || d.dialogs.shown != nil || d.dialogs.pending(),
+		Composer: s.input.kind == composerBox && s.held == nil, Top: s.input.top, Bottom: s.input.bottom,
+		Prompt: s.input.kind == linePrompt || s.input.kind == openLine,
+		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
+		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0),
+	}
+	if f.Keys.Interrupt == nil {
+		f.Keys.Interrupt = []string{"C-c"}
+		if slices.ContainsFunc(s.page.rows[min(s.status.at, len(s.page.rows)):], func(r *row) bool {
+			return r.is(ruleInterrupt) && namesEscape().MatchString(r.Text)
+		}) {
+			f.Keys.Interrupt = []string{"Escape"}
+		}
+	}
+	if f.Keys.Clear == nil {
+		f.Keys.Clear = []string{"C-u", "BSpace"}
+	}
+	if c := d.signals.claims[fromHook]; c.state == Waiting {
+		f.Asked = c.subject
+	}
+	return f
+}
+
+var namesEscape = lazyRegexp(`(?i)\besc(ape)?\b`)
+
+// Words is a row of the screen without its borders.
+type Words struct {
+	Text   string
+	Body   string // Text without its bullet or prompt glyph
+	Indent int    // the column of Text
+	Prompt bool   // it starts with a prompt glyph
+	Bullet bool   // it starts with the mark of a model's own words
+	Boxed  bool   // it has a border to its left
+	// Furniture is a rule, a hint or a status line: nothing that was said.
+	Furniture   bool
+	Placeholder bool // of an empty composer
+}
+
+// Words reads one row by the rules in force.
+func (d *Detector) Words(raw string) Words {
+	r := &row{Line: line.Parse(raw), profile: d.profile}
+	return Words{
+		Text: r.Text, Body: r.Body, Indent: r.Indent, Prompt: r.Prompts(), Bullet: slices.Contains([]rune("●•✦⏺"), r.Lead),
+		Furniture: r.Rule != 0 || r.is(ruleIgnore) || r.is(ruleWorking), Placeholder: r.is(rulePlaceholder), Boxed: r.Depth > 0,
+	}
+}

@@ -1,0 +1,137 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"tiller/detect"
+	"tiller/session/wire"
+)
+
+const (
+	// A queue is looked at on each change of its agent's status, and this often besides.
+	passingPoll = 25 * time.Millisecond
+	blockedPoll = 400 * time.Millisecond
+	// passingLimit is how long a sender who is not waiting waits out a passing obstacle.
+	passingLimit = 3 * time.Second
+)
+
+// dispatch works through the agent's queue. It runs only while there is one.
+func (a *Agent) dispatch() {
+	wake := make(chan struct{}, 1)
+	defer a.stirred.add(wake)()
+	for {
+		a.steering.Lock()
+		pause, more := a.dispatchOnce()
+		a.steering.Unlock()
+		if !more {
+			return
+		}
+		select {
+		case <-wake:
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
+	r := a.current()
+	s := a.see(r)
+	defer a.mu.Unlock()
+	p := a.nextPrompt()
+	if a.dispatching = len(a.queue) > 0; p == nil || r != a.run || a.restarting.Load() {
+		a.publish()
+		return blockedPoll, a.dispatching
+	}
+
+	stop := r.obstacle(s)
+	switch {
+	case stop == nil:
+		p.status, p.reason = wire.Delivering, ""
+		status, reason := a.deliver(r, s, p)
+		a.settle(p, status, reason)
+	case stop.final:
+		a.settle(p, wire.Failed, stop.reason)
+	case p.Interrupt && s.State == detect.Working && !s.Footing.Dialog:
+		p.Interrupt = false // once
+		a.stopTurn(r, s, true)
+	default:
+		if p.reason = stop.reason; !stop.passing || time.Since(p.queuedAt) > passingLimit {
+			closeOnce(p.heldUp)
+		}
+		if a.publish(); stop.passing {
+			return passingPoll, true
+		}
+		return blockedPoll, true
+	}
+	return 0, true
+}
+
+// nextPrompt drops what has expired, and returns the first prompt whose time
+// has come, if any. It needs a.mu.
+func (a *Agent) nextPrompt() (next *prompt) {
+	for _, p := range slices.Clone(a.queue) {
+		switch now := time.Now(); {
+		case !p.Expires.IsZero() && now.After(p.Expires):
+			a.settle(p, wire.Expired, "timed out waiting for "+p.reason)
+		case now.Before(p.NotBefore) && a.run.exit == nil:
+			p.reason = "its time, " + p.NotBefore.Format(time.TimeOnly)
+			closeOnce(p.heldUp)
+		case next == nil:
+			next = p
+		default:
+			p.reason = "the prompts before it"
+			closeOnce(p.heldUp)
+		}
+	}
+	return next
+}
+
+func (a *Agent) current() *run {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.run
+}
+
+// await looks at the agent until done says so, and reports whether it did in
+// time. It is called with a.mu held, and lets go of it between looks.
+func (a *Agent) await(r *run, limit time.Duration, done func(sight) bool) (sight, bool) {
+	for deadline := time.Now().Add(limit); ; {
+		a.mu.Unlock()
+		time.Sleep(passingPoll)
+		s := a.see(r)
+		if ok := done(s); ok || r.exit != nil || time.Now().After(deadline) {
+			return s, ok
+		}
+	}
+}
+
+// holdKeys keeps the operator's input back until the returned function is
+// called. Both need a.mu.
+func (a *Agent) holdKeys(r *run) (release func()) {
+	r.typing.holding = true
+	return func() {
+		held := r.typing.held
+		r.typing.holding, r.typing.held = false, nil
+		for _, in := range held {
+			if err := a.send(r, in); err != nil {
+				a.ws.opt.Tell(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(err.Error())})
+			}
+		}
+	}
+}
+
+// press types keys on tiller's own account. It needs a.mu.
+func (a *Agent) press(r *run, data []byte, keys ...wire.Key) bool {
+	in := wire.SendInput{Data: wire.Bytes(data)}
+	for _, k := range keys {
+		in.Input = append(in.Input, wire.Input{Key: &k})
+	}
+	chunks, _ := encode(r.watch.Screen(), in)
+	if !r.input.add(chunks...) {
+		return false
+	}
+	a.observe(r, detect.Input{})
+	a.probeSoon(r)
+	return true
+}

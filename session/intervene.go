@@ -1,0 +1,146 @@
+package session
+
+import (
+	"fmt"
+	"time"
+
+	"tiller/detect"
+	"tiller/session/audit"
+	"tiller/session/wire"
+)
+
+const (
+	// interruptLimit is how long an agent may take to stop.
+	interruptLimit = 5 * time.Second
+	// interruptGap parts the keys of an interrupt, so that Esc Esc is not read as Alt+Esc.
+	interruptGap = 120 * time.Millisecond
+	// maxClears bounds the presses that empty a composer; each takes a line.
+	maxClears = 100
+)
+
+// why completes an actor's reason with the state that the agent is in.
+func (a *Agent) why(by Actor) string {
+	switch info := a.Info(); {
+	case by.Why != "":
+		return by.Why
+	case info.Stuck != nil:
+		return fmt.Sprintf("it was stuck (%s): %s", info.Stuck.Reason, info.Stuck.Evidence)
+	default:
+		return "it was " + string(info.State)
+	}
+}
+
+// Record adds an intervention to the audit log.
+func (a *Agent) Record(by Actor, action, detail, outcome string) {
+	a.ws.audit.Add(audit.Entry{
+		AgentID: a.id, Name: a.Info().Name, Action: action, By: by.By, Why: a.why(by), Detail: detail, Outcome: outcome,
+	})
+}
+
+// Audited does something to the agent, and records it with the state that it found.
+func (a *Agent) Audited(by Actor, action, detail string, do func() error) error {
+	by.Why = a.why(by)
+	err, outcome := do(), "ok"
+	if err != nil {
+		outcome = "failed: " + err.Error()
+	}
+	a.Record(by, action, detail, outcome)
+	return err
+}
+
+// Interrupt stops the agent's turn with its own keys. It types nothing at an
+// agent that is not working, where the same keys mean something else.
+func (a *Agent) Interrupt(by Actor) (result wire.Interrupted, err error) {
+	a.steering.Lock()
+	defer a.steering.Unlock()
+	err = a.Audited(by, "interrupt", "", func() error {
+		r := a.current()
+		s := a.see(r)
+		defer a.mu.Unlock()
+		result = wire.Interrupted{Name: a.name, Confirmed: true}
+		switch _, err := parseKeys(s.Keys.Interrupt); {
+		case r.exit != nil:
+			return a.exitedError()
+		case err != nil:
+			return err
+		case s.Footing.Dialog:
+			return refusal(wire.CodeRefused, "%s shows a dialog, so nothing was typed; `tiller deny %[1]s` refuses it", a.name)
+		case s.State == detect.Working || s.State == detect.Unknown && !s.Agent:
+			result.Typed, result.Confirmed = true, a.stopTurn(r, s, false)
+		}
+		return nil
+	})
+	return result, err
+}
+
+// stopTurn interrupts a working agent, and reports whether it stopped. With
+// tidy, it then clears the prompt that the agent may put back in its composer,
+// unless the operator had a draft there. It needs a.mu.
+func (a *Agent) stopTurn(r *run, s sight, tidy bool) bool {
+	defer a.holdKeys(r)()
+	keys, _ := parseKeys(s.Keys.Interrupt) // with none, the turn ends by itself
+	tidy = tidy && s.draft == ""
+	for _, key := range keys {
+		if s.Footing.Dialog || s.State == detect.Idle || s.State == detect.Done {
+			break
+		}
+		a.press(r, nil, key)
+		s, _ = a.await(r, interruptGap, func(sight) bool { return false })
+	}
+	s, stopped := a.await(r, interruptLimit, func(s sight) bool { return s.State != detect.Working })
+	keys, _ = parseKeys(s.Keys.Clear)
+	for n := 0; tidy && stopped && s.draft != "" && !s.Footing.Dialog && n < maxClears; n++ {
+		draft := s.draft
+		a.press(r, nil, keys...)
+		s, tidy = a.await(r, moveLimit, func(s sight) bool { return s.draft != draft })
+	}
+	return stopped
+}
+
+// snooze keeps an agent out of the inbox while it needs the same thing.
+type snooze struct {
+	need string
+}
+
+// need identifies what an agent wants of the operator, apart from being stuck.
+func need(info *wire.Agent) string {
+	id := 0
+	if info.Dialog != nil {
+		id = info.Dialog.ID
+	}
+	return fmt.Sprint(info.State, info.PID, info.StateSince, id)
+}
+
+// Ack takes the agent out of the inbox until it needs something else, or for a time.
+func (a *Agent) Ack(span time.Duration) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r, info := a.run, a.Info()
+	if r.exit == nil {
+		a.observe(r, detect.Ack{For: span})
+	}
+	if info.State == wire.Done && span == 0 {
+		a.observe(r, detect.Seen{})
+	} else if info.State == wire.Done || info.State == wire.Waiting || info.State == wire.Exited {
+		s := &snooze{need: need(info)}
+		if a.snooze = s; span > 0 {
+			time.AfterFunc(span, func() {
+				a.mu.Lock()
+				defer a.mu.Unlock()
+				if a.snooze == s {
+					a.snooze = nil
+					a.publish()
+				}
+			})
+		}
+	}
+	a.publish()
+}
+
+// Mute turns the agent's notifications off or on.
+func (a *Agent) Mute(muted bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.muted = muted
+	a.publish()
+}

@@ -1,0 +1,197 @@
+package watch
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"tiller/detect"
+	"tiller/ptyio/screen"
+)
+
+const (
+	// maxAnswerRows is how far back in the history an answer is looked for.
+	maxAnswerRows = 5000
+	// echoKey is how many characters of a prompt identify its echo.
+	echoKey = 24
+)
+
+// Footing describes the screen as it was last looked at.
+func (w *Watch) Footing() detect.Footing { return w.detector.Footing() }
+
+// composer returns the screen rows of the agent's input area, as a half-open range.
+func (w *Watch) composer(v screen.View) (top, end int, ok bool) {
+	f, starts := w.Footing(), w.frames.starts
+	if !f.Composer || f.Bottom+1 >= len(starts) || starts[f.Bottom+1] > len(v.Lines) {
+		return len(v.Lines), len(v.Lines), false
+	}
+	return starts[f.Top], starts[f.Bottom+1], true
+}
+
+// Draft returns the text that stands in the agent's composer, leaving out the
+// placeholders and suggestions that it draws there itself. Call Look first.
+func (w *Watch) Draft() string {
+	v := w.screen.View()
+	top, end, _ := w.composer(v)
+	var draft []string
+	glyph := false
+	for y := top; y < end; y++ {
+		all := w.detector.Words(v.Lines[y].Text)
+		// With no glyph to open it, the box may hold a status row under the cursor.
+		if glyph = glyph || all.Prompt; !glyph && v.Cursor.Visible && v.Cursor.Y >= top && y > v.Cursor.Y {
+			break
+		}
+		text := w.detector.Words(withoutGhosts(v.Lines[y])).Text
+		if all.Prompt {
+			text = strings.TrimPrefix(text, strings.TrimSpace(strings.TrimSuffix(all.Text, all.Body)))
+		}
+		// Codex scatters braille dots over its start screen.
+		text = strings.TrimFunc(text, func(r rune) bool {
+			return unicode.IsSpace(r) || unicode.Is(unicode.Braille, r) || strings.ContainsRune("█▋▊▉▌", r)
+		})
+		if text != "" && !all.Placeholder {
+			draft = append(draft, text)
+		}
+	}
+	return strings.Join(draft, "\n")
+}
+
+// withoutGhosts blanks dim and grey text, and a cursor drawn over its first letter.
+func withoutGhosts(l *screen.Line) string {
+	var texts []string
+	var ghosts []bool
+	cursor := false
+	for text, style := range l.Spans() {
+		ghost := style.Attrs&screen.Dim != 0 || isGrey(style.FG)
+		if cursor && ghost && strings.TrimSpace(text) != "" {
+			ghosts[len(ghosts)-1] = true
+		}
+		cursor = style.Attrs&screen.Reverse != 0 && len([]rune(text)) == 1
+		texts, ghosts = append(texts, text), append(ghosts, ghost)
+	}
+	for i, ghost := range ghosts {
+		if ghost {
+			texts[i] = " "
+		}
+	}
+	return strings.Join(texts, "")
+}
+
+// isGrey holds for the middle greys, which nobody uses for what the user typed.
+func isGrey(c screen.Color) bool {
+	if i, ok := c.Palette(); ok {
+		return i == 8 || i >= 239 && i <= 247
+	}
+	rgb, ok := c.RGB()
+	r, g, b := rgb>>16, rgb>>8&0xff, rgb&0xff
+	return ok && max(r, g, b)-min(r, g, b) <= 32 && min(r, g, b) >= 80 && max(r, g, b) <= 180
+}
+
+// LastLine returns the last row above the input area that says something.
+func (w *Watch) LastLine() string {
+	v := w.screen.View()
+	top, _, _ := w.composer(v)
+	for _, l := range slices.Backward(v.Lines[:top]) {
+		if words := w.detector.Words(l.Text); !words.Furniture && strings.ContainsFunc(words.Body, isWord) {
+			return words.Body
+		}
+	}
+	return ""
+}
+
+func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Row returns the cursor's row, counted from the first that the screen ever had.
+func (w *Watch) Row() int { return w.scrolled + w.screen.View().Cursor.Y }
+
+// Answer returns what the program said after a prompt, without the furniture
+// of its screen. The prompt, which may be unknown, was submitted on row from.
+func (w *Watch) Answer(prompt string, from int) string {
+	v := w.screen.View()
+	top, _, composed := w.composer(v)
+	var lines []*screen.Line
+	if h := w.screen.History(); !v.Alt {
+		for i := max(0, h.Len()-maxAnswerRows); i < h.Len(); i++ {
+			lines = append(lines, h.Line(i))
+		}
+	}
+	above := len(lines)
+	if !composed {
+		// A plain program only adds rows, and the cursor's is its next prompt.
+		if top = v.Cursor.Y; !w.Footing().Prompt {
+			top++
+		}
+		lines = append(lines, v.Lines[:top]...)
+		return strings.Trim(strings.Join(joinWrapped(lines[max(0, min(from+1-w.scrolled+above, len(lines))):]), "\n"), "\n")
+	}
+
+	var rows []detect.Words
+	for _, text := range joinWrapped(append(lines, v.Lines[:top]...)) {
+		rows = append(rows, w.detector.Words(text))
+	}
+	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
+	// An agent's turn is tool calls and remarks, each after a bullet; the last is its answer.
+	for i, r := range slices.Backward(rows) {
+		if r.Bullet && r.Indent == 0 {
+			rows = rows[i:]
+			rows[0].Indent, rows[0].Text = len([]rune(r.Text))-len([]rune(r.Body)), r.Body
+			break
+		}
+	}
+	return dedent(rows)
+}
+
+func joinWrapped(lines []*screen.Line) (texts []string) {
+	text := ""
+	for i, l := range lines {
+		if text += l.Text; !l.Wrapped || !continues(text) || i == len(lines)-1 {
+			texts, text = append(texts, strings.TrimRight(text, " ")), ""
+		}
+	}
+	return texts
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// afterEcho drops everything up to the end of the prompt as the agent repeated it.
+func afterEcho(rows []detect.Words, prompt string) []detect.Words {
+	first, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	key := []rune(squeeze(first))
+	key = key[:min(len(key), echoKey)]
+	echo := func(r detect.Words) bool {
+		return !r.Bullet && (r.Prompt || r.Boxed) && strings.HasPrefix(squeeze(r.Body), string(key))
+	}
+	if !slices.ContainsFunc(rows, echo) || len(key) == 0 {
+		echo = func(r detect.Words) bool { return r.Prompt && r.Indent <= 1 || r.Boxed }
+	}
+	for i, r := range slices.Backward(rows) {
+		if !echo(r) {
+			continue
+		}
+		rest, found := strings.CutPrefix(squeeze(prompt), squeeze(r.Body))
+		for i++; found && rest != "" && i < len(rows); i++ {
+			if rest, found = strings.CutPrefix(rest, squeeze(rows[i].Text)); !found {
+				break
+			}
+		}
+		return rows[i:]
+	}
+	return rows
+}
+
+func dedent(rows []detect.Words) string {
+	margin := screen.MaxCols
+	for _, r := range rows {
+		if r.Text != "" {
+			margin = min(margin, r.Indent)
+		}
+	}
+	var b strings.Builder
+	for _, r := range rows {
+		if r.Text != "" {
+			b.WriteString(strings.Repeat(" ", r.Indent-margin) + r.Text)
+		}
+		b.WriteByte('\n')
+	}
+	return strings.Trim(b.String(), "\n")
+}

@@ -1,0 +1,127 @@
+package wire
+
+import "time"
+
+// MaxPrompt is the longest prompt in bytes.
+const MaxPrompt = 1 << 20
+
+// Until is how long a SendPrompt request waits for its reply.
+type Until string
+
+// With neither of these, the reply comes once the prompt is delivered or something holds it up.
+const (
+	UntilDelivered Until = "delivered"
+	UntilDone      Until = "done" // the end of the turn that the prompt began
+)
+
+// SendPrompt queues text for an agent, to be typed and submitted when it is safe.
+type SendPrompt struct {
+	Target
+	Text      string `json:"text"`
+	Interrupt bool   `json:"interrupt,omitempty"` // stop its turn, and go ahead of the queue
+	Until     Until  `json:"until,omitempty"`
+	TimeoutMS int64  `json:"timeout_ms,omitempty"` // then it is cancelled, if not yet typed
+}
+
+// Delivery is what became of a prompt.
+type Delivery string
+
+// The deliveries.
+const (
+	Queued     Delivery = "queued"
+	Delivering Delivery = "delivering"
+	Delivered  Delivery = "delivered"
+	Uncertain  Delivery = "uncertain" // it was typed and submitted, but the agent gave no sign of it
+	Failed     Delivery = "failed"    // it was not submitted
+	Cancelled  Delivery = "cancelled"
+	Expired    Delivery = "expired"
+)
+
+// Prompt is a prompt and its receipt.
+type Prompt struct {
+	ID       int       `json:"id"`
+	AgentID  string    `json:"agent_id"`
+	Name     string    `json:"name"`
+	Text     string    `json:"text"`
+	By       string    `json:"by"`
+	QueuedAt time.Time `json:"queued_at"`
+	Status   Delivery  `json:"status"`
+	Reason   *string   `json:"reason"` // what it waits for, or what went wrong
+
+	// With UntilDone: how its turn ended (done, waiting, stuck, exited or
+	// timeout), and the answer if it is done.
+	Turn   *string `json:"turn"`
+	Answer *string `json:"answer"`
+}
+
+// Prompts are in the order of their agents, and then of their delivery.
+type Prompts struct {
+	Prompts []Prompt `json:"prompts"`
+}
+
+// EditPrompt gives a queued prompt new text, or cancels it.
+type EditPrompt struct {
+	ID     int    `json:"id"`
+	Text   string `json:"text,omitempty"`
+	Cancel bool   `json:"cancel,omitempty"`
+}
+
+// Verdict is a kind of answer to a dialog.
+type Verdict string
+
+// The kinds of answer.
+const (
+	Approve Verdict = "approve" // the one-time yes of a permission dialog
+	Deny    Verdict = "deny"
+	Choose  Verdict = "choose" // the option that Value names, by number, label or meaning
+	Write   Verdict = "write"  // Value, in the operator's own words
+)
+
+// Answer answers a dialog. If Dialog is set and is not the id of the one on
+// the screen, nothing is typed.
+type Answer struct {
+	Target
+	Dialog  int     `json:"dialog,omitempty"`
+	Verdict Verdict `json:"verdict"`
+	Value   string  `json:"value,omitempty"`
+}
+
+// Answered says what was answered.
+type Answered struct {
+	Name      string  `json:"name"`
+	Dialog    Dialog  `json:"dialog"`
+	Option    *Option `json:"option"`
+	Confirmed bool    `json:"confirmed"` // the dialog was seen to close
+}
+
+// Interrupted says what came of an interrupt.
+type Interrupted struct {
+	Name      string `json:"name"`
+	Typed     bool   `json:"typed"`     // false if it was not working
+	Confirmed bool   `json:"confirmed"` // it is not working now
+}
+
+// LastAnswer is what an agent said in its last finished turn.
+type LastAnswer struct {
+	Text string `json:"text"`
+}
+
+// Mute turns an agent's notifications off, or on again.
+type Mute struct {
+	Target
+	Off bool `json:"off,omitempty"`
+}
+
+// Pulse is a glance at an agent.
+type Pulse struct {
+	ID   string `json:"id"`
+	Line string `json:"line"` // the last that says something
+	// Progress has a value from 0 to 5 for each five seconds, oldest first: in
+	// how many of them the agent showed something new.
+	Progress []int `json:"progress"`
+}
+
+// Pulses are in the order of the agents' creation.
+type Pulses struct {
+	Pulses []Pulse `json:"pulses"`
+}

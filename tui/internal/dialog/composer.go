@@ -1,0 +1,81 @@
+package dialog
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/textarea"
+	tea "charm.land/bubbletea/v2"
+
+	"tiller/tui/internal/theme"
+)
+
+const composerRows = 6
+
+// Composer writes a prompt of several lines.
+type Composer struct {
+	Title     string
+	Interrupt *bool // nil if it is not on offer
+	// Submit gets the text, which is empty only if there was some to begin with.
+	Submit func(text string)
+
+	area    textarea.Model
+	initial string
+	problem string
+}
+
+// Start gives the composer its first text, and returns it. It stays open after
+// submitting, like a Prompt.
+func (c *Composer) Start(text string) *Composer {
+	c.area, c.initial = textarea.New(), text
+	c.area.Prompt, c.area.ShowLineNumbers, c.area.MaxHeight, c.area.MaxWidth = "", false, 0, 0
+	c.area.SetStyles(textarea.Styles{})
+	c.area.KeyMap.InsertNewline.SetKeys("shift+enter", "alt+enter", "ctrl+j")
+	c.area.SetValue(text)
+	c.area.Focus()
+	return c
+}
+
+// Reject shows why the text was not taken.
+func (c *Composer) Reject(err error) { c.problem = err.Error() }
+
+// Update implements Dialog.
+func (c *Composer) Update(msg tea.Msg) bool {
+	switch key := keyOf(msg); {
+	case key == "enter":
+		text := c.area.Value()
+		if strings.TrimSpace(text) == "" {
+			text = ""
+		}
+		if text == "" && c.initial == "" {
+			return true
+		}
+		c.Submit(text)
+	case key == "tab" && c.Interrupt != nil:
+		*c.Interrupt = !*c.Interrupt
+	default:
+		if paste, ok := msg.(tea.PasteMsg); ok {
+			msg = tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\r\n", "\n")}
+		}
+		c.area, _ = c.area.Update(msg)
+	}
+	return cancels(msg)
+}
+
+// Content implements Dialog.
+func (c *Composer) Content(t *theme.Theme, width, height int) Content {
+	var notes []string
+	if c.problem != "" {
+		notes = Wrap(c.problem, t.Error, width)
+	}
+	keys := "Enter send · C-j new line · Esc cancel"
+	if c.Interrupt != nil {
+		when := t.Muted.Render("[ ] interrupt first; it is typed when the agent is idle")
+		if keys = "Tab interrupt · " + keys; *c.Interrupt {
+			when = t.Error.Render("[x] interrupt first")
+		}
+		notes = append(notes, when)
+	}
+	c.area.SetWidth(width)
+	c.area.SetHeight(max(1, min(composerRows, height-len(notes))))
+	return Content{Title: c.Title, Keys: keys, Rows: append(strings.Split(c.area.View(), "\n"), notes...)}
+}

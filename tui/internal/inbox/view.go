@@ -1,0 +1,137 @@
+package inbox
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"tiller/session/wire"
+	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/layout"
+	"tiller/tui/internal/pane"
+	"tiller/tui/internal/roster"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+const (
+	scrollStep = 5
+	maxName    = 20
+	listShare  = 3 // the list gets a third of the height at most
+	minPreview = 6
+)
+
+// View draws the inbox in look.Box, with the selected agent's live screen in what room is left.
+func (m *Model) View(look pane.Look, preview *pane.Model, now time.Time) []string {
+	t, width, height := look.Theme, look.Box.W, look.Box.H
+	e := m.Selected()
+	rows := []string{t.Chip.Render(" INBOX ") + t.Muted.Render(fmt.Sprintf(" %d of %d", min(m.selected+1, len(m.items)), len(m.items)))}
+	keys := dialog.Wrap(keysFor(e), t.Muted, width-1)
+	room := height - len(keys)
+	if e == nil {
+		rows = append(rows, "", " Nobody needs you.")
+	} else {
+		rows = append(append(rows, m.list(t, max(1, height/listShare), now)...), "")
+		detail, left := Detail(e, t, width-2), max(2, room-len(rows))
+		detail = detail[min(m.scrolled, len(detail)-1):]
+		if m.more = len(detail) > left; m.more {
+			detail = append(detail[:left-1], t.Error.Render(fmt.Sprintf("%d more rows: Space", len(detail)-left+1)))
+		}
+		for _, row := range detail {
+			rows = append(rows, " "+row)
+		}
+	}
+	for i, row := range rows {
+		rows[i] = text.Fit(row, width)
+	}
+	if left := room - len(rows); e != nil && left >= minPreview {
+		look.Agent, look.Box = e, layout.Rect{W: width, H: left}
+		rows = append(rows, preview.View(look, now)...)
+	}
+	for len(rows) < room {
+		rows = append(rows, text.Spaces(width))
+	}
+	for _, row := range keys {
+		rows = append(rows, text.Fit(" "+row, width))
+	}
+	return rows[:height]
+}
+
+func (m *Model) list(t *theme.Theme, room int, now time.Time) (rows []string) {
+	nameWidth := 0
+	for _, e := range m.items {
+		nameWidth = min(max(nameWidth, text.Width(e.Name)), maxName)
+	}
+	top := max(0, min(m.selected-room/2, len(m.items)-room))
+	for i, e := range m.items[top:min(top+room, len(m.items))] {
+		gutter, name := " ", text.Fit(text.Label(e.Name), nameWidth)
+		if top+i == m.selected {
+			gutter, name = t.Accent.Render("▸"), t.Accent.Render(name)
+		}
+		_, word := e.Status()
+		rows = append(rows, fmt.Sprintf("%s%s %s %s %s  %s", gutter, t.Mark(e.Rank(), ""), name,
+			t.Of(e.Rank()).Render(text.Fit(text.Label(word), 6)), t.Muted.Render(fmt.Sprintf("%3s", text.Age(now.Sub(e.Since())))), text.Label(e.Alert())))
+	}
+	return rows
+}
+
+// Detail words what an agent needs. A command is wrapped in full, never cut.
+func Detail(e *roster.Entry, t *theme.Theme, width int) (rows []string) {
+	plain := lipgloss.NewStyle()
+	add := func(s string, style lipgloss.Style) { rows = append(rows, dialog.Wrap(s, style, width)...) }
+	if e.Stuck != nil {
+		add(e.Stuck.Evidence, t.Error)
+	}
+	d := e.Dialog
+	if d == nil {
+		if status, _ := e.Status(); e.Stuck == nil {
+			add(status, t.Of(e.Rank()))
+		}
+		return rows
+	}
+	add(d.Question, t.Bold)
+	if d.Subject != nil {
+		for line := range strings.SplitSeq(*d.Subject, "\n") {
+			for row := range strings.SplitSeq(ansi.Hardwrap(text.Label(line), max(2, width-2), true), "\n") {
+				rows = append(rows, t.Of(roster.Waiting).Render("│ ")+row)
+			}
+		}
+	}
+	if d.Truncated {
+		add("The agent shows only a part of this.", t.Error)
+	}
+	for _, o := range d.Options {
+		label := fmt.Sprintf("%d  %s", o.N, o.Label)
+		if o.Meaning == "always" {
+			label += " (more than this once)"
+		}
+		add(label, plain)
+	}
+	return rows
+}
+
+func keysFor(e *roster.Entry) string {
+	var keys []string
+	switch {
+	case e == nil:
+		return "Esc close"
+	case e.Dialog != nil:
+		if e.Dialog.Kind == "permission" {
+			keys = append(keys, "y approve once")
+		}
+		if keys = append(keys, "n deny"); len(e.Dialog.Options) > 0 {
+			keys = append(keys, fmt.Sprintf("1-%d option", min(len(e.Dialog.Options), 9)))
+		}
+		keys = append(keys, "s reply")
+	case e.State == wire.Working:
+		keys = append(keys, "i interrupt", "s interrupt and reply", "x dismiss")
+	case e.State == wire.Exited:
+		keys = append(keys, "x dismiss")
+	default:
+		keys = append(keys, "s reply", "x dismiss")
+	}
+	return strings.Join(append(keys, "z snooze", "Enter go", "Esc close"), " · ")
+}

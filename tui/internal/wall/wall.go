@@ -1,0 +1,123 @@
+// Package wall shows a card for each agent, for a workspace with too many for panes.
+package wall
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"tiller/session/wire"
+	"tiller/tui/internal/layout"
+	"tiller/tui/internal/roster"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+const (
+	minCardWidth, maxCardWidth = 26, 48
+	// A card is its name and state, its last line and its sparkline, and if there is room a blank.
+	tightHeight, roomyHeight = 3, 4
+)
+
+var bars = []rune("▁▂▃▅▆█")
+
+// Model is the wall. Cards keep the order of creation, so that none moves.
+type Model struct {
+	pulses map[string]wire.Pulse
+
+	// As last arranged.
+	area                layout.Rect
+	cols, width, height int
+	first, perPage      int
+	agents              []*roster.Entry
+}
+
+// SetPulses takes the latest glance at the agents.
+func (m *Model) SetPulses(pulses []wire.Pulse) {
+	m.pulses = map[string]wire.Pulse{}
+	for _, p := range pulses {
+		m.pulses[p.ID] = p
+	}
+}
+
+// Arrange takes the widest, roomiest cards that show every agent, or else the
+// page of the smallest that holds the focused one.
+func (m *Model) Arrange(r *roster.Roster, area layout.Rect, focus int) {
+	m.area, m.agents = area, r.All
+	maxCols := max(1, area.W/minCardWidth)
+	for _, m.height = range []int{roomyHeight, tightHeight} {
+		for m.cols = min(max(1, area.W/maxCardWidth), maxCols); m.cols < maxCols && m.cols*(area.H/m.height) < len(r.All); {
+			m.cols++
+		}
+		if m.perPage = m.cols * max(1, area.H/m.height); m.perPage >= len(r.All) {
+			break
+		}
+	}
+	m.width, m.first = area.W/m.cols, focus/m.perPage*m.perPage
+}
+
+// Page returns the number of the page on show, and how many there are.
+func (m *Model) Page() (number, count int) {
+	return m.first/max(1, m.perPage) + 1, (len(m.agents) + m.perPage - 1) / max(1, m.perPage)
+}
+
+// Step returns the agent that is dx cards to the right and dy below another, or nil.
+func (m *Model) Step(from *roster.Entry, dx, dy int) *roster.Entry {
+	if i := from.Number - 1 + dx + dy*m.cols; i >= 0 && i < len(m.agents) {
+		return m.agents[i]
+	}
+	return nil
+}
+
+// At returns the agent whose card covers a cell, or nil.
+func (m *Model) At(x, y int) *roster.Entry {
+	col, row := (x-m.area.X)/m.width, (y-m.area.Y)/m.height
+	if i := row*m.cols + col; m.area.Contains(x, y) && col < m.cols && i < m.perPage && m.first+i < len(m.agents) {
+		return m.agents[m.first+i]
+	}
+	return nil
+}
+
+// View draws the wall.
+func (m *Model) View(t *theme.Theme, focus string, marked map[string]bool, now time.Time) []string {
+	rows := make([]string, m.area.H)
+	for i, e := range m.agents[m.first:min(m.first+m.perPage, len(m.agents))] {
+		for y, row := range m.card(t, e, e.ID == focus, marked[e.ID], now) {
+			if y += i / m.cols * m.height; y < len(rows) {
+				rows[y] += row
+			}
+		}
+	}
+	for y, row := range rows {
+		rows[y] = row + text.Spaces(m.area.W-text.Width(row))
+	}
+	return rows
+}
+
+func (m *Model) card(t *theme.Theme, e *roster.Entry, focused, marked bool, now time.Time) []string {
+	room, pulse := m.width-2, m.pulses[e.ID]
+	edge, name := t.Of(e.Rank()).Render("▏"), t.Bold.Render(e.Title(marked))
+	if focused {
+		edge, name = t.Accent.Render("█"), t.Chip.Render(e.Title(marked))
+	}
+	status, word := e.Status()
+	if word != "" {
+		status = word
+	}
+	state := " " + t.Mark(e.Rank(), fmt.Sprintf(" %s %s", text.Label(status), text.Age(now.Sub(e.Since()))))
+	line := text.Label(pulse.Line)
+	if e.HeldTill != nil {
+		line = e.Countdown(now)
+	} else if alert := e.Alert(); alert != "" && e.State != wire.Exited {
+		line = t.Of(e.Rank()).Render(text.Label(alert))
+	}
+	var spark strings.Builder
+	for _, n := range pulse.Progress[max(0, len(pulse.Progress)-room):] {
+		spark.WriteRune(bars[max(0, min(n, len(bars)-1))])
+	}
+	rows := []string{text.Fit(name, room-text.Width(state)) + state, line, t.Muted.Render(spark.String())}
+	for i, row := range rows {
+		rows[i] = edge + text.Fit(row, room) + " "
+	}
+	return rows
+}
