@@ -89,19 +89,43 @@ func (d *Detector) checkAPI() {
 // and must not be mere interruptions of work that goes on.
 func (d *Detector) retryText() string {
 	t, s := &d.api, &d.screen
-	if d.state != Working || s.status.retry != "" || s.input.kind == composerBox {
+	if d.state != Working || s.status.retry != "" {
 		return s.status.retry
 	}
 	if t.printedAt != s.contentAt {
 		t.printed, t.printedAt = "", s.contentAt
-		text := joinText(s.history.Tail(retryReach))
-		if d.profile.matches(ruleRetry, text) && d.profile.classify(text).stopsAgent() &&
+		tail := s.history.Tail(retryReach)
+		if s.input.kind == composerBox {
+			tail = noticeIn(s.history.Tail(errorReach))
+		}
+		text := joinText(tail)
+		if d.profile.matches(ruleRetry, text) && (d.profile.classify(text).stopsAgent() || strings.Contains(text, "API error")) &&
 			s.history.Progress(d.now-retryPatience, d.now).Moments < recoveryMoments {
 			t.printed = text
 		}
 	}
 	return t.printed
 }
+
+// noticeIn returns the agent's own latest notice of a retry, if no more than
+// its present step has been drawn since. Answers and tools speak of retries too, but do not open with it.
+func noticeIn(tail []history.Entry) []history.Entry {
+	for i, e := range slices.Backward(tail) {
+		if l := line.Parse(e.Text); !e.Boxed && !strings.ContainsRune("⎿└-", l.Lead) && retryNotice().MatchString(l.Body) {
+			end := i + 1
+			for end < len(tail) && !tail[end].Starts && !retryNotice().MatchString(tail[end].Text) {
+				end++
+			}
+			if slices.ContainsFunc(tail[end:], func(later history.Entry) bool { return later.First > e.At }) {
+				return nil
+			}
+			return tail[i:end]
+		}
+	}
+	return nil
+}
+
+var retryNotice = lazyRegexp(`^(?:Retrying request|Request failed|\[?API Error)\b`)
 
 // failedTurn raises an error that has ended a turn, as a signal or the transcript tells it.
 func (d *Detector) failedTurn() bool {

@@ -78,7 +78,7 @@ func (p *page) judge(m *menu.Menu) *sighting {
 	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(menuHint)
 	draft := p.isRule(m.First-1) && p.isRule(m.Last+1) ||
 		p.Cursor.Visible && m.First <= p.Cursor.Y && p.Cursor.Y <= m.Last && p.rows[m.First].Prompts() && p.Cursor.Y < p.end-1
-	if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks && !(boxed && m.Pointed())) {
+	if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks && (!boxed || !m.Pointed())) {
 		return nil
 	}
 	s := p.describe(m)

@@ -110,7 +110,7 @@ func (c *rowCache) entry(r *row) history.Entry {
 		return *r.entry
 	}
 	p := c.profile
-	e := history.Entry{Text: r.Text, Speaks: r.is(ruleProse), Ends: r.Sentence()}
+	e := history.Entry{Text: r.Text, Boxed: r.Depth > 0, Speaks: r.is(ruleProse), Ends: r.Sentence()}
 	body := r.Body
 	if r.Lead == '$' {
 		body = r.Text

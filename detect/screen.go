@@ -237,8 +237,15 @@ func (s *screenReader) runningTool(now time.Duration) *row {
 		if i < s.status.at && r.Text != "" {
 			n++
 		}
+		if r == s.status.row {
+			// Its first words may be whimsy: "Running in circles…".
+			if _, details, ok := strings.Cut(r.Text, "("); ok && s.cache.profile.matches(ruleRunning, "("+details) {
+				return r
+			}
+			continue
+		}
 		// A spinner marks a call as running however much output follows it.
-		if (n <= toolReach || r.Spins()) && r.is(ruleRunning) && (r != s.status.row || !r.Spins()) && !r.Sentence() {
+		if (n <= toolReach || r.Spins()) && r.is(ruleRunning) && !r.Sentence() {
 			return r
 		}
 		// So does a timer of its own, apart from the status line's.

@@ -46,18 +46,16 @@ func (d *Detector) toldByTool(r history.Repeat) bool {
 // guessCalls stands in for rules, in an agent that draws its calls in a way that
 // none knows. It returns the first repeated line that reads as a command, or else as a failure.
 func (d *Detector) guessCalls(run history.Run) []history.Repeat {
+	run.Repeats = slices.DeleteFunc(slices.Clone(run.Repeats), func(r history.Repeat) bool { return r.Kind != history.Output || !d.toldByTool(r) })
 	if len(run.Repeats) == 0 {
 		return nil
 	}
 	rounds := run.Typical().Moments
-	likely := func(r history.Repeat) bool {
-		return r.Kind == history.Output && d.toldByTool(r) && r.Moments <= rounds+1
-	}
 	i := slices.IndexFunc(run.Repeats, func(r history.Repeat) bool {
-		return likely(r) && commandLike().MatchString(line.Parse(r.Text).Body)
+		return r.Moments <= rounds+1 && commandLike().MatchString(line.Parse(r.Text).Body)
 	})
 	if i < 0 {
-		i = slices.IndexFunc(run.Repeats, func(r history.Repeat) bool { return likely(r) && d.sense(r.Entry).failed })
+		i = slices.IndexFunc(run.Repeats, func(r history.Repeat) bool { return r.Moments <= rounds+1 && d.sense(r.Entry).failed })
 	}
 	if i < 0 {
 		return nil

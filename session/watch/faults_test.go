@@ -221,6 +221,14 @@ func TestARisingTokenCountIsNotAStall(t *testing.T) {
 	}).wantState(detect.Working).wantNoAlerts()
 }
 
+func TestARetryInATranscriptCountsOnlyAsTheAgentsOwnNotice(t *testing.T) {
+	const notice = "Request failed with status 503. Retrying..."
+	said := []string{"● Let me see.", ""}
+	p := newPane(t, "new-agent").work(&said, minute, "● Bash(./sync)", "  ⎿ "+notice, "").wantNoAlerts()
+	p.work(&said, 10*second, "● "+notice, "").wantAlert(detect.APIRetry, notice)
+	p.work(&said, 5*second, "● Back again.").wantCleared()
+}
+
 func TestTheSameAPIErrorRepeatingIsFlagged(t *testing.T) {
 	said := []string{"● Let me see."}
 	p := newPane(t, "new-agent")

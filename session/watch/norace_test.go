@@ -2,4 +2,4 @@
 
 package watch_test
 
-const raceDetector = false
+const thinning = 1

@@ -32,7 +32,7 @@ func TestARepeatedFailureIsFlaggedWithinTwentySeconds(t *testing.T) {
 			if got := p.verdict.Stuck.Class; got != c.class {
 				t.Errorf("class %q, want %q", got, c.class)
 			}
-			p.every(second/2, 3*minute, func(i int) { step(i + 40) }).wantAlert(c.reason, "")
+			p.every(second/2, 3*minute/thinning, func(i int) { step(i + 40) }).wantAlert(c.reason, "")
 		})
 	}
 }
@@ -68,7 +68,7 @@ func TestSteadyNewOutputIsNeverFlagged(t *testing.T) {
 	} {
 		t.Run(label, func(t *testing.T) {
 			p := newPane(t, "make")
-			p.every(second/2, 3*minute, func(i int) { step(p, i) }).wantState(detect.Working).wantNever(detect.Done).wantNever(detect.Idle).wantNoAlerts()
+			p.every(second/2, 3*minute/thinning, func(i int) { step(p, i) }).wantState(detect.Working).wantNever(detect.Done).wantNever(detect.Idle).wantNoAlerts()
 		})
 	}
 }

@@ -24,7 +24,7 @@ func TestVerdictsHoldTogetherOnAnyInput(t *testing.T) {
 		detect.Report{State: detect.Waiting}, detect.Report{Class: detect.ClassAuth}, detect.Report{},
 		detect.Hook{Event: detect.HookToolEnd, Failed: true}, detect.Hook{Event: detect.HookPermission}, detect.Hook{Event: detect.HookFailure}, detect.Hook{Event: detect.HookStop},
 	}
-	for seed := range uint64(150) {
+	for seed := range uint64(150 / thinning) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		p := newPane(t, "job")
 		for range 100 {

@@ -2,5 +2,6 @@
 
 package watch_test
 
-// raceDetector makes replay ten times slower, so only testdata is scored under it.
-const raceDetector = true
+// thinning divides the long tests. The race detector makes them ten times
+// slower, and has nothing to find in code without goroutines.
+const thinning = 8

@@ -94,14 +94,15 @@ func TestRecordingsOfRealAgentsAreJudgedRight(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.cast.gz")
 	if folder := os.Getenv("TILLER_RECORDINGS"); folder != "" {
 		paths, _ = filepath.Glob(filepath.Join(folder, "*.cast.gz"))
-	} else if more, _ := filepath.Glob("../../../shared/recordings/*.cast.gz"); !raceDetector && !testing.Short() {
+	} else if more, _ := filepath.Glob("../../../shared/recordings/*.cast.gz"); thinning == 1 && !testing.Short() {
 		paths = append(paths, slices.DeleteFunc(more, func(p string) bool { return slices.Contains(paths, filepath.Join("testdata", filepath.Base(p))) })...)
 	}
 	if len(paths) == 0 {
 		t.Fatal("no recordings")
 	}
 	var right, total time.Duration
-	for _, path := range paths {
+	for i := 0; i < len(paths); i += thinning {
+		path := paths[i]
 		name := strings.TrimSuffix(filepath.Base(path), ".cast.gz")
 		agent, _, _ := strings.Cut(name, "-")
 		wantStates, episodes := markers(t, path)

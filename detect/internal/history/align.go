@@ -36,7 +36,8 @@ func (h *History) align(rows []Entry) (at, header int) {
 			least, at, header, overlaps = cost, start, first, matches > 0
 		}
 	}
-	if header > maxHeader || at == h.view {
+	// In a view that has not moved, rows that differ are a header only if they were there before.
+	if header > maxHeader || at == h.view && header > 0 && rows[0].Shape != h.top {
 		header = 0
 	}
 	return at, header

@@ -49,6 +49,7 @@ type Entry struct {
 	Kind    Kind
 	Shell   bool // drawn as "$ command"
 	Failed  bool // known to have failed, whatever Text says
+	Boxed   bool // drawn inside a border, as a tool's output is
 	Marked  bool // drawn as an error message
 
 	Starts bool // begins a paragraph
@@ -81,6 +82,7 @@ type History struct {
 	entries []Entry
 	folded  []Entry // commands that were on screen only while they ran
 	view    int     // the index of the first entry on screen
+	top     uint64  // the Shape of the first row on screen
 	dropped int     // entries that fell off the front
 	longest int
 	turn    time.Duration
@@ -142,7 +144,7 @@ func (h *History) Update(now time.Duration, rows []Entry, onScreen int, motion M
 	if extra := len(h.entries) - max(maxEntries, onScreen); extra > maxEntries/4 {
 		h.entries, h.dropped = slices.Delete(h.entries, 0, extra), h.dropped+extra
 	}
-	h.view = len(h.entries) - onScreen
+	h.view, h.top = len(h.entries)-onScreen, rows[0].Shape
 	return change
 }
 

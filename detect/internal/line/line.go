@@ -121,8 +121,12 @@ func Braille(r rune) bool { return r > 0x2800 && r <= 0x28ff }
 // Sentence reports whether the row ends as a sentence does, and not as "./..." or "git add ." do.
 func (l *Line) Sentence() bool {
 	rest := strings.TrimRight(l.Body, ".:!?")
+	marks := len(l.Body) - len(rest)
+	if strings.Contains(rest, "  ") {
+		rest = strings.TrimSuffix(rest, " ") // some agents pad `code` with a space at each end
+	}
 	last, _ := utf8.DecodeLastRuneInString(rest)
-	return strings.HasSuffix(l.Body, "。") || len(l.Body)-len(rest) == 1 && (isWord(last) || strings.ContainsRune("`)\"'”%", last))
+	return strings.HasSuffix(l.Body, "。") || marks == 1 && (isWord(last) || strings.ContainsRune("`)\"'”%", last))
 }
 
 // HasWords reports whether s holds a letter or a digit.
