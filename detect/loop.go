@@ -53,10 +53,11 @@ func (d *Detector) followLoop() {
 	}
 	last, lull := l.in.LastSeen(l.anchor.Key), max(minLull, 2*l.anchor.Period())
 	news := l.in.Progress(max(a.stuck.DetectedAt, d.now-4*lull), settled)
+	// Time spent in a dialog is no lull.
 	// A sentence after a long think may only be the start of the next round, so it must stand a while.
 	d.within(d.screen.novelAt, minLull)
 	movedOn := l.in.Progress(last, d.now-minLull).Any || d.screen.history.Progress(last, d.now-minLull).Any
-	if news.Edited || news.Moments >= recoveryMoments || movedOn && !d.within(last, lull) {
+	if news.Edited || news.Moments >= recoveryMoments || movedOn && !d.within(max(last, d.turn.workingAt), lull) && d.state == Working {
 		a.clear(d.now, byLoop)
 		return
 	}

@@ -82,6 +82,13 @@ func TestALoopEndsOnRealProgressOnly(t *testing.T) {
 	p.work(&said, 3*second, "● Update(cart.go)", "   5 + return 4", "").wantCleared()
 }
 
+func TestALoopOutlastsADialog(t *testing.T) {
+	var said []string
+	p := failAgain(newPane(t, "new-agent"), &said, 6).work(&said, second, "● May I go on.", "")
+	p.draw(said, "Allow it?", "❯ 1. Yes", "  2. No", "enter to confirm").wait(minute).wantState(detect.Waiting)
+	failAgain(p.observe(detect.Input{}), &said, 2).wantAlert(detect.ErrorLoop, "go test")
+}
+
 func TestTheEndOfATurnClearsALoopAndKeepsItsEvidence(t *testing.T) {
 	var said []string
 	p := failAgain(newPane(t, "new-agent"), &said, 6)
