@@ -69,7 +69,7 @@ func Defaults() *Settings {
 		Thresholds: Thresholds{
 			Stalled:     Duration(2 * time.Minute),
 			ToolStalled: Duration(10 * time.Minute),
-			LoopRepeats: 4,
+			LoopRepeats: 5,
 		},
 		Keys: map[Action][]Key{},
 		Env:  map[string]string{},
