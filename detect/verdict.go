@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -180,7 +181,9 @@ func oneOf[T ~string](what, word string, valid []T) (T, error) {
 		}
 	}
 	distance := func(name string) int { return levenshtein.ComputeDistance(want, name) }
-	if nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) }); distance(nearest) <= (len(nearest)+1)/2 {
+	// Of two that are as near, the longer has more in common with the word.
+	nearer := func(a, b string) int { return cmp.Or(distance(a)-distance(b), len(b)-len(a)) }
+	if nearest := slices.MinFunc(names, nearer); distance(nearest) <= (len(nearest)+1)/2 {
 		return "", fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
 	}
 	return "", fmt.Errorf("unknown %s %q; use one of %s", what, word, strings.Join(names, ", "))

@@ -3,15 +3,22 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"os"
+	"strings"
 	"testing"
 
+	"tiller/e2e/internal/actor"
 	"tiller/e2e/internal/rig"
 )
 
 const prefix = rig.Prefix
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == actor.Verb {
+		actor.Main(os.Args[2:])
+		return
+	}
 	// The tests mostly wait, so more of them can run than there are cores.
 	_ = flag.Set("test.parallel", "6")
 	os.Exit(rig.Main(m))
@@ -20,4 +27,27 @@ func TestMain(m *testing.M) {
 func start(t *testing.T) *rig.Rig {
 	t.Parallel()
 	return rig.New(t)
+}
+
+func actorCommand(r *rig.Rig, flags ...string) []string {
+	self, err := os.Executable()
+	if err != nil {
+		r.T.Fatal(err)
+	}
+	return append([]string{self, actor.Verb}, flags...)
+}
+
+func startActor(r *rig.Rig, name string, flags ...string) {
+	r.T.Helper()
+	r.Must(append([]string{"new", name, "--"}, actorCommand(r, flags...)...)...)
+}
+
+// expectLog waits until an actor has been given exactly these things.
+func expectLog(r *rig.Rig, name string, want ...string) {
+	r.T.Helper()
+	text := strings.Join(append(want, ""), "\n")
+	r.Until(fmt.Sprintf("%s to log %.500q", name, text), func() (string, bool) {
+		got := r.File(name + ".log")
+		return got + r.Run("queue").Stdout + r.Run("log").Stdout + r.Run("read", name).Stdout, got == text
+	})
 }

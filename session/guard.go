@@ -153,14 +153,14 @@ func (r *run) obstacle(s sight) *obstacle {
 		return &obstacle{reason: "a dialog that may be opening", passing: true}
 	case s.State == detect.Starting:
 		return &obstacle{reason: "the agent to start"}
+	case s.draft != "" || !s.Composer && r.typing.draft > 0:
+		return &obstacle{reason: "the draft in the agent's input to be sent or cleared"}
 	case s.State == detect.Working:
 		return &obstacle{reason: "the agent's turn to end"}
 	case s.State == detect.Unknown && (s.Agent || s.sleeping || r.watch.Screen().View().Alt || now < unknownAge || now-r.outputAt < unknownQuiet):
 		return &obstacle{reason: "a sign that the program is reading"}
 	case s.Agent && !s.Composer && !s.Prompt:
 		return &obstacle{reason: "the agent's composer to show"}
-	case s.draft != "" || !s.Composer && r.typing.draft > 0:
-		return &obstacle{reason: "the draft in the agent's input to be sent or cleared"}
 	case r.typing.at > 0 && now-r.typing.at < typingPause:
 		return &obstacle{reason: "the operator to stop typing", passing: true}
 	case r.turn.prompt != nil:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -41,10 +42,25 @@ func (p *Puppet) Print(text string) {
 // answer to a query after it proves. Earlier input must have been expected.
 func (p *Puppet) Show(text string) {
 	p.rig.T.Helper()
+	p.Expect(p.printAndAsk(text))
+}
+
+// Replay is Show for text that has queries of its own, whose answers it passes over.
+func (p *Puppet) Replay(text string) {
+	p.rig.T.Helper()
+	answer := p.printAndAsk(text)
+	p.rig.Until(p.name+" to take in its output", func() (string, bool) {
+		log := p.rig.File(p.name + ".in")
+		p.read = len(log)
+		return log, strings.HasSuffix(log, answer)
+	})
+}
+
+func (p *Puppet) printAndAsk(text string) (answer string) {
 	p.syncs++
 	unknownMode := strconv.Itoa(9000 + p.syncs)
 	p.Print(text + "\x1b[?" + unknownMode + "$p")
-	p.Expect("\x1b[?" + unknownMode + ";0$y")
+	return "\x1b[?" + unknownMode + ";0$y"
 }
 
 // Expect waits for the next input, which must be exactly this.
