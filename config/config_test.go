@@ -74,7 +74,17 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"theme = 'dark'\nTheme = 'light'": "c.toml:2: theme is already set on line 1",
 		"theme = 'dark'\ntheme = 'light'": "c.toml:2: not valid TOML",
 		"\n\ntheme = dark":                "c.toml:3: not valid TOML",
-		"[env]\nA = [1]":                  "c.toml:2: env:",
+		"[[policy]]\non = 'stuck:staled'": `c.toml:2: policy.on: "stuck:staled" is not a condition; did you mean "stuck:stalled"?`,
+		"[[policy]]\non = 'stuck:any'":    "c.toml:1: this policy needs a [[policy.step]]",
+		"[[policy]]\non = 'stuck:any'\n[[policy.step]]\ndo = 'nudge'": "c.toml:3: a nudge needs text",
+		"[[policy]]\ndo = 'nudge'":                                    "do belongs under [[policy.step]]",
+		"[[policy]]\nstep.do = 'nudge'":                               "belongs under a [[policy.step]] line",
+		"policy.on = 'stuck:any'":                                     "belongs under a [[policy]] line",
+		"[policy]\non = 'stuck:any'":                                  "with double brackets",
+		"[[policy.step]]\ndo = 'notify'":                              "needs a [[policy]] above it",
+		"approve.allow = ['go test; ls']":                             "not the first words of a command",
+		"notify.webhook = 'example.org'":                              "starts with https://",
+		"[env]\nA = [1]":                                              "c.toml:2: env:",
 	} {
 		if _, err := parse("c.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)

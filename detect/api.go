@@ -134,6 +134,8 @@ func (d *Detector) failedTurn() bool {
 		t.statement = nil
 	}
 	told, retried := t.statement, d.alert.cause == byAPI
+	// What a turn said during a repaint passes for old, but an error that ends the transcript is still its own.
+	hidden := d.turn.finished && d.turn.endedAt > t.judged && s.reflowedAt > d.turn.start
 	switch {
 	case told != nil && told.reported:
 		t.statement, t.reported, t.final = nil, true, true
@@ -142,13 +144,18 @@ func (d *Detector) failedTurn() bool {
 	case d.state == Working, d.state == Starting:
 		return false
 	case told != nil:
-	case d.state == Waiting, s.contentAt <= t.judged, !s.showsWork && !retried:
+	case d.state == Waiting, s.contentAt <= t.judged && !hidden, !s.showsWork && !retried:
 		return false
 	case !d.turn.finished && d.inputAt == never:
 		return false // a resumed conversation shows its old errors
 	}
 	text, at := d.lastError(t.judged, told != nil)
-	t.judged = max(0, s.contentAt)
+	if t.judged = max(t.judged, s.contentAt); hidden {
+		if t.judged = max(t.judged, d.turn.endedAt); text == "" {
+			text, _ = d.lastError(history.Old-1, false)
+			at = d.turn.endedAt
+		}
+	}
 	class := d.profile.classify(text)
 	if told != nil && !class.stopsAgent() {
 		text, at = cmp.Or(told.message, text), told.at

@@ -43,6 +43,7 @@ type screenReader struct {
 	unaskedAt   time.Duration // it did either, and not as an echo
 	tokensAt    time.Duration // the token count rose
 	toolEndedAt time.Duration
+	reflowedAt  time.Duration // it was drawn again after a resize
 	movingAt    time.Duration // something other than a status line was animated
 	burst       int           // frames with unasked content, with no long gap between them
 }
@@ -176,7 +177,7 @@ func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration)
 	motion := history.Redrawn
 	switch {
 	case p.Resized:
-		motion = history.Reflowed
+		motion, s.reflowedAt = history.Reflowed, now
 	case p.Lines > 0 && !p.Cleared && !p.Alt:
 		motion = history.Scrolled
 		for _, r := range p.Scrolled {

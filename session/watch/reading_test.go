@@ -1,0 +1,102 @@
+package watch_test
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"tiller/detect"
+	"tiller/ptyio/cast"
+	"tiller/ptyio/screen"
+	"tiller/session/watch"
+)
+
+func TestAnErrorThatEndsATurnDuringARepaintIsStillRaised(t *testing.T) {
+	said := []string{"> go on"}
+	p := newPane(t, "new-agent").draw(nil, ready("")...).wait(5 * second).observe(detect.Input{})
+	p.work(&said, 3*second, "● Let me see.")
+	p.watch.Resize(p.now, 70, 24)
+	p.draw(append(said, "", "■ You've hit your usage limit. Try again in 3h."), ready("")...).wait(5 * second)
+	p.wantAlert(detect.RateLimit, "usage limit")
+}
+
+func TestGhostTextIsNoDraft(t *testing.T) {
+	const rule = "────────────────────"
+	for row, want := range map[string]string{
+		"❯ ":                               "",
+		"❯ \x1b[2mTry this\x1b[m":          "",
+		"❯ \x1b[90mTry this\x1b[m":         "",
+		"❯ \x1b[7mT\x1b[0;2mry this\x1b[m": "",
+		"❯ \x1b[7m \x1b[m":                 "",
+		"❯ fix\x1b[2m the tests\x1b[m":     "fix",
+		"\x1b[2m❯\x1b[m half":              "half",
+		"❯ \x1b[7mx\x1b[m":                 "x",
+	} {
+		p := newPane(t, "new-agent").draw(nil, rule, row, rule).wait(second)
+		if got := p.watch.Draft(); got != want || !p.watch.Footing().Composer {
+			t.Errorf("%q has the draft %q, want %q", row, got, want)
+		}
+	}
+}
+
+// In the recordings, a prompt is typed and then submitted by an Enter of its own.
+func TestDraftsAndAnswersAreReadFromRealAgents(t *testing.T) {
+	paths, _ := filepath.Glob("../../../shared/recordings/*.cast.gz")
+	if len(paths) == 0 || testing.Short() {
+		paths, _ = filepath.Glob("testdata/*.cast.gz")
+	}
+	for _, path := range paths {
+		name := filepath.Base(path)
+		if !strings.Contains(name, "-healthy") && !strings.Contains(name, "-prose") && !strings.Contains(name, "-permission") {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			recording := openCast(t, path)
+			profile, _, _ := strings.Cut(name, "-")
+			checkReading(t, recording, watch.New(watch.Options{
+				Screen: screen.Options{Cols: recording.Header.Cols, Rows: recording.Header.Rows, Scrollback: 1000},
+				Detect: detect.Options{Profile: profile},
+			}))
+		})
+	}
+}
+
+func checkReading(t *testing.T, recording *cast.Reader, w *watch.Watch) {
+	var typed, prompt string
+	drafts := 0
+	for idle := false; ; {
+		e, err := recording.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		w.Advance(e.Time)
+		switch {
+		case e.Kind == cast.Output:
+			_ = w.Output(e.Time, []byte(e.Data)) // a failure shows as a wrong reading
+		case e.Kind == cast.Marker && strings.HasPrefix(e.Data, "state:"):
+			idle = e.Data == "state:idle"
+		case e.Kind != cast.Input || e.Data[0] == 0x1b || e.Data[0] < ' ' && e.Data != "\r":
+		case e.Data == "\r" && typed != "":
+			w.Look(e.Time)
+			if draft := w.Draft(); draft == "" {
+				t.Errorf("at %v, no draft is seen of %q", e.Time, typed)
+			}
+			prompt, typed, drafts = typed, "", drafts+1
+		case idle && e.Data != "\r":
+			if w.Look(e.Time); typed == "" && w.Draft() != "" {
+				t.Errorf("at %v, the empty composer has the draft %q", e.Time, w.Draft())
+			}
+			typed += e.Data
+		}
+	}
+	w.Look(recording.Header.Duration + time.Second)
+	answer := w.Answer(prompt, -1)
+	if drafts == 0 || answer == "" || strings.Contains(answer, prompt) || strings.Contains(answer, "for shortcuts") {
+		t.Errorf("after %d prompts, the answer to %q is %q", drafts, prompt, answer)
+	}
+}
