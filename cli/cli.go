@@ -55,6 +55,7 @@ const (
 	groupConsole  = "console"
 	groupAgents   = "agents"
 	groupSteering = "steering"
+	groupTeams    = "teams"
 	groupStatus   = "status"
 	groupOther    = "other"
 )
@@ -105,6 +106,7 @@ has exited, 5 refused.`,
 			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
 			a.interruptVerb(), a.ackVerb(), a.muteVerb(), a.logVerb(),
 		}},
+		{groupTeams, "Teams:", []*cobra.Command{a.workflowVerb()}},
 		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
 		{groupOther, "Workspace and set-up:", []*cobra.Command{a.infoVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb()}},
 	} {
