@@ -57,3 +57,12 @@ func runeWidth(r rune) int {
 	}
 	return min(displaywidth.String(string(r)), 2)
 }
+
+// asciiPrefix returns how many bytes at the start of text are printable ASCII.
+func asciiPrefix[T string | []byte](text T) int {
+	n := 0
+	for n < len(text) && text[n]-' ' < del-' ' {
+		n++
+	}
+	return n
+}

@@ -16,6 +16,7 @@ type rowMeta struct {
 	used    int   // the cells from here on are plain blanks
 	wide    bool  // it may hold a wide character
 	wrapped bool
+	padded  bool // it wrapped early, because a wide character did not fit
 }
 
 // grid drives one vt10x. Every operation takes coordinates that are in range
@@ -112,6 +113,7 @@ func (g *grid) begin(x, y, n int, id styleID) {
 	g.x = min(x+n, g.cols-1)
 	row := &g.meta[y]
 	row.line, row.used = nil, max(row.used, x+n)
+	row.padded = row.padded && x+n < g.cols
 }
 
 func (g *grid) putASCII(x, y int, text []byte, id styleID) {
@@ -178,13 +180,20 @@ func (g *grid) shift(x, y, n int, id styleID) {
 	g.moveTo(x, y)
 	g.setPen(id)
 	g.csi(final, n)
-	g.meta[y].line, g.meta[y].used = nil, g.cols
+	g.meta[y].line, g.meta[y].used, g.meta[y].padded = nil, g.cols, false
 }
 
 func (g *grid) setWrapped(y int, wrapped bool) {
 	if y >= 0 && g.meta[y].wrapped != wrapped {
-		g.meta[y].wrapped, g.meta[y].line = wrapped, nil
+		g.meta[y].wrapped, g.meta[y].padded, g.meta[y].line = wrapped, false, nil
 	}
+}
+
+// pad wraps row y with its last column left out.
+func (g *grid) pad(y int) {
+	g.erase(g.cols-1, g.cols, y, 0)
+	g.setWrapped(y, true)
+	g.meta[y].padded = true
 }
 
 // scroll moves the rows from top to bottom: up by n, or down if n is negative.

@@ -155,6 +155,14 @@ func (b *rowBuilder) line(wrapped bool) *Line {
 	return &Line{Text: string(b.text), Runs: slices.Clone(b.styledRuns()), Wrapped: wrapped}
 }
 
+func (s *Screen) lines(g *grid) []*Line {
+	lines := make([]*Line, g.rows)
+	for y := range lines {
+		lines[y] = s.line(g, y)
+	}
+	return lines
+}
+
 // line returns row y of g, reading it from vt10x only if it has changed.
 func (s *Screen) line(g *grid, y int) *Line {
 	row := &g.meta[y]
@@ -169,11 +177,14 @@ func (s *Screen) line(g *grid, y int) *Line {
 func (s *Screen) read(g *grid, y int) {
 	b, end := &s.scratch, g.meta[y].used
 	b.reset()
-	if g.meta[y].wrapped {
+	switch {
+	case g.meta[y].padded:
+		end = g.cols - 1
+	case g.meta[y].wrapped:
 		end = g.cols
-	} else {
+	default:
 		for ; end > 0; end-- {
-			if glyph, id := g.at(end-1, y); id != 0 || glyph != ' ' && glyph != padGlyph {
+			if glyph, id := g.at(end-1, y); id != 0 || glyph != ' ' {
 				break
 			}
 		}
@@ -184,9 +195,6 @@ func (s *Screen) read(g *grid, y int) {
 		if glyph == spacerGlyph {
 			b.width++
 			continue
-		}
-		if glyph == padGlyph && x == g.cols-1 {
-			break
 		}
 		start := len(b.text)
 		b.text = s.table.appendText(b.text, glyph)

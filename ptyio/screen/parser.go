@@ -2,6 +2,7 @@ package screen
 
 import (
 	"bytes"
+	"strconv"
 	"unicode/utf8"
 )
 
@@ -57,6 +58,42 @@ func (p *parser) param(i, def int) int {
 
 func (p *parser) enter(state parserState) {
 	p.state, p.prefix, p.intermediate, p.invalid, p.count = state, 0, 0, false, 0
+}
+
+// unfinished returns input that brings a new parser to the state of this one.
+func (p *parser) unfinished() string {
+	switch {
+	case p.state == inGround:
+		return string(p.partial)
+	case p.state == inString:
+		return "\x1bP"
+	case p.state == inOSC && p.invalid:
+		return "\x1b]" + string(p.osc) + " " // one byte too many
+	case p.state == inOSC:
+		return "\x1b]" + string(p.osc)
+	}
+	seq := []byte{esc}
+	if p.state == inCSI {
+		seq = append(seq, '[')
+	}
+	if p.invalid {
+		return string(seq) + "  " // one intermediate too many
+	}
+	if p.prefix != 0 {
+		seq = append(seq, p.prefix)
+	}
+	for i, v := range p.params[:p.count] {
+		if p.isSub[i] {
+			seq = append(seq, ':')
+		} else if i > 0 {
+			seq = append(seq, ';')
+		}
+		seq = strconv.AppendInt(seq, int64(v), 10)
+	}
+	if p.intermediate != 0 {
+		seq = append(seq, p.intermediate)
+	}
+	return string(seq)
 }
 
 func (s *Screen) parse(data []byte) {

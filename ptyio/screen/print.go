@@ -128,7 +128,7 @@ func (s *Screen) makeRoom(width int) {
 		return
 	}
 	if !s.cur.wrapNext {
-		s.buf.put(s.cur.x, s.cur.y, padGlyph, 1, 0)
+		s.buf.pad(s.cur.y)
 	}
 	// Below the scroll region, the last row wraps onto itself.
 	s.buf.setWrapped(s.cur.y, s.cur.y == s.bottom || s.cur.y < s.rows-1)

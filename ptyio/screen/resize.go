@@ -31,6 +31,7 @@ func (s *Screen) cropAlt(cols, rows int) {
 	s.alt.grid = newGrid(cols, rows)
 	for y := range min(rows, old.rows-skip) {
 		s.paint(s.alt.grid, y, s.line(old, y+skip))
+		s.alt.setWrapped(y, false)
 	}
 	s.cur.y -= skip
 }
@@ -45,8 +46,8 @@ func (s *Screen) paint(g *grid, y int, l *Line) {
 		g.put(x, y, s.table.glyph(c.text), c.width, s.table.styleID(c.style))
 		x += c.width
 	}
-	if l.Wrapped && x == g.cols-1 {
-		g.put(x, y, padGlyph, 1, 0)
+	if g.setWrapped(y, l.Wrapped); l.Wrapped && x == g.cols-1 {
+		g.pad(y)
 	}
 }
 
@@ -94,7 +95,6 @@ func (s *Screen) reflow(cols, rows int, cur *cursor) {
 	s.main.grid = newGrid(cols, rows)
 	for y, row := range out[extra:] {
 		s.paint(s.main.grid, y, row.line())
-		s.main.setWrapped(y, row.wrapped())
 	}
 }
 

@@ -174,10 +174,7 @@ func (s *Screen) View() View {
 	if s.held != nil {
 		return *s.held
 	}
-	lines := make([]*Line, s.rows)
-	for y := range lines {
-		lines[y] = s.line(s.buf.grid, y)
-	}
+	lines := s.lines(s.buf.grid)
 	x, y := s.buf.park(s.cur.x, s.cur.y)
 	return View{
 		Cols:   s.cols,
@@ -204,6 +201,10 @@ func (s *Screen) Hold() uint64 {
 func (s *Screen) Release() {
 	s.modes.synchronized, s.held = false, nil
 }
+
+// Rest tells the screen that its program has gone quiet, so that it may trade
+// time for memory. It changes nothing that can be seen.
+func (s *Screen) Rest() { s.scratch = rowBuilder{} }
 
 func (s *Screen) notify(e Event) {
 	if s.opt.Notify != nil {

@@ -3,11 +3,9 @@ package screen
 import "unicode/utf8"
 
 // A vt10x cell is a rune and a colour. The rune is a glyph: a character, a
-// stand-in for a longer cluster, or one of the two markers below. The colour
-// is a styleID.
+// stand-in for a longer cluster, or the marker below. The colour is a styleID.
 const (
 	spacerGlyph rune = 0xffff // the right half of a wide character
-	padGlyph    rune = 0xfffe // a last column left empty because a wide character wrapped
 
 	// Stand-ins come from planes 4 to 13, which Unicode leaves unassigned.
 	firstStandIn rune = 0x40000
@@ -81,14 +79,12 @@ func (t *table) appendText(dst []byte, glyph rune) []byte {
 		return append(dst, byte(glyph))
 	case glyph >= firstStandIn && glyph <= lastStandIn:
 		return append(dst, t.clusters.values[glyph-firstStandIn]...)
-	case glyph == padGlyph:
-		return append(dst, ' ')
 	}
 	return utf8.AppendRune(dst, glyph)
 }
 
 func reserved(r rune) bool {
-	return r == spacerGlyph || r == padGlyph || r >= firstStandIn && r <= lastStandIn
+	return r == spacerGlyph || r >= firstStandIn && r <= lastStandIn
 }
 
 // styleID interns a style. It never sweeps, so ids in hand stay good.
