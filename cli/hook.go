@@ -20,10 +20,15 @@ const (
 )
 
 func (a *app) hookVerb() *cobra.Command {
-	return &cobra.Command{
-		Use:     "hook",
-		Short:   "Take an agent's hook event on standard input",
-		Example: `  echo '{"hook_event_name":"Stop"}' | tiller hook`,
+	cmd := &cobra.Command{
+		Use:   "hook [install | uninstall | status]",
+		Short: "Set up agents' hooks, or take one's event on standard input",
+		Long: `Hooks tell tiller of the tool calls that an agent folds out of sight. Claude Code
+gets them by itself when tiller starts it; the others need "tiller hook install".
+
+With no argument, this is what the hooks run. It passes the event on standard
+input to the pane's workspace, prints nothing and always succeeds.`,
+		Example: "  tiller hook install codex\n  echo '{\"hook_event_name\":\"Stop\"}' | tiller hook",
 		Args:    takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			// An agent acts on a hook's output and status, so there is none, whatever happens.
@@ -35,6 +40,8 @@ func (a *app) hookVerb() *cobra.Command {
 			<-ctx.Done()
 		},
 	}
+	cmd.AddCommand(a.hookSetupVerbs()...)
+	return cmd
 }
 
 func (a *app) passOnHook(ctx context.Context) error {

@@ -73,6 +73,9 @@ func (w Workspace) Lock() string { return filepath.Join(w.RuntimeDir(), "lock") 
 // AuthSocket is the link that panes get as SSH_AUTH_SOCK.
 func (w Workspace) AuthSocket() string { return filepath.Join(w.RuntimeDir(), "ssh") }
 
+// LaunchDir holds the files that agents are given at launch.
+func (w Workspace) LaunchDir() string { return filepath.Join(w.RuntimeDir(), "launch") }
+
 // Ring is the file that an agent's output is read into.
 func (w Workspace) Ring(agentID string) string { return filepath.Join(w.RuntimeDir(), agentID+".ring") }
 

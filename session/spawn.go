@@ -15,6 +15,7 @@ import (
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
+	"tiller/session/hooks"
 	"tiller/session/internal/launch"
 	"tiller/session/wire"
 )
@@ -105,7 +106,8 @@ func (a *Agent) command(name string, cols, rows int) (keeper.Spec, error) {
 		return keeper.Spec{}, err
 	}
 	path, err := launch.Find(string(a.spec.CLI), dir, env)
-	return keeper.Spec{Path: path, Argv: a.argv(), Env: env, Dir: dir, Cols: cols, Rows: rows}, err
+	argv := hooks.Launch(a.argv(), dir, a.ws.opt.Paths.LaunchDir())
+	return keeper.Spec{Path: path, Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: rows}, err
 }
 
 func (a *Agent) environment(name string) launch.Env {

@@ -127,9 +127,6 @@ func (w *Workspace) Reload() {
 }
 
 func hooksHint(profile string) string {
-	if profile == "claude" {
-		return "claude runs without hooks, so some loops cannot be seen; start it with `tiller new -- claude`, not from a shell"
-	}
 	return fmt.Sprintf("%s runs without hooks, so some loops cannot be seen; `tiller hook install %[1]s` adds them", profile)
 }
 

@@ -167,7 +167,7 @@ func (s *server) stop() error {
 		_ = s.listener.Close()
 		// The lock's file stays, unless nobody will use this id again: two
 		// commands that locked different files would start two servers.
-		leftovers := []string{s.paths.Socket(), s.paths.AuthSocket(), filepath.Dir(s.paths.Binary())}
+		leftovers := []string{s.paths.Socket(), s.paths.AuthSocket(), s.paths.LaunchDir(), filepath.Dir(s.paths.Binary())}
 		if s.mode == Throwaway {
 			leftovers = []string{s.paths.RuntimeDir(), s.paths.StateDir()}
 		}
