@@ -169,9 +169,13 @@ func (r *reader) bind(action Action, v value) error {
 }
 
 func (r *reader) setEnv(name string, v value) error {
+	r.Env[name] = v.text
+	return checkVariable(name, v)
+}
+
+func checkVariable(name string, v value) error {
 	if name == "" || strings.Contains(name, "=") || strings.ContainsRune(name+v.text, 0) || v.kind == unstable.Array {
 		return fmt.Errorf(`env: %q is not a variable with a text value; write NAME = "text"`, name)
 	}
-	r.Env[name] = v.text
 	return nil
 }

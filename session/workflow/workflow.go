@@ -182,11 +182,7 @@ func (w *Workflow) Waves() [][]string {
 func (w *Workflow) Describe(name string) string {
 	switch s := w.byName[name]; s.kind {
 	case typeCommand:
-		first, _, more := strings.Cut(strings.TrimSpace(s.command.value), "\n")
-		if more {
-			first += " …"
-		}
-		return "$ " + first
+		return "$ " + firstLine(s.command.value)
 	case typeWorktree:
 		return "worktree on " + s.branch.value
 	default:

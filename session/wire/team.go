@@ -1,0 +1,148 @@
+package wire
+
+import "time"
+
+// The requests about workflows and worktrees, each with its payload and its result.
+const (
+	TypeStartRun       Type = "start_run"       // StartRun; Run
+	TypeResumeRun      Type = "resume_run"      // ResumeRun; Run
+	TypeCancelRun      Type = "cancel_run"      // RunID; Run
+	TypeRuns           Type = "list_runs"       // none; Runs
+	TypeStepOutput     Type = "read_step"       // ReadStep; StepOutput
+	TypeDiff           Type = "read_diff"       // Target; Diff
+	TypeRemoveWorktree Type = "remove_worktree" // RemoveWorktree; none
+)
+
+// StartRun starts a workflow.
+type StartRun struct {
+	File    Bytes      `json:"file"` // absolute; only a label, as the server reads Source
+	Source  Bytes      `json:"source"`
+	Name    string     `json:"name,omitempty"` // of one of the file's workflows; the first if empty
+	Cwd     Bytes      `json:"cwd"`
+	Vars    []Variable `json:"vars,omitempty"`
+	Environ []Bytes    `json:"environ,omitempty"` // as in Spec
+}
+
+// Variable is the value of a {{name}}. The last of a name counts.
+type Variable struct {
+	Name  string `json:"name"`
+	Value Bytes  `json:"value"`
+}
+
+// RunID names a run.
+type RunID struct {
+	ID int `json:"id"`
+}
+
+// ResumeRun goes on with a run that failed or was cancelled. Steps that have
+// completed, which are told by their names, are not repeated.
+type ResumeRun struct {
+	RunID
+	Source  Bytes      `json:"source,omitempty"` // replaces the workflow's text
+	Vars    []Variable `json:"vars,omitempty"`   // are added to its variables
+	Environ []Bytes    `json:"environ,omitempty"`
+}
+
+// Progress is the state of a run or of a step.
+type Progress string
+
+// The states of progress. A run is never pending or skipped.
+const (
+	ProgressPending   Progress = "pending"
+	ProgressRunning   Progress = "running"
+	ProgressCompleted Progress = "completed"
+	ProgressFailed    Progress = "failed"
+	ProgressSkipped   Progress = "skipped"
+	ProgressCancelled Progress = "cancelled"
+)
+
+// Run is a run of a workflow.
+type Run struct {
+	ID        int        `json:"id"`
+	Name      string     `json:"name"`
+	File      Bytes      `json:"file"`
+	Cwd       Bytes      `json:"cwd"`
+	State     Progress   `json:"state"`
+	Detail    *string    `json:"detail"` // the preflight check in hand, or why it ended badly
+	StartedAt time.Time  `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
+	Steps     []Step     `json:"steps"`
+}
+
+// Count returns how many of the run's steps are in a state.
+func (r *Run) Count(state Progress) (n int) {
+	for _, s := range r.Steps {
+		if s.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// Step is a step of a run.
+type Step struct {
+	Name      string     `json:"name"`
+	Type      string     `json:"type"` // agent, deterministic or worktree
+	DependsOn []string   `json:"depends_on"`
+	State     Progress   `json:"state"`
+	Detail    *string    `json:"detail"`    // what it waits for, or what went wrong
+	NeedsYou  bool       `json:"needs_you"` // it is running, and waiting or stuck
+	Attempt   int        `json:"attempt"`   // from 1; 0 before the first
+	Attempts  int        `json:"attempts"`  // that it is allowed
+	AgentID   *string    `json:"agent_id"`  // of its latest pane, which may have been removed
+	ExitCode  *int       `json:"exit_code"`
+	StartedAt *time.Time `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
+}
+
+// Runs are oldest first.
+type Runs struct {
+	Runs []Run `json:"runs"`
+}
+
+// ReadStep asks for a step's output.
+type ReadStep struct {
+	RunID
+	Step string `json:"step"`
+}
+
+// StepOutput is what a command printed on standard output, or what an agent answered.
+type StepOutput struct {
+	Text Bytes `json:"text"`
+}
+
+// Changes sums up an agent's diff.
+type Changes struct {
+	Files    int       `json:"files"`
+	Added    int       `json:"added"`
+	Removed  int       `json:"removed"`
+	Overlaps []Overlap `json:"overlaps"`
+}
+
+// Overlap lists files that another agent has changed too, in another checkout.
+type Overlap struct {
+	Name  string   `json:"name"`
+	Files []string `json:"files"`
+}
+
+// Diff is how an agent's checkout differs from its base.
+type Diff struct {
+	Root      string        `json:"root"`
+	Base      string        `json:"base"` // a branch, a commit or HEAD
+	Files     []ChangedFile `json:"files"`
+	Overlaps  []Overlap     `json:"overlaps"`
+	Patch     Bytes         `json:"patch"`
+	Truncated bool          `json:"truncated"`
+}
+
+// ChangedFile is a file of a diff. A binary one has no lines.
+type ChangedFile struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// RemoveWorktree deletes a worktree that tiller made, unless it holds work or is in use.
+type RemoveWorktree struct {
+	Path Bytes `json:"path"`
+}

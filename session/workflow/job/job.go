@@ -1,0 +1,143 @@
+// Package job runs one command of a workflow inside a pane, and leaves its
+// output and status in a folder. The command so owes nothing to the server,
+// which may be dead when it ends. It is a part of the tiller application, not an API.
+package job
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"golang.org/x/sys/unix"
+
+	"tiller/config"
+	"tiller/session/wire"
+)
+
+// Verb makes tiller run the job in the folder that is its next argument.
+const Verb = "__job"
+
+const (
+	version    = 1
+	orderFile  = "job.json"
+	resultFile = "result.json"
+
+	// maxOutput is how much of a command's output is kept: half from each end.
+	maxOutput = 1 << 20
+	// orphanGrace is how long what a command left running may go on writing its output.
+	orphanGrace = time.Second
+	maxTitle    = 400 // characters
+
+	notFound = 127 // as in a shell
+	bySignal = 128
+)
+
+// Order is a command to run.
+type Order struct {
+	V     int          `json:"v"`
+	Title string       `json:"title"` // shown above its output
+	Argv  []wire.Bytes `json:"argv"`
+	Input wire.Bytes   `json:"input,omitempty"`
+}
+
+// Result is how a command ended.
+type Result struct {
+	V       int        `json:"v"`
+	Code    int        `json:"code"`
+	Signal  string     `json:"signal,omitempty"` // that ended it, or that asked it to end
+	Output  wire.Bytes `json:"output"`
+	Dropped int        `json:"dropped,omitempty"` // bytes from the middle of the output
+}
+
+// Prepare leaves an order in a folder.
+func Prepare(dir string, order Order) error {
+	order.V = version
+	return config.SaveJSON(filepath.Join(dir, orderFile), order)
+}
+
+// Finished returns the result in a folder, if there is one.
+func Finished(dir string) (result Result, ok bool) {
+	data, err := os.ReadFile(filepath.Join(dir, resultFile))
+	return result, err == nil && json.Unmarshal(data, &result) == nil && result.V == version
+}
+
+// Run runs the order in a folder, and returns the status for the pane to exit with.
+func Run(dir string) (status int, err error) {
+	var order Order
+	data, err := os.ReadFile(filepath.Join(dir, orderFile))
+	if err != nil || json.Unmarshal(data, &order) != nil || order.V != version || len(order.Argv) == 0 {
+		return 0, errors.New("this pane ran a step of a workflow, which is over; `tiller workflow resume` runs a failed step again")
+	}
+	// An order is carried out once, even if the pane is restarted or brought back after a reboot.
+	if err := os.Remove(filepath.Join(dir, orderFile)); err != nil {
+		return 0, err
+	}
+	title := []rune(strings.Map(printable, order.Title))
+	fmt.Printf("\x1b[2m%s\x1b[m\n", string(title[:min(len(title), maxTitle)]))
+
+	asked := make(chan os.Signal, 1) // the command gets the same signals, and we outlive it
+	signal.Notify(asked, unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
+	var output ends
+	argv := wire.Convert[string](order.Argv)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = io.MultiWriter(&output, os.Stdout), os.Stderr, orphanGrace
+	if order.Input != "" {
+		cmd.Stdin = strings.NewReader(string(order.Input))
+	}
+	result := Result{V: version, Code: notFound}
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		fmt.Fprintln(os.Stderr, strings.Map(printable, err.Error()))
+	} else if wait, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
+		result.Code, result.Signal = bySignal+int(wait.Signal()), unix.SignalName(wait.Signal())
+	} else {
+		result.Code = wait.ExitStatus()
+	}
+	if len(asked) > 0 {
+		number, _ := (<-asked).(syscall.Signal)
+		result.Signal = unix.SignalName(number)
+	}
+	result.Output, result.Dropped = output.text()
+	return result.Code, config.SaveJSON(filepath.Join(dir, resultFile), result)
+}
+
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}
+
+// ends keeps the start and the end of a stream.
+type ends struct {
+	kept    []byte
+	dropped int
+}
+
+func (e *ends) Write(p []byte) (int, error) {
+	if e.kept = append(e.kept, p...); len(e.kept) > 2*maxOutput {
+		e.trim()
+	}
+	return len(p), nil
+}
+
+func (e *ends) trim() {
+	if extra := len(e.kept) - maxOutput; extra > 0 {
+		e.kept, e.dropped = append(e.kept[:maxOutput/2], e.kept[maxOutput/2+extra:]...), e.dropped+extra
+	}
+}
+
+func (e *ends) text() (text wire.Bytes, dropped int) {
+	if e.trim(); e.dropped == 0 {
+		return wire.Bytes(e.kept), 0
+	}
+	return wire.Bytes(fmt.Sprintf("%s\n[tiller: %d bytes are left out here]\n%s", e.kept[:maxOutput/2], e.dropped, e.kept[maxOutput/2:])), e.dropped
+}

@@ -1,0 +1,194 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tiller/config"
+	"tiller/session/wire"
+	"tiller/session/workflow/internal/shell"
+	"tiller/session/workflow/job"
+)
+
+const (
+	// envJob tells a run's pane apart before its id has been saved.
+	envJob = "TILLER_JOB"
+	// envValues names a script that sets the variables which a command's templates have become.
+	envValues = "TILLER_VALUES"
+)
+
+// errDismissed ends a step for good: someone has chosen to end its pane, or the machine has.
+var errDismissed = errors.New("its pane was ended or removed")
+
+// pane describes the pane of a job.
+type pane struct {
+	ref       *jobRef
+	name, dir string
+	env       []string
+	opened    func(Pane) // may be nil
+}
+
+func (r *run) tag(j jobRef) string {
+	return fmt.Sprintf("%s=%d.%d.%d", envJob, r.ID, j.Number, r.StartedAt.UnixMilli())
+}
+
+func (r *run) find(j jobRef) Pane {
+	if j.Number == 0 {
+		return nil
+	}
+	return r.host.Find(j.AgentID, r.tag(j))
+}
+
+func (r *run) endJob(j jobRef, keep bool) {
+	if p := r.find(j); p != nil {
+		p.End(keep)
+	}
+}
+
+// open returns a job's pane, which it starts unless an earlier server has done so.
+func (r *run) open(ctx context.Context, p pane, command func() (argv []string, err error)) (Pane, error) {
+	opened := r.find(*p.ref)
+	switch {
+	case opened == nil && p.ref.AgentID != "":
+		return nil, errDismissed
+	case opened == nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case opened == nil:
+		if err := os.MkdirAll(r.jobDir(*p.ref), 0o700); err != nil {
+			return nil, err
+		}
+		argv, err := command()
+		if err != nil {
+			return nil, err
+		}
+		opened, err = r.host.Start(r.flow.Name, wire.Spec{
+			Name: config.NameFrom(p.name), CLI: wire.Bytes(argv[0]), Args: wire.Convert[wire.Bytes](argv[1:]), Cwd: wire.Bytes(p.dir),
+			Environ: r.Request.Environ, Env: wire.Convert[wire.Bytes](append(p.env, r.tag(*p.ref))),
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.update(func() { p.ref.AgentID = opened.Info().ID })
+	if p.opened != nil {
+		p.opened(opened)
+	}
+	return opened, nil
+}
+
+// await returns true once a pane's status meets a condition, and false after
+// patience, unless that is negative.
+func (r *run) await(ctx context.Context, p Pane, patience time.Duration, met func(*wire.Agent) bool) (bool, error) {
+	wake := make(chan struct{}, 1)
+	defer r.host.Follow(wake)()
+	var expired <-chan time.Time
+	if patience >= 0 {
+		expired = time.After(patience)
+	}
+	for !met(p.Info()) {
+		select {
+		case <-wake:
+		case <-expired:
+			return false, nil
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		}
+	}
+	return true, nil
+}
+
+const forever = -1
+
+func hasExited(a *wire.Agent) bool { return a.State == wire.Exited }
+
+// exited is a command that has ended.
+type exited struct {
+	job.Result
+	lastLine string // of its pane
+}
+
+func (e exited) failure() error {
+	how := fmt.Sprintf("exit status %d", e.Code)
+	if e.Signal != "" {
+		how = "ended by " + e.Signal
+	}
+	if e.lastLine != "" {
+		return fmt.Errorf("%s: %.200s", how, e.lastLine)
+	}
+	return errors.New(how)
+}
+
+// execute runs a command in a pane to its end.
+func (r *run) execute(ctx context.Context, p pane, order func() (job.Order, error)) (exited, error) {
+	dir := r.jobDir(*p.ref)
+	opened, err := r.open(ctx, p, func() ([]string, error) {
+		o, err := order()
+		if err == nil {
+			err = job.Prepare(dir, o)
+		}
+		return []string{r.paths.Binary(), job.Verb, dir}, err
+	})
+	var e exited
+	if err == nil {
+		if _, err = r.await(ctx, opened, forever, hasExited); err != nil {
+			opened.End(true) // which leaves its output so far
+			e.Result, _ = job.Finished(dir)
+			return e, err
+		}
+		e.lastLine = opened.LastLine()
+	}
+	var finished bool
+	switch e.Result, finished = job.Finished(dir); {
+	case finished && e.Signal == "": // even if the pane has gone since
+		return e, nil
+	case err != nil:
+		return e, err
+	case opened.EndedOnPurpose(), !finished:
+		return e, errDismissed
+	}
+	return e, e.failure()
+}
+
+// shell runs a command of the workflow, whose templates it binds to their values.
+func (r *run) shell(ctx context.Context, p pane, command text, input string) (exited, error) {
+	slots, templates := slotted(command.value)
+	valuesFile := filepath.Join(r.jobDir(*p.ref), "values")
+	if len(templates) > 0 {
+		p.env = append(p.env, envValues+"="+valuesFile)
+	}
+	title := "$ " + firstLine(command.value)
+	e, err := r.execute(ctx, p, func() (job.Order, error) {
+		script, err := shell.Bind(slots)
+		if err == nil && len(templates) > 0 {
+			var values []string
+			for _, t := range templates {
+				values = append(values, r.value(t))
+			}
+			// From a file, as the environment holds only 128 KiB a value.
+			script, err = `. "$`+envValues+`"; `+script, os.WriteFile(valuesFile, []byte(shell.Assignments(values)), 0o600)
+		}
+		return job.Order{Title: title, Argv: []wire.Bytes{"sh", "-c", wire.Bytes(script)}, Input: wire.Bytes(input)}, err
+	})
+	if e.lastLine != "" && len(e.Output) == 0 && strings.Contains(title, e.lastLine) { // it printed nothing
+		e.lastLine = ""
+	}
+	return e, err
+}
+
+// value returns what a template stands for. Parse and prepare have made sure that there is something.
+func (r *run) value(t template) (value string) {
+	if name, ok := t.step(); ok {
+		return t.apply(r.output(name))
+	}
+	for _, v := range r.Request.Vars {
+		if v.Name == t.name {
+			value = string(v.Value)
+		}
+	}
+	return t.apply(value)
+}

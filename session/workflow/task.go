@@ -1,0 +1,225 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tiller/session/wire"
+	"tiller/session/workflow/job"
+	"tiller/session/worktree"
+)
+
+// task is a step being run.
+type task struct {
+	*run
+	step     *step
+	progress *stepState
+
+	whole    context.Context // ends with the run, and not with an attempt
+	dir      string
+	watching sync.WaitGroup
+}
+
+// perform makes attempts until one passes or there may be no more.
+func (t *task) perform(ctx context.Context) {
+	p := t.progress
+	for t.whole = ctx; ; {
+		if p.AttemptAt.IsZero() {
+			t.endJob(p.Job, false)
+			t.endJob(p.Check, false)
+			t.update(func() {
+				p.Attempt, p.AttemptAt, p.Job, p.Check = p.Attempt+1, time.Now(), t.newJob(), jobRef{}
+				p.Prompt, p.Nudges, p.Detail, p.ExitCode = "", 0, nil, nil
+			})
+		}
+		limited, cancel := withLimit(ctx, p.AttemptAt, t.flow.timeoutOf(t.step))
+		err := t.attempt(limited)
+		cancel()
+		t.watching.Wait()
+		if err == nil || ctx.Err() != nil || p.Attempt >= p.Attempts || errors.Is(err, errDismissed) {
+			t.finish(err)
+			return
+		}
+		t.update(func() {
+			p.AttemptAt, p.Hint, p.Detail, p.NeedsYou = time.Time{}, hintOf(err), new(err.Error()+"; trying again"), false
+		})
+		select {
+		case <-time.After(t.flow.retryDelay):
+		case <-ctx.Done():
+			t.finish(err)
+			return
+		}
+	}
+}
+
+// finish keeps the panes that someone may want to read: an agent's, and one that failed.
+func (t *task) finish(err error) {
+	p, state, detail := t.progress, wire.ProgressCompleted, ""
+	switch {
+	case err == nil:
+		if t.endJob(p.Job, true); p.ExitCode != nil && *p.ExitCode != 0 {
+			detail = fmt.Sprintf("exit status %d, which it allows", *p.ExitCode)
+		}
+	case t.whole.Err() != nil:
+		state = wire.ProgressCancelled
+		t.endJob(p.Job, true)
+		t.endJob(p.Check, false)
+	default:
+		state, detail = wire.ProgressFailed, err.Error()
+		if pane := t.find(p.Job); pane != nil && !errors.Is(err, errDismissed) {
+			pane.Notify("step "+p.Name+" of "+t.flow.Name+" failed", detail)
+		}
+		if errors.Is(err, errTimeout) { // otherwise it has exited, or is idle and may be asked what happened
+			t.endJob(p.Job, true)
+		}
+	}
+	t.update(func() { p.State, p.Detail, p.NeedsYou, p.EndedAt = state, orNil(detail), false, now() })
+	if err == nil && t.step.kind == typeCommand {
+		t.endJob(p.Job, false)
+	}
+}
+
+func (t *task) attempt(ctx context.Context) (err error) {
+	if t.dir, err = t.directory(); err != nil {
+		return err
+	}
+	p := pane{ref: &t.progress.Job, name: t.progress.Name, dir: t.dir, opened: func(p Pane) { t.watching.Go(func() { t.watch(ctx, p) }) }}
+	var e exited
+	prompt := ""
+	switch {
+	case t.step.kind == typeWorktree:
+		return t.makeWorktree(ctx)
+	case t.step.kind == typeCommand:
+		e, err = t.shell(ctx, p, t.step.command, "")
+	case t.flow.oneShot(t.step):
+		prompt = t.prompt()
+		e, err = t.execute(ctx, p, func() (job.Order, error) {
+			a := t.flow.agentOf(t.step)
+			argv, input, err := a.oneShotCommand(string(t.Request.Cwd), prompt)
+			return job.Order{Title: a.cli.value + ": " + firstLine(prompt), Argv: wire.Convert[wire.Bytes](argv), Input: wire.Bytes(input)}, err
+		})
+	default:
+		return t.converse(ctx, p)
+	}
+	output := string(e.Output)
+	if t.step.kind == typeAgent {
+		output = plainText(output)
+	}
+	if e.V != 0 && (t.step.kind == typeAgent || t.step.captureOutput) {
+		err = cmp.Or(err, t.saveOutput(t.progress.Job, output))
+	}
+	if err != nil {
+		return err
+	}
+	t.update(func() { t.progress.ExitCode = &e.Code })
+	if e.Code != 0 && t.step.verify.kind != verifyExit && (t.step.kind == typeAgent || t.step.failOnError) {
+		return e.failure()
+	}
+	return t.verify(withoutEcho(output, prompt), e)
+}
+
+// watch mirrors in the step what its pane needs of the operator.
+func (t *task) watch(ctx context.Context, p Pane) {
+	last := ""
+	_, _ = t.await(ctx, p, forever, func(a *wire.Agent) bool { // it ends with the attempt
+		need := ""
+		switch {
+		case a.Dialog != nil:
+			need = strings.TrimSpace(a.Name + " asks: " + a.Dialog.Question + " " + *cmp.Or(a.Dialog.Subject, new("")))
+		case a.Stuck != nil:
+			need = a.Name + " is stuck: " + a.Stuck.Evidence
+		}
+		// The evidence counts up, which is no news.
+		if key, _, _ := strings.Cut(need, " is stuck: "); key != last {
+			last = key
+			t.update(func() { t.progress.Detail, t.progress.NeedsYou = orNil(need), need != "" })
+		}
+		return false
+	})
+}
+
+// prompt is the task, and then what the agent should know besides.
+func (t *task) prompt() string {
+	a := t.flow.agentOf(t.step)
+	parts := []string{strings.TrimSpace(fill(t.step.task.value, t.value))}
+	for _, extra := range [][2]string{
+		{"", fill(a.task.value, t.value)}, {"Your role: ", fill(a.role.value, t.value)}, {"An earlier attempt at this task failed: ", t.progress.Hint},
+	} {
+		if extra[1] != "" {
+			parts = append(parts, extra[0]+extra[1])
+		}
+	}
+	return plainText(strings.Join(parts, "\n\n"))
+}
+
+func (t *task) directory() (string, error) {
+	root, where := string(t.Request.Cwd), t.flow.placeOf(t.step)
+	if p, ok := t.flow.paths[where.workdir.value]; ok {
+		return resolve(root, expandPath(p.path.value, wire.Convert[string](t.Request.Environ))), nil
+	}
+	if where.workdir.line != 0 {
+		return t.output(where.workdir.value), nil
+	}
+	return t.path(where.cwd)
+}
+
+// path fills in a path of the workflow. What a command or an agent has put out
+// cannot lead it away from the run's directory and worktrees.
+func (t *task) path(written text) (string, error) {
+	root := string(t.Request.Cwd)
+	path := resolve(root, fill(written.value, t.value))
+	if !slices.ContainsFunc(templatesOf(written), func(template template) bool {
+		name, ofStep := template.step()
+		return ofStep && t.flow.byName[name].kind != typeWorktree
+	}) {
+		return path, nil
+	}
+	allowed := []string{root}
+	for _, s := range t.flow.steps {
+		if s.kind == typeWorktree {
+			allowed = append(allowed, t.output(s.name.value))
+		}
+	}
+	if !slices.ContainsFunc(allowed, func(dir string) bool { return dir != "" && within(realPath(dir), realPath(path)) }) {
+		return "", fmt.Errorf("%s comes to %.200q, which is outside the run's directory and worktrees", written.value, path)
+	}
+	return path, nil
+}
+
+// realPath resolves the links in as much of a path as exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+		return resolved
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+// makeWorktree needs no pane to survive a crash: a second Make finds what the first has done.
+func (t *task) makeWorktree(ctx context.Context) (err error) {
+	s, dir := t.step, t.jobDir(t.progress.Job)
+	req := worktree.Request{
+		Worktree: t.host.Worktree(), Dir: t.dir, Branch: fill(s.branch.value, t.value), Existing: !s.createBranch,
+		Environ: wire.Convert[string](t.Request.Environ), Output: io.Discard,
+	}
+	req.Base = cmp.Or(fill(s.baseBranch.value, t.value), req.Base)
+	if s.path.line != 0 {
+		req.Path, err = t.path(s.path)
+	}
+	if err = cmp.Or(err, os.MkdirAll(dir, 0o700)); err != nil {
+		return err
+	}
+	_, made, err := worktree.Make(ctx, req)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return cmp.Or(t.saveOutput(t.progress.Job, made), t.verify(made, exited{}))
+}

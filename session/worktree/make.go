@@ -1,0 +1,162 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"tiller/config"
+)
+
+// BranchPrefix starts the branch of an agent that was given none.
+const BranchPrefix = "tiller/"
+
+// Request describes a tree.
+type Request struct {
+	config.Worktree        // its paths to copy start from Dir
+	Dir             string // any directory of the checkout to start from
+	Branch          string
+	Existing        bool   // the branch must exist
+	Path            string // empty for a place in tiller's own folder
+
+	Environ []string  // of the set-up command
+	Output  io.Writer // gets that command's output, and remarks
+}
+
+// Make returns tiller's tree for a branch, which it makes and sets up unless that
+// has been done. It also returns the directory there that matches req.Dir.
+func Make(ctx context.Context, req Request) (t *Tree, dir string, err error) {
+	from, err := Locate(ctx, req.Dir)
+	if errors.Is(err, ErrNoRepository) {
+		return nil, "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
+	} else if err != nil {
+		return nil, "", err
+	}
+	prefix, err := git{ctx: ctx, dir: req.Dir}.line("rev-parse", "--show-prefix")
+	if err != nil {
+		return nil, "", err
+	}
+	if t, err = from.add(ctx, req); err != nil {
+		return nil, "", err
+	}
+	dir = filepath.Join(t.Root, prefix)
+	if err := os.MkdirAll(dir, 0o777); err != nil { // git has no empty or untracked folders
+		return nil, "", err
+	}
+	if err := t.setUp(ctx, req, from.Root, prefix); err != nil {
+		return nil, "", fmt.Errorf("%w; the worktree is kept at %s, and is set up again on the next try", err, t.Root)
+	}
+	return t, dir, nil
+}
+
+// lock takes turns with other processes. git's own locks fail instead of waiting.
+func lock(dir string) (unlock func(), err error) {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	_ = unix.Flock(int(f.Fd()), unix.LOCK_EX) // a file system without locks leaves us with git's
+	return func() { f.Close() }, nil
+}
+
+func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
+	g := git{ctx: ctx, dir: c.Root}
+	if _, err := g.raw("check-ref-format", "refs/heads/"+req.Branch); err != nil || strings.HasPrefix(req.Branch, "-") || req.Branch == "HEAD" || req.Branch == "@" {
+		return nil, fmt.Errorf("%.80q is not a name that git allows for a branch; use letters, digits, - and /", req.Branch)
+	}
+	unlock, err := lock(c.Common)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+
+	exists := g.commit("refs/heads/"+req.Branch) != ""
+	r := record{V: recordVersion, Origin: c.Root, Branch: req.Branch, MadeBranch: !exists, Base: req.Base, CreatedAt: time.Now().UTC()}
+	for _, t := range List() {
+		if t.Common != c.Common || t.Branch != req.Branch {
+			continue
+		}
+		if !t.missing() {
+			return t, nil
+		}
+		if _, err := g.raw("worktree", "remove", t.Root); err != nil {
+			return nil, err
+		}
+		r.MadeBranch, r.Base = r.MadeBranch || t.MadeBranch, cmp.Or(r.Base, t.Base)
+	}
+	if r.Base == "" || r.Base == "HEAD" {
+		r.Base, _ = g.line("symbolic-ref", "--quiet", "--short", "HEAD") // none if it is detached
+	}
+	switch r.BaseCommit = g.commit(cmp.Or(r.Base, "HEAD")); {
+	case r.BaseCommit == "" && req.Base != "":
+		return nil, fmt.Errorf("the base %.80q is no branch or commit of %s; `git branch -a` lists them", req.Base, c.Root)
+	case r.BaseCommit == "":
+		return nil, fmt.Errorf("%s has no commit to branch from; commit something first", c.Root)
+	case req.Existing && !exists:
+		return nil, fmt.Errorf("%s has no branch %.80q; create it, or let tiller do so", c.Root, req.Branch)
+	}
+
+	path := cmp.Or(req.Path, c.freePath(req.Branch))
+	args := []string{"worktree", "add", "--quiet", "--no-track", "-b", req.Branch, "--", path, r.BaseCommit}
+	if exists {
+		args = []string{"worktree", "add", "--quiet", "--", path, req.Branch}
+	}
+	if err := os.MkdirAll(indexDir(), 0o700); err != nil {
+		return nil, err
+	}
+	if _, err := g.raw(args...); err != nil {
+		return nil, fmt.Errorf("%w; tiller uses no worktree that it did not make, so choose another branch or path", err)
+	}
+	made, err := Locate(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{r, made}
+	return t, t.save()
+}
+
+// freePath is outside the repository, where no build, search or `git add` comes upon it.
+func (c Checkout) freePath(branch string) string {
+	repository := filepath.Base(strings.TrimSuffix(c.Common, "/.git"))
+	path := filepath.Join(config.WorktreesDir(), config.NameFrom(repository)+"-"+shortHash(c.Common), config.NameFrom(strings.TrimPrefix(branch, BranchPrefix)))
+	if _, err := os.Lstat(path); err == nil {
+		path += "-" + shortHash(branch)
+	}
+	return path
+}
+
+func (t *Tree) setUp(ctx context.Context, req Request, origin, prefix string) error {
+	unlock, err := lock(t.own)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if fresh := load(t.own); fresh != nil {
+		t.record = fresh.record
+	}
+	if t.Ready {
+		return nil
+	}
+	if err := errors.Join(t.copyFiles(origin, prefix, req.Copy, req.Output), t.save()); err != nil {
+		return err
+	}
+	if req.Setup != "" {
+		cmd := exec.CommandContext(ctx, "sh", "-c", req.Setup)
+		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(t.Root, prefix), req.Output, req.Output, time.Second
+		cmd.Env = append(req.Environ, "PWD="+cmd.Dir, "TILLER_ORIGIN="+origin)
+		if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return fmt.Errorf("the set-up command %.80q failed: %w", req.Setup, err)
+		}
+	}
+	t.Ready = true
+	return t.save()
+}
