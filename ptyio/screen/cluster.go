@@ -1,6 +1,8 @@
 package screen
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
@@ -59,10 +61,28 @@ func runeWidth(r rune) int {
 }
 
 // asciiPrefix returns how many bytes at the start of text are printable ASCII.
-func asciiPrefix[T string | []byte](text T) int {
+func asciiPrefix(text []byte) int {
+	const ones = 0x0101010101010101
 	n := 0
+	for ; n+8 <= len(text); n += 8 {
+		// A byte's top bit ends up set if it is below a space, DEL, or not ASCII.
+		w := binary.LittleEndian.Uint64(text[n:])
+		if odd := (w | (w - ' '*ones) | (w + ones)) & (0x80 * ones); odd != 0 {
+			return n + bits.TrailingZeros64(odd)/8
+		}
+	}
 	for n < len(text) && text[n]-' ' < del-' ' {
 		n++
 	}
 	return n
+}
+
+// asciiCells returns how many bytes at the start of a run's text are a cell each.
+func asciiCells(text string) int {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return max(0, i-1) // the one before may be the start of a cluster
+		}
+	}
+	return len(text)
 }

@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -118,6 +117,35 @@ func TestUnchangedRowsKeepTheirLine(t *testing.T) {
 	}
 }
 
+func TestRowsThatNobodySawNeverReachVT10x(t *testing.T) {
+	x := newTerm(t, 20, 3, strings.Join(numbered(50, " \x1b[31m日本\x1b[m"), "\r\n"), "\x1b[Hfirst\x1b[K\x1b[Hagain")
+	if got := strings.TrimSpace(x.main.store.vt.String()); got != "" {
+		t.Errorf("before a look vt10x holds %q", got)
+	}
+	x.View()
+	if got := x.main.store.vt.String(); !strings.HasPrefix(got, "again ") || !strings.Contains(got, "line 49") {
+		t.Errorf("after a look vt10x holds %q", got)
+	}
+}
+
+func TestEveryStyleSurvivesVT10x(t *testing.T) {
+	const cols, rows = 100, 60 // enough ids for each form of colour
+	x := newTerm(t, cols, rows)
+	for round := range 3 {
+		x.feed(t, "\x1b[H")
+		for i := range cols * rows {
+			x.feed(t, fmt.Sprintf("\x1b[38;2;%d;%d;%dmx", round, i>>8, i&255))
+		}
+		for y, l := range x.View().Lines {
+			for i := range cols {
+				if got, want := l.Runs[i].Style.FG, rgbColor|Color(round<<16+y*cols+i); got != want {
+					t.Fatalf("cell %d,%d has colour %x, want %x", y, i, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestAFailingEmulatorResetsItself(t *testing.T) {
 	x := newTerm(t, 10, 2, "old\r\n\r\n\x1b[?2004h")
 	x.main.meta = nil
@@ -131,12 +159,6 @@ func TestAFailingEmulatorResetsItself(t *testing.T) {
 }
 
 func TestNoStreamBloatsTheScreen(t *testing.T) {
-	heap := func() uint64 {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return m.HeapAlloc
-	}
 	long := strings.Repeat("x", 2000)
 	for name, c := range map[string]struct {
 		start string
@@ -151,15 +173,16 @@ func TestNoStreamBloatsTheScreen(t *testing.T) {
 		"ever new links":       {"", 6000, func(i int) string { return fmt.Sprintf("\x1b]8;;%d%s\ax", i, long) }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			before := heap()
+			before := heapInUse()
 			x := newTerm(t, 80, 24, "\x1b[31mke\u0301pt\x1b[m\r\n\x1b[2;24r\n", c.start)
 			for i := range c.n {
 				x.feed(t, c.piece(i))
 			}
-			if grown := int64(heap()) - int64(before); grown > 6<<20 {
+			x.scrolled = nil
+			if grown := heapInUse() - before; grown > 6<<20 {
 				t.Errorf("the screen holds %d KiB", grown>>10)
 			}
-			x.main.meta[0].line = nil
+			x.main.meta[0].fresh = false
 			if l := x.View().Lines[0]; l.Text != "ke\u0301pt" || l.Runs[0].Style.FG != paletteColor|1 {
 				t.Errorf("a sweep damaged a live row: %+v", l)
 			}

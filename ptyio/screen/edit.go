@@ -28,14 +28,19 @@ func (s *Screen) scrollUp(n int) {
 	}
 	n = min(n, s.bottom+1)
 	for y := range n {
-		s.read(s.main.grid, y)
-		row := s.history.pack(&s.scratch, s.main.meta[y].wrapped)
-		s.history.push(row)
-		if s.opt.Scrolled != nil {
-			s.opt.Scrolled(row.text(), row.wrapped())
-		}
+		s.packed = appendPacked(s.packed[:0], s.read(s.main.grid, y), s.main.meta[y].wrapped)
+		s.retire(s.packed)
 	}
 	s.buf.scroll(0, s.bottom, n, s.eraser())
+}
+
+// retire takes packed rows that have left the top of the main screen.
+func (s *Screen) retire(rows []byte) {
+	for kept := s.history.push(rows); kept != "" && s.opt.Scrolled != nil; {
+		row := firstPacked(kept)
+		s.opt.Scrolled(row.text(), row.wrapped())
+		kept = kept[len(row):]
+	}
 }
 
 // scroll moves the rows from top to the bottom margin, keeping no history.

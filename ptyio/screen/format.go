@@ -31,8 +31,10 @@ func (sn Snapshot) Encode() []byte {
 	c := &codec{data: append([]byte{snapshotVersion}, snapshotMagic...)}
 	c.state(&sn)
 	c.count(sn.history.Len(), math.MaxInt)
+	var l Line
 	for i := range sn.history.Len() {
-		c.line(sn.history.Line(i))
+		sn.history.row(i).unpack(&l)
+		c.line(&l)
 	}
 	return binary.BigEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data))
 }
@@ -220,7 +222,7 @@ func (c *codec) line(l *Line) {
 
 // drawable reports whether a program could have put text on a screen.
 func drawable(text string) bool {
-	if asciiPrefix(text) == len(text) {
+	if asciiPrefix([]byte(text)) == len(text) {
 		return true
 	}
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) || reserved(r) }) {

@@ -1,191 +1,191 @@
 package screen
 
-import (
-	"strconv"
-	"unicode/utf8"
+import "slices"
 
-	"github.com/hinshun/vt10x"
-)
+// tile is what one cell holds: a glyph and a style id.
+type tile uint64
 
-// maxPending bounds the commands that are batched for vt10x, in bytes.
-const maxPending = 4096
+const blank = tile(' ')
 
-// rowMeta is what vt10x does not tell about a row. It moves with the row.
-type rowMeta struct {
-	line    *Line // as last read; nil once changed
-	used    int   // the cells from here on are plain blanks
-	wide    bool  // it may hold a wide character
+func tileOf(glyph rune, id styleID) tile { return tile(glyph) | tile(id)<<32 }
+
+func (t tile) glyph() rune    { return rune(t) }
+func (t tile) style() styleID { return styleID(t >> 32) }
+
+// row is what vt10x does not tell about a row, or has yet to be told.
+type row struct {
+	draft   []tile // replaces the row's first cells; never longer than used
+	used    int    // the cells from here on are plain blanks, whatever vt10x has
+	wide    bool   // it may hold a wide character
 	wrapped bool
 	padded  bool // it wrapped early, because a wide character did not fit
+
+	line  *Line // as last read
+	fresh bool  // it has not been written to since
 }
 
-// grid drives one vt10x. Every operation takes coordinates that are in range
-// and becomes a sequence that vt10x gets right. Its own wrapping is off.
+// grid is the cells of a screen. They live in vt10x, which is some fifty times
+// slower than the parser, so edits wait in drafts until somebody looks. A row
+// that is overwritten or scrolls away before then costs vt10x nothing.
+//
+// Every operation takes coordinates that are in range.
 type grid struct {
-	vt         vt10x.Terminal
+	store      store
 	cols, rows int
-	meta       []rowMeta
+	meta       []*row
 
-	// Commands not yet written, and the state of vt10x once they are.
-	pending     []byte
-	x, y        int
-	pen         styleID
-	top, bottom int
+	// The scroll that vt10x is owed.
+	top, bottom, owed int
 }
 
 func newGrid(cols, rows int) *grid {
-	return &grid{
-		vt:   vt10x.New(vt10x.WithSize(cols, rows)),
-		cols: cols, rows: rows, bottom: rows - 1,
-		meta:    make([]rowMeta, rows),
-		pending: []byte("\x1b[?7l"),
+	g := &grid{store: newStore(cols, rows), cols: cols, rows: rows, meta: make([]*row, rows)}
+	all := make([]row, rows)
+	for y := range all {
+		g.meta[y] = &all[y]
+	}
+	return g
+}
+
+// commit brings vt10x up to date.
+func (g *grid) commit() {
+	g.payScroll()
+	for y, r := range g.meta {
+		g.store.update(y, r.draft, r.used)
+		r.draft = r.draft[:0]
+	}
+	g.store.flush()
+}
+
+func (g *grid) payScroll() {
+	if g.owed != 0 {
+		g.store.scroll(g.top, g.bottom, g.owed)
+		g.owed = 0
 	}
 }
 
-func (g *grid) flush() {
-	if len(g.pending) > 0 {
-		_, _ = g.vt.Write(g.pending) // it reads from memory and cannot fail
-		g.pending = g.pending[:0]
+// rest frees the drafts.
+func (g *grid) rest() {
+	g.commit()
+	for _, r := range g.meta {
+		r.draft = nil
 	}
-}
-
-func (g *grid) csi(final byte, params ...int) {
-	g.pending = append(g.pending, 0x1b, '[')
-	for i, p := range params {
-		if i > 0 {
-			g.pending = append(g.pending, ';')
-		}
-		g.pending = strconv.AppendInt(g.pending, int64(p), 10)
-	}
-	g.pending = append(g.pending, final)
+	g.store.pending = nil
 }
 
 // at returns a cell.
-func (g *grid) at(x, y int) (rune, styleID) {
-	g.flush()
-	c := g.vt.Cell(x, y)
-	return c.Char, styleID(c.FG &^ vt10x.DefaultFG)
-}
-
-// park puts vt10x's cursor where the program left it, and returns that place.
-func (g *grid) park(x, y int) (int, int) {
-	g.moveTo(x, y)
-	g.flush()
-	c := g.vt.Cursor()
-	return c.X, c.Y
-}
-
-func (g *grid) moveTo(x, y int) {
-	if len(g.pending) > maxPending {
-		g.flush()
+func (g *grid) at(x, y int) tile {
+	switch r := g.meta[y]; {
+	case x < len(r.draft):
+		return r.draft[x]
+	case x >= r.used:
+		return blank
+	case y >= g.top && y <= g.bottom:
+		y += g.owed
 	}
-	switch {
-	case x == g.x && y == g.y:
-	case x == 0 && y == g.y:
-		g.pending = append(g.pending, '\r')
-	case x == 0 && y == g.y+1 && g.y != g.bottom:
-		g.pending = append(g.pending, '\r', '\n')
-	default:
-		g.csi('H', y+1, x+1)
-	}
-	g.x, g.y = x, y
+	return g.store.at(x, y)
 }
 
-func (g *grid) setPen(id styleID) {
-	switch {
-	case id == g.pen:
-	case id == 0:
-		g.csi('m')
-	case id < 256:
-		g.csi('m', 38, 5, int(id))
-	default:
-		g.csi('m', 38, 2, int(id>>16), int(id>>8&0xff), int(id&0xff))
+// tiles returns the first n cells of row y, in room unless the draft has them all.
+func (g *grid) tiles(y, n int, room *[]tile) []tile {
+	draft := g.meta[y].draft
+	if n <= len(draft) {
+		return draft[:n]
 	}
-	g.pen = id
+	tiles := (*room)[:0]
+	tiles = append(tiles, draft...)
+	for x := len(draft); x < n; x++ {
+		tiles = append(tiles, g.at(x, y))
+	}
+	*room = tiles
+	return tiles
 }
 
-// begin prepares to write n cells at (x, y).
-func (g *grid) begin(x, y, n int, id styleID) {
-	g.split(x, y)
-	g.split(x+n, y)
-	g.moveTo(x, y)
-	g.setPen(id)
-	g.x = min(x+n, g.cols-1)
-	row := &g.meta[y]
-	row.line, row.used = nil, max(row.used, x+n)
-	row.padded = row.padded && x+n < g.cols
+// open returns the cells from x up to end for the caller to fill.
+func (g *grid) open(x, end, y int) []tile {
+	r := g.meta[y]
+	if end > len(r.draft) {
+		if r.draft == nil {
+			r.draft = make([]tile, 0, g.cols)
+		}
+		for len(r.draft) < x {
+			r.draft = append(r.draft, g.at(len(r.draft), y))
+		}
+		r.draft, r.used = r.draft[:end], max(r.used, end)
+	}
+	r.fresh, r.padded = false, r.padded && end < g.cols
+	return r.draft[x:end]
+}
+
+// overwrite is open for cells that may hold half of a wide character.
+func (g *grid) overwrite(x, end, y int) []tile {
+	if g.meta[y].wide {
+		g.split(x, y)
+		g.split(end, y)
+	}
+	return g.open(x, end, y)
 }
 
 func (g *grid) putASCII(x, y int, text []byte, id styleID) {
-	g.begin(x, y, len(text), id)
-	g.pending = append(g.pending, text...)
+	tiles, style := g.overwrite(x, x+len(text), y)[:len(text)], tileOf(0, id)
+	for i, b := range text {
+		tiles[i] = style | tile(b)
+	}
 }
 
 func (g *grid) put(x, y int, glyph rune, width int, id styleID) {
-	g.begin(x, y, width, id)
-	g.pending = utf8.AppendRune(g.pending, glyph)
-	if width == 2 {
-		g.pending = utf8.AppendRune(g.pending, spacerGlyph)
-		g.meta[y].wide = true
+	tiles := g.overwrite(x, x+width, y)
+	if tiles[0] = tileOf(glyph, id); width == 2 {
+		tiles[1], g.meta[y].wide = tileOf(spacerGlyph, id), true
 	}
 }
 
 // split blanks the wide character, if any, that an edit at column x would cut in half.
 func (g *grid) split(x, y int) {
-	if row := &g.meta[y]; !row.wide || x == 0 || x >= row.used {
+	if !g.meta[y].wide {
 		return
 	}
-	if glyph, id := g.at(x, y); glyph == spacerGlyph {
-		g.moveTo(x-1, y)
-		g.setPen(id)
-		g.csi('X', 2)
+	if t := g.at(x, y); t.glyph() == spacerGlyph {
+		wipe(g.open(x-1, x+1, y), t.style())
+	}
+}
+
+func wipe(tiles []tile, id styleID) {
+	for i := range tiles {
+		tiles[i] = tileOf(' ', id)
 	}
 }
 
 // erase blanks the columns from x up to end.
 func (g *grid) erase(x, end, y int, id styleID) {
-	row := &g.meta[y]
 	if end == g.cols {
 		g.setWrapped(y, false)
 	}
-	if id == 0 {
-		end = min(end, row.used)
-	}
-	if x >= end {
-		return
-	}
-	g.split(x, y)
-	g.split(end, y)
-	g.moveTo(x, y)
-	g.setPen(id)
-	g.csi('X', end-x)
-	row.line = nil
-	if id != 0 {
-		row.used = max(row.used, end)
-	} else if end == row.used {
-		row.used, row.wide = x, row.wide && x > 0
+	switch r := g.meta[y]; {
+	case id != 0 || end < r.used:
+		wipe(g.overwrite(x, end, y), id)
+	case x < r.used:
+		g.split(x, y)
+		r.draft, r.used, r.wide, r.fresh = r.draft[:min(x, len(r.draft))], x, r.wide && x > 0, false
 	}
 }
 
 // shift moves the cells from x on: right by n, or left if n is negative.
 func (g *grid) shift(x, y, n int, id styleID) {
 	g.split(x, y)
-	final := byte('@')
 	if n > 0 {
 		g.split(g.cols-n, y)
 	} else {
-		final, n = 'P', -n
-		g.split(x+n, y)
+		g.split(x-n, y)
 	}
-	g.moveTo(x, y)
-	g.setPen(id)
-	g.csi(final, n)
-	g.meta[y].line, g.meta[y].used, g.meta[y].padded = nil, g.cols, false
+	g.open(g.cols, g.cols, y)
+	wipe(rotate(g.meta[y].draft[x:], -n), id)
 }
 
 func (g *grid) setWrapped(y int, wrapped bool) {
 	if y >= 0 && g.meta[y].wrapped != wrapped {
-		g.meta[y].wrapped, g.meta[y].padded, g.meta[y].line = wrapped, false, nil
+		r := g.meta[y]
+		r.wrapped, r.padded, r.fresh = wrapped, false, false
 	}
 }
 
@@ -198,33 +198,41 @@ func (g *grid) pad(y int) {
 
 // scroll moves the rows from top to bottom: up by n, or down if n is negative.
 func (g *grid) scroll(top, bottom, n int, id styleID) {
-	if top != g.top || bottom != g.bottom {
-		g.csi('r', top+1, bottom+1)
-		g.top, g.bottom, g.x, g.y = top, bottom, 0, 0
+	if top != g.top || bottom != g.bottom || n*g.owed < 0 {
+		g.payScroll()
+		g.top, g.bottom = top, bottom
 	}
-	if n == 1 && id == 0 && g.y == bottom {
-		g.pending = append(g.pending, '\n') // the common case, and far cheaper for vt10x to parse
-	} else {
-		g.setPen(id)
-		if n > 0 {
-			g.csi('S', n)
-		} else {
-			g.csi('T', -n)
+	height := bottom - top + 1
+	g.owed = clamp(g.owed+n, -height, height)
+	y := top
+	if n > 0 {
+		y = bottom + 1 - n
+	}
+	for i, r := range rotate(g.meta[top:bottom+1], n) {
+		r.draft, r.used, r.wide, r.wrapped, r.padded, r.fresh = r.draft[:0], 0, false, false, false, false
+		if id != 0 {
+			wipe(g.open(0, g.cols, y+i), id)
 		}
 	}
+}
 
-	rows, blank := g.meta[top:bottom+1], rowMeta{}
-	if id != 0 {
-		blank.used = g.cols
+// rotate moves items toward the start by n, or toward the end if n is
+// negative, and returns those that came round.
+func rotate[T any](items []T, n int) []T {
+	cut := n
+	if n < 0 {
+		cut += len(items)
 	}
-	var fresh []rowMeta
-	if n > 0 {
-		fresh = rows[copy(rows, rows[n:]):]
+	if cut == 1 {
+		first := items[0]
+		items[copy(items, items[1:])] = first
 	} else {
-		copy(rows[-n:], rows)
-		fresh = rows[:-n]
+		slices.Reverse(items[:cut])
+		slices.Reverse(items[cut:])
+		slices.Reverse(items)
 	}
-	for i := range fresh {
-		fresh[i] = blank
+	if n < 0 {
+		return items[:-n]
 	}
+	return items[len(items)-n:]
 }

@@ -10,8 +10,9 @@ import (
 // term is a screen that keeps what it replies and notifies.
 type term struct {
 	*Screen
-	replies []string
-	events  []Event
+	replies  []string
+	events   []Event
+	scrolled []Line
 }
 
 // fataler is what testing.T and rapid.T have in common.
@@ -25,8 +26,9 @@ func newTerm(t fataler, cols, rows int, output ...string) *term {
 	x := &term{}
 	x.Screen = New(Options{
 		Cols: cols, Rows: rows, Scrollback: 10_000, Version: "1.2",
-		Reply:  func(p []byte) { x.replies = append(x.replies, string(p)) },
-		Notify: func(e Event) { x.events = append(x.events, e) },
+		Reply:    func(p []byte) { x.replies = append(x.replies, string(p)) },
+		Notify:   func(e Event) { x.events = append(x.events, e) },
+		Scrolled: func(text string, wrapped bool) { x.scrolled = append(x.scrolled, Line{Text: text, Wrapped: wrapped}) },
 	})
 	x.feed(t, output...)
 	return x

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func numbered(n int, tail string) []string {
@@ -60,6 +62,48 @@ func TestHistoryKeepsStylesAndCountsWrappedLinesOnce(t *testing.T) {
 	}
 	if x.feed(t, "\x1b[3J"); x.History().Len() != 0 {
 		t.Error("ED 3 left history")
+	}
+}
+
+func TestHistoryIsExactlyTheNewestLines(t *testing.T) {
+	tails := []string{"", " and more", " \x1b[1m" + strings.Repeat("long 日本", 40) + "\x1b[m"}
+	unstyle := strings.NewReplacer("\x1b[1m", "", "\x1b[m", "")
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.SampledFrom([]int{0, 1, 90, 400}).Draw(t, "limit")
+		x := &term{Screen: New(Options{Cols: 80, Rows: 1, Scrollback: limit})}
+		var lines []string
+		for round := range 5 {
+			more := numbered(rapid.IntRange(1, 200).Draw(t, "lines"), fmt.Sprint("/", round, rapid.SampledFrom(tails).Draw(t, "tail")))
+			lines = append(lines, more...)
+			x.feed(t, strings.Join(more, "\r\n")+"\r\n")
+			switch rapid.IntRange(0, 3).Draw(t, "then") {
+			case 0:
+				x.Rest()
+			case 1:
+				x.Resize(rapid.IntRange(10, 400).Draw(t, "cols"), 1)
+			case 2:
+				x.History()
+			}
+		}
+		want := unstyle.Replace(strings.Join(lines[max(0, len(lines)-limit):], "\n"))
+		if d := firstDifference(x.transcript(), want); d != "" {
+			t.Fatal(d)
+		}
+	})
+}
+
+func TestHistoryOnceTakenNeverChanges(t *testing.T) {
+	lines := numbered(5000, " and the rest")
+	x := newTerm(t, 40, 1, strings.Join(lines, "\r\n"), "\r\n")
+	taken := x.History()
+	x.feed(t, "more\r\n")
+	x.Rest()
+	x.Resize(7, 9)
+	x.feed(t, "\x1b[3J", strings.Repeat("other\r\n", 9000))
+	for _, i := range []int{4999, 0, 2500, 2499, 1} {
+		if got := taken.Line(i).Text; got != lines[i] || taken.Len() != len(lines) {
+			t.Errorf("row %d of %d is %q", i, taken.Len(), got)
+		}
 	}
 }
 

@@ -134,7 +134,6 @@ func (s *Screen) switchBuffer(mode int, toAlt bool) {
 		if mode == modeAltClear {
 			s.eraseRows(0, s.rows)
 		}
-		s.buf.flush()
 		s.buf, s.alt.kitty = &s.main, nil
 		if mode == modeAltAndCursor {
 			s.restoreCursor()
@@ -144,7 +143,6 @@ func (s *Screen) switchBuffer(mode int, toAlt bool) {
 	if s.alt.grid == nil {
 		s.alt.grid = newGrid(s.cols, s.rows)
 	}
-	s.buf.flush()
 	s.buf = &s.alt
 	if mode == modeAltAndCursor {
 		s.main.saved = s.cur
@@ -164,7 +162,7 @@ func (s *Screen) synchronize(on bool) {
 	// Nobody can look before this write ends, so a frame that closes within
 	// it needs no copy of the one before.
 	if !bytes.Contains(s.parser.rest, []byte("\x1b[?2026l")) {
-		view := s.View()
+		view := s.frame(s.cur.x, s.cur.y)
 		s.held = &view
 	}
 	s.modes.synchronized = true

@@ -98,31 +98,85 @@ func (p *parser) unfinished() string {
 
 func (s *Screen) parse(data []byte) {
 	p := &s.parser
+	unseen := len(data) // flood has been through the rest
 	for len(data) > 0 {
 		b, n := data[0], 1
 		switch {
 		case len(p.partial) > 0:
 			n = s.continueRune(b)
-		case p.state == inGround && b >= ' ' && b < del:
-			for n < len(data) && data[n] >= ' ' && data[n] < del {
-				n++
-			}
+		case p.state == inCSI && b >= '0' && b <= ';' && p.intermediate == 0:
+			n = p.scanParams(data)
+		case p.state != inGround:
+			p.rest = data[1:]
+			s.step(b)
+		case b >= ' ' && b < del:
+			n = asciiPrefix(data)
 			s.printASCII(data[:n])
-		case p.state == inGround && b >= utf8.RuneSelf:
-			if !utf8.FullRune(data) {
+		case b >= utf8.RuneSelf:
+			var r rune
+			if r, n = utf8.DecodeRune(data); n == 1 && !utf8.FullRune(data) {
 				p.partial = append(p.partial, data...)
 				return
 			}
-			var r rune
-			r, n = utf8.DecodeRune(data)
 			s.printRune(r)
+		case b == esc && len(data) > 1 && data[1] == '[':
+			n = 2 + s.startCSI(data[2:])
+		case b == '\n':
+			if s.control(b); len(data) <= unseen {
+				taken, seen := s.flood(data[1:])
+				n, unseen = 1+taken, len(data)-1-seen
+			}
+		case b == '\r':
+			s.control(b)
 		default:
-			p.rest = data[1:]
 			s.step(b)
 		}
 		data = data[n:]
 	}
 	p.rest = nil
+}
+
+// startCSI takes as much of a control sequence as is in the usual form, which
+// is mostly all of it, and returns how many bytes that was.
+func (s *Screen) startCSI(data []byte) (n int) {
+	p := &s.parser
+	p.enter(inCSI)
+	if len(data) > 0 && data[0] == '?' {
+		p.prefix, n = '?', 1
+	}
+	if n += p.scanParams(data[n:]); n == len(data) || data[n] < '@' || data[n] >= del || p.invalid {
+		return n
+	}
+	if p.state = inGround; p.prefix != 0 {
+		p.rest = data[n+1:]
+	}
+	s.csi(data[n])
+	return n + 1
+}
+
+// scanParams takes the digits and separators that data starts with.
+func (p *parser) scanParams(data []byte) (n int) {
+	if len(data) == 0 || data[0] < '0' || data[0] > ';' {
+		return 0
+	}
+	if p.count == 0 {
+		p.params[0], p.isSub[0], p.count = 0, false, 1
+	}
+	i := p.count - 1
+	v := p.params[i]
+	for ; n < len(data) && data[n]-'0' <= ';'-'0'; n++ {
+		switch b := data[n]; {
+		case b <= '9':
+			v = min(v*10+int(b-'0'), maxParamValue)
+		case i == maxParams-1:
+			p.invalid = true
+		default:
+			p.params[i], p.isSub[i+1] = v, b == ':'
+			i, v = i+1, 0
+		}
+	}
+	p.params[i], p.count = v, i+1
+	return n
 }
 
 // continueRune adds b to a character that a read cut short. It returns 0 if b
@@ -169,8 +223,9 @@ func (s *Screen) step(b byte) {
 		p.intermediate = b
 	case p.state == inEscape:
 		s.stepEscape(b)
-	case b < '@':
-		p.stepParam(b)
+	case b < '@': // a prefix, or a parameter after an intermediate byte
+		p.invalid = p.invalid || p.intermediate != 0 || p.prefix != 0 || p.count > 0
+		p.prefix = b
 	default:
 		p.state = inGround
 		if !p.invalid {
@@ -194,31 +249,6 @@ func (s *Screen) stepEscape(b byte) {
 		p.state = inString
 	default:
 		s.escape(b)
-	}
-}
-
-func (p *parser) stepParam(b byte) {
-	if p.intermediate != 0 {
-		p.invalid = true
-		return
-	}
-	if b >= '<' {
-		p.invalid = p.invalid || p.prefix != 0 || p.count > 0
-		p.prefix = b
-		return
-	}
-	if p.count == 0 {
-		p.params[0], p.isSub[0], p.count = 0, false, 1
-	}
-	switch {
-	case b <= '9':
-		v := &p.params[p.count-1]
-		*v = min(*v*10+int(b-'0'), maxParamValue)
-	case p.count == maxParams:
-		p.invalid = true
-	default:
-		p.params[p.count], p.isSub[p.count] = 0, b == ':'
-		p.count++
 	}
 }
 

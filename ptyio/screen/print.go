@@ -85,11 +85,11 @@ func (s *Screen) join(r rune) bool {
 	if x < 0 {
 		return false
 	}
-	glyph, id := s.buf.at(x, y)
-	if glyph == spacerGlyph {
+	if s.buf.at(x, y).glyph() == spacerGlyph {
 		x, oldWidth = x-1, 2
-		glyph, id = s.buf.at(x, y)
 	}
+	before := s.buf.at(x, y)
+	glyph, id := before.glyph(), before.style()
 	var room [maxCluster + utf8.UTFMax]byte
 	text := s.table.appendText(room[:0], glyph)
 	at := len(text)

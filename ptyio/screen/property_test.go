@@ -66,11 +66,13 @@ func checkSound(t fataler, x *term) {
 	}
 	for y := range x.rows {
 		cached, row := x.line(x.buf.grid, y), x.buf.meta[y]
-		x.buf.meta[y].line, x.buf.meta[y].used = nil, x.cols
-		if fresh := x.line(x.buf.grid, y); !reflect.DeepEqual(fresh, cached) {
+		x.buf.commit()
+		kept, stored := *row, x.buf.store.used[y]
+		row.fresh, row.used, x.buf.store.used[y] = false, x.cols, x.cols
+		if fresh := x.line(x.buf.grid, y); fresh != cached {
 			t.Fatalf("row %d is cached as %+v but reads %+v", y, cached, fresh)
 		}
-		x.buf.meta[y] = row
+		*row, x.buf.store.used[y] = kept, stored
 		width := 0
 		for c := range cached.cells() {
 			width += c.width
@@ -107,6 +109,42 @@ func TestAnySplitGivesTheSameSoundScreen(t *testing.T) {
 		n := rapid.IntRange(1, 14)
 		checkSplit(t, streams().Draw(t, "stream"), n.Draw(t, "cols"), n.Draw(t, "rows"),
 			n.Draw(t, "piece"), n.Draw(t, "cols2"), n.Draw(t, "rows2"))
+	})
+}
+
+// floods are streams with runs of whole lines among the sequences.
+func floods() *rapid.Generator[[]byte] {
+	line := rapid.SampledFrom([]string{"", "y", "ab ", " ", "a longer line", "\tx", "日本", "\x1b[31mred\x1b[m", "x\x1b[K"})
+	lines := rapid.Custom(func(t *rapid.T) []byte {
+		some := strings.Join(rapid.SliceOfN(line, 1, 3).Draw(t, "lines"), "\r\n") + "\r\n"
+		return []byte(strings.Repeat(some, rapid.IntRange(1, 30).Draw(t, "times")))
+	})
+	part := rapid.Map(rapid.SampledFrom(parts), func(p string) []byte { return []byte(p) })
+	pieces := rapid.SliceOfN(rapid.OneOf(lines, part, lines, part, streams()), 2, 12)
+	return rapid.Map(pieces, func(p [][]byte) []byte { return bytes.Join(p, nil) })
+}
+
+// The plain screen gets a byte at a time and tells vt10x of each, so nothing
+// waits in a draft and no line goes straight to history.
+func TestPuttingOffWorkChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cols, rows := rapid.IntRange(2, 40).Draw(t, "cols"), rapid.IntRange(1, 8).Draw(t, "rows")
+		lazy, plain := newTerm(t, cols, rows), newTerm(t, cols, rows)
+		for piece := range slices.Chunk(floods().Draw(t, "stream"), rapid.IntRange(20, 600).Draw(t, "piece")) {
+			lazy.feed(t, string(piece))
+			for _, b := range piece {
+				plain.feed(t, string([]byte{b}))
+				plain.buf.commit()
+			}
+			switch rapid.IntRange(0, 4).Draw(t, "then") {
+			case 3:
+				lazy.Rest()
+			case 4:
+				checkSame(t, lazy, plain)
+			}
+		}
+		checkSame(t, lazy, plain)
+		checkSound(t, lazy)
 	})
 }
 

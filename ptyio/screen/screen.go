@@ -3,9 +3,10 @@
 //
 // Output is parsed once, here. The cells live in vt10x, one instance each for
 // the main and the alternate screen, which only ever sees the few well-formed
-// sequences that it gets right (grid.go). This front layer owns what vt10x
-// lacks: grapheme clusters, styles, modes, history, reflow and queries. It
-// also encodes input for the modes that the program has set.
+// sequences that it gets right (store.go), and those only when somebody looks
+// (grid.go). This front layer owns what vt10x lacks: grapheme clusters, styles,
+// modes, history, reflow and queries. It also encodes input for the modes that
+// the program has set.
 //
 // A Screen does no I/O, has no clock and is not safe for concurrent use.
 package screen
@@ -30,9 +31,11 @@ type Options struct {
 	Scrollback int    // lines of history; a wrapped line counts once
 	Version    string // reported by XTVERSION
 
-	Reply    func([]byte) // gets each answer to a query, whole, to keep
-	Notify   func(Event)
-	Scrolled func(text string, wrapped bool) // gets each row that leaves the top of the main screen
+	Reply  func([]byte) // gets each answer to a query, whole, to keep
+	Notify func(Event)
+	// Scrolled gets each row that leaves the top of the main screen. The text
+	// is a part of a block of history: clone it to keep it for long.
+	Scrolled func(text string, wrapped bool)
 }
 
 // EventKind says what an Event reports.
@@ -109,7 +112,11 @@ type Screen struct {
 	joining bool  // nothing but text and SGR came since, so it may still grow
 
 	history history
+
+	// Memory that is used again for each row.
 	scratch rowBuilder
+	tiles   []tile
+	packed  []byte
 
 	holds uint64 // counts synchronized frames
 	held  *View  // the frame from before the open one
@@ -161,7 +168,6 @@ func (s *Screen) Write(p []byte) (err error) {
 		}
 	}()
 	s.parse(p)
-	s.buf.flush()
 	return nil
 }
 
@@ -174,11 +180,14 @@ func (s *Screen) View() View {
 	if s.held != nil {
 		return *s.held
 	}
-	lines := s.lines(s.buf.grid)
-	x, y := s.buf.park(s.cur.x, s.cur.y)
+	s.buf.commit()
+	return s.frame(s.buf.store.park(s.cur.x, s.cur.y))
+}
+
+func (s *Screen) frame(x, y int) View {
 	return View{
 		Cols:   s.cols,
-		Lines:  lines,
+		Lines:  s.lines(s.buf.grid),
 		Cursor: Cursor{X: x, Y: y, Visible: s.modes.cursorVisible, Shape: s.modes.cursorShape},
 		Alt:    s.buf == &s.alt,
 	}
@@ -204,7 +213,14 @@ func (s *Screen) Release() {
 
 // Rest tells the screen that its program has gone quiet, so that it may trade
 // time for memory. It changes nothing that can be seen.
-func (s *Screen) Rest() { s.scratch = rowBuilder{} }
+func (s *Screen) Rest() {
+	s.main.rest()
+	if s.alt.grid != nil {
+		s.alt.rest()
+	}
+	s.history.compress()
+	s.scratch, s.tiles, s.packed = rowBuilder{}, nil, nil
+}
 
 func (s *Screen) notify(e Event) {
 	if s.opt.Notify != nil {

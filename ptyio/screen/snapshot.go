@@ -50,6 +50,7 @@ func (s *Screen) Snapshot(withHistory bool) Snapshot {
 func (s *Screen) bufferState(b *buffer) bufferState {
 	state := bufferState{saved: b.saved, kitty: slices.Clone(b.kitty)}
 	if b.grid != nil {
+		b.commit()
 		state.lines = s.lines(b.grid)
 	}
 	return state
@@ -101,19 +102,13 @@ func (s *Screen) restoreBuffer(b *buffer, state bufferState) {
 
 // restoreHistory measures each row again, since widths change with Unicode.
 func (s *Screen) restoreHistory(c *codec) {
-	w := wrapper{s: s, cols: s.cols}
+	w := wrapper{cols: s.cols, history: &s.history}
 	for n := c.count(0, len(c.data)); n > 0; n-- {
 		var l Line
 		if c.line(&l); c.err != nil {
 			return
 		}
-		for cell := range l.cells() {
-			w.place(cell)
-		}
+		w.placeLine(&l)
 		w.emit(l.Wrapped)
-		for _, row := range w.out {
-			s.history.push(row)
-		}
-		w.out = w.out[:0]
 	}
 }

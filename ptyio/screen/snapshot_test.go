@@ -36,7 +36,7 @@ func checkSame(t fataler, got, want *term) {
 	t.Helper()
 	for _, pair := range [][2]any{
 		{got.transcript(), want.transcript()}, {got.all(), want.all()}, {got.View(), want.View()}, {got.Hold(), want.Hold()},
-		{got.replies, want.replies}, {got.events, want.events}, {got.inputs(), want.inputs()},
+		{got.replies, want.replies}, {got.events, want.events}, {got.scrolled, want.scrolled}, {got.inputs(), want.inputs()},
 	} {
 		if !reflect.DeepEqual(pair[0], pair[1]) {
 			t.Fatalf("got %#v, want %#v\nin %q", pair[0], pair[1], want.transcript())
@@ -52,7 +52,7 @@ func TestARestoredScreenGoesOnAsTheOriginalDoes(t *testing.T) {
 		got := restored(t, want.Snapshot(true).Encode())
 		for range 2 {
 			for piece := range slices.Chunk(streams().Draw(t, "stream"), rapid.IntRange(1, 60).Draw(t, "piece")) {
-				want.replies, want.events = nil, nil
+				want.replies, want.events, want.scrolled = nil, nil, nil
 				sn := got.Snapshot(true)
 				got.feed(t, string(piece)) // must not change sn
 				got = restored(t, sn.Encode())
@@ -73,7 +73,7 @@ const storedStream = "one\r\n\x1b[1;4:3;38;2;1;2;3;48;5;9mtwo\x1b[m 日本語 an
 
 func TestStoredSnapshotsStillOpen(t *testing.T) {
 	got, want := restored(t, []byte(readFile(t, "testdata/snapshot.v1"))), newTerm(t, 12, 4, storedStream)
-	want.replies, want.events = nil, nil
+	want.replies, want.events, want.scrolled = nil, nil, nil
 	for _, more := range []string{"", "2m\x0eq\x0f\n\n\n\x1b[?2026l", "\x1b[?1049l\r\tx\x1b[6n"} {
 		got.feed(t, more)
 		want.feed(t, more)

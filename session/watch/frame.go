@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,7 +26,10 @@ type framer struct {
 }
 
 func (f *framer) scroll(text string, wrapped bool) {
-	if text, f.head = f.head+text, ""; wrapped && continues(text) {
+	if f.head != "" {
+		text, f.head = f.head+text, ""
+	}
+	if wrapped && continues(text) {
 		f.head = text
 		return
 	}
@@ -41,10 +45,12 @@ func continues(text string) bool {
 
 func (f *framer) take(v screen.View) detect.Frame {
 	frame := detect.Frame{Cols: v.Cols, Alt: v.Alt, Lines: f.lines, Bytes: f.bytes, Rows: make([]detect.Row, 0, len(v.Lines))}
+	// Scrolled text is a part of a block of history, which it must not keep alive.
 	for i := max(0, f.lines-maxScrolled); i < f.lines; i++ {
-		frame.Scrolled = append(frame.Scrolled, detect.Row{Text: f.scrolled[i%maxScrolled]})
+		frame.Scrolled = append(frame.Scrolled, detect.Row{Text: strings.Clone(f.scrolled[i%maxScrolled])})
 	}
-	f.lines, f.bytes = 0, 0
+	clear(f.scrolled[:min(f.lines, maxScrolled)])
+	f.lines, f.bytes, f.head = 0, 0, strings.Clone(f.head)
 	var row detect.Row
 	if !v.Alt {
 		row.Text = f.head
@@ -88,6 +94,9 @@ func isRed(c screen.Color) bool {
 
 // highlight returns the text that is reversed, or on another background than most of the row.
 func highlight(l *screen.Line) string {
+	if !slices.ContainsFunc(l.Runs, func(r screen.Run) bool { return r.Style.BG != 0 || r.Style.Attrs&screen.Reverse != 0 }) {
+		return ""
+	}
 	widths := make(map[screen.Color]int, 4)
 	var ground screen.Color
 	for _, run := range l.Runs {
