@@ -106,7 +106,7 @@ has exited, 5 refused.`,
 			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
 			a.interruptVerb(), a.ackVerb(), a.muteVerb(), a.logVerb(),
 		}},
-		{groupTeams, "Teams:", []*cobra.Command{a.workflowVerb()}},
+		{groupTeams, "Teams:", []*cobra.Command{a.upVerb(), a.downVerb(), a.workflowVerb(), a.diffVerb(), a.worktreeVerb()}},
 		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
 		{groupOther, "Workspace and set-up:", []*cobra.Command{a.infoVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb()}},
 	} {

@@ -7,6 +7,7 @@ import (
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/session/server"
+	"tiller/session/workflow/job"
 )
 
 var errInternal = errors.New("this verb is only for tiller's own use; see `tiller --help`")
@@ -21,6 +22,8 @@ func internalVerb(args []string) (run func(args []string) error, ok bool) {
 		return func([]string) error { return keeper.Run() }, true
 	case server.Verb:
 		return runServer, true
+	case job.Verb:
+		return job.Main, true
 	case demo.Verb:
 		return demo.Run, true
 	}

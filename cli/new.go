@@ -18,6 +18,7 @@ func (a *app) newVerb() *cobra.Command {
 	var (
 		dir, size, profile, prompt string
 		env                        []string
+		tree                       worktreeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "new [NAME] -- CMD...",
@@ -53,6 +54,9 @@ your directory and environment. Without NAME it is named after the program.`,
 				return err
 			}
 			defer c.Close()
+			if err := tree.move(cmd.Context(), c, &spec); err != nil {
+				return err
+			}
 			agent, err := c.Spawn(cmd.Context(), spec)
 			if err != nil {
 				return err
@@ -66,6 +70,7 @@ your directory and environment. Without NAME it is named after the program.`,
 	flags.StringVar(&size, "size", "", "the terminal's `COLSxROWS` until a console shows it (default 120x40)")
 	flags.StringVar(&profile, "profile", "", "detect with this `PROFILE`, whatever runs in the pane")
 	flags.StringVar(&prompt, "prompt", "", "queue this `TEXT` as its first prompt")
+	tree.add(cmd)
 	return cmd
 }
 

@@ -19,6 +19,8 @@ const (
 	Restart   Action = "restart"
 	Rename    Action = "rename"
 	Explain   Action = "explain"
+	Diff      Action = "diff"
+	Workflow  Action = "workflow"
 	Ack       Action = "ack"
 	Scroll    Action = "scroll"
 	Reset     Action = "reset"
@@ -66,6 +68,8 @@ var Commands = []Command{
 	{Palette, "list all commands", "commands", []string{":"}},
 	{Help, "show the keys", "help", []string{"?"}},
 	{Wall, "show the wall of cards", "wall", []string{"v"}},
+	{Diff, "show the agent's diff", "diff", []string{"g"}},
+	{Workflow, "show the workflow's steps", "", []string{"f"}},
 	{Mark, "mark it for a prompt", "", []string{"m"}},
 	{Queue, "edit queued prompts", "", []string{"u"}},
 	{Left, "focus left", "", []string{"left", "h"}},

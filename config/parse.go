@@ -69,6 +69,7 @@ func newReader() *reader {
 		"thresholds.loop_repeats": integer(&s.Thresholds.LoopRepeats, 2, maxRepeats),
 	}
 	r.addSteering()
+	maps.Copy(r.setters, s.Worktree.setters())
 	for _, c := range Commands {
 		r.setters["keys."+string(c.Action)] = func(v value) error { return r.bind(c.Action, v) }
 	}
@@ -79,7 +80,7 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"approve", "env", "keys", "notify", "policy", "policy.step", "thresholds"}
+		tables := []string{"approve", "env", "keys", "notify", "policy", "policy.step", "thresholds", "worktree"}
 		if name == "policy" || name == "policy.step" {
 			return r.openPolicyTable(name, e)
 		}

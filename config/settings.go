@@ -43,6 +43,7 @@ type Settings struct {
 	Thresholds  Thresholds        `json:"thresholds"   toml:"thresholds"`
 	Keys        map[Action][]Key  `json:"keys"         toml:"keys"`
 	Env         map[string]string `json:"env"          toml:"env"`
+	Worktree    Worktree          `json:"worktree" toml:"worktree"`
 	Notify      Notify            `json:"notify" toml:"notify"`
 	Approve     Approve           `json:"approve" toml:"approve"`
 	Policies    []Policy          `json:"policy" toml:"policy,omitempty"`
@@ -78,6 +79,7 @@ func Defaults() *Settings {
 		},
 		Keys:     map[Action][]Key{},
 		Env:      map[string]string{},
+		Worktree: Worktree{Copy: []string{}},
 		Notify:   Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
 		Approve:  Approve{Agents: "all", Allow: []string{}},
 		Policies: []Policy{},

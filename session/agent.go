@@ -36,6 +36,7 @@ type Agent struct {
 	mu              sync.Mutex
 	name            string
 	project, branch string
+	changes         *wire.Changes
 	run             *run
 	taps            map[*tap]bool
 	queue           []*prompt

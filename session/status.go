@@ -67,7 +67,7 @@ func (a *Agent) publish() {
 		Argv: a.argv(), Cwd: string(a.spec.Cwd), Branch: orNil(a.branch), PID: r.child.PID,
 		State: wire.State(v.State), StateSince: r.wallClock(v.Since),
 		Stuck: r.stuckOf(v.Stuck), Dialog: r.dialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
-		Queued: len(a.queue), Muted: a.muted,
+		Queued: len(a.queue), Muted: a.muted, Origin: a.spec.Origin, Changes: a.changes,
 	}
 	if r.exit != nil {
 		info.ExitCode, info.Signal = r.exit.Code, orNil(r.exit.Signal)
@@ -208,6 +208,7 @@ func (a *Agent) Explain() wire.Explanation {
 // RefreshBranch looks up the agent's project and branch again.
 func (a *Agent) RefreshBranch() {
 	project, branch := repo.Describe(string(a.spec.Cwd))
+	project = cmp.Or(a.spec.Project, project)
 	if info := a.Info(); reflect.DeepEqual(info.Project, orNil(project)) && reflect.DeepEqual(info.Branch, orNil(branch)) {
 		return
 	}

@@ -52,6 +52,8 @@ func (m *model) do(action config.Action) {
 		}
 	case config.Inbox:
 		m.inbox = &inbox.Model{}
+	case config.Workflow:
+		m.openRun()
 	case config.Queue:
 		m.openQueue()
 	case config.Attention:
@@ -161,6 +163,8 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		m.openRename(e)
 	case config.Explain:
 		m.openExplanation(e)
+	case config.Diff:
+		m.openDiff(e)
 	case config.Scroll:
 		if p, ok := m.grid.Showing(e.ID); ok && p.Scroll != nil {
 			p.Scroll.Peek = false

@@ -80,6 +80,7 @@ type model struct {
 	status    bars.Status
 	dialog    dialog.Dialog
 	notice    notice
+	workflows workflows
 	keyboard  keyboard
 	pointer   pointer
 	clipboard clipboard
@@ -191,6 +192,9 @@ func (m *model) event(e wire.Event) {
 	case e.Kind == wire.KindFrame && e.Frame != nil:
 		m.grid.Pane(e.ID).Apply(e.Frame)
 	case e.Kind == wire.KindRoster && e.Roster != nil:
+		if !m.loaded {
+			m.fetchRuns()
+		}
 		old := m.roster
 		m.roster, m.loaded = old.Apply(e.Roster), true
 		m.keepFocus(old)
@@ -200,6 +204,8 @@ func (m *model) event(e wire.Event) {
 		m.inform(string(e.Text))
 	case e.Kind == wire.KindNotify:
 		m.notify(e)
+	case e.Kind == wire.KindRun, e.Kind == wire.KindStep:
+		m.runChanged(e)
 	case e.Kind == wire.KindStopped:
 		m.outcome = Stopped
 	}

@@ -81,7 +81,7 @@ func (m *model) body(now time.Time) []string {
 	if area.X > 0 {
 		for y, row := range m.sidebar.View(bars.SidebarLook{
 			Roster: m.roster, Theme: m.theme, Focus: m.grid.Focus(), Width: area.X, Height: area.H, Now: now.Truncate(time.Second),
-			Marks: m.marks,
+			Marks: m.marks, Runs: m.workflows.list,
 		}, m.marked) {
 			builders[y].WriteString(row)
 		}
@@ -147,5 +147,6 @@ func (m *model) statusBar() string {
 	} else if pages > 1 {
 		look.Mode = fmt.Sprintf("page %d/%d", page, pages)
 	}
+	look.Mode = strings.TrimSpace(look.Mode + "  " + m.runStatus())
 	return m.status.View(look)
 }

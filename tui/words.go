@@ -37,6 +37,9 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 		} else if a.Stuck != nil {
 			alert = "stuck, " + a.Stuck.Reason + ": " + alert
 		}
+		if alert == "" {
+			alert = e.Overlaps()
+		}
 		if a.Branch != nil {
 			place += " (" + *a.Branch + ")"
 		}

@@ -19,6 +19,7 @@ import (
 	"tiller/session"
 	"tiller/session/notify"
 	"tiller/session/policy"
+	"tiller/session/team"
 	"tiller/session/wire"
 )
 
@@ -44,6 +45,7 @@ type server struct {
 	mode     Mode
 	version  string
 	ws       *session.Workspace
+	team     *team.Team
 	listener net.Listener
 	consoles consoles
 
@@ -94,6 +96,8 @@ func Run(paths config.Workspace, mode Mode, version string) error {
 	standing, s.endPolicies = context.WithCancel(context.Background())
 	go notifier.Run(standing)
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
+	s.team = team.New(s.ws, team.Options{Paths: paths, Tell: s.consoles.tell, Notify: notifier.Say, Watched: func() bool { return len(s.consoles.all()) > 0 }})
+	s.serving.Go(func() { s.team.Run(standing) })
 	s.serving.Go(s.accept)
 	s.doChores(ctx)
 	err = s.stop()
@@ -154,7 +158,7 @@ func (s *server) unwanted() bool {
 	case s.mode == Throwaway:
 		return s.visited || idle > firstClientTimeout
 	default:
-		return idle > idleTimeout && len(s.ws.Agents()) == 0
+		return idle > idleTimeout && len(s.ws.Agents()) == 0 && !s.team.Runner.Busy()
 	}
 }
 
@@ -163,6 +167,7 @@ func (s *server) unwanted() bool {
 func (s *server) stop() error {
 	s.stopOnce.Do(func() {
 		s.endPolicies()
+		s.team.Runner.Stop()
 		s.stopErr = s.ws.Stop()
 		_ = s.listener.Close()
 		// The lock's file stays, unless nobody will use this id again: two

@@ -46,6 +46,8 @@ type Agent struct {
 	Snoozed  bool       `json:"snoozed,omitempty"`   // the operator has put off what it needs
 	WaitsFor string     `json:"waits_for,omitempty"` // what holds up its next prompt
 	HeldTill *time.Time `json:"held_till,omitempty"` // when that is only a time
+	Origin   *Origin    `json:"origin,omitempty"`
+	Changes  *Changes   `json:"changes,omitempty"` // in a repository where some agent has a worktree
 }
 
 // Failed reports whether the agent has exited with an error, and not in one of

@@ -59,6 +59,9 @@ type Event struct {
 	Frame  *Frame    `json:"frame,omitempty"`
 	Title  string    `json:"title,omitempty"`
 	Text   Bytes     `json:"text,omitempty"`
+	RunID  int       `json:"run_id,omitempty"`
+	Run    *Run      `json:"run,omitempty"`
+	Step   *Step     `json:"step,omitempty"`
 }
 
 // Roster is a change to the set of agents.

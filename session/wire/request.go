@@ -77,6 +77,10 @@ type Spec struct {
 	Rows    int    `json:"rows,omitempty"`
 	Profile string `json:"profile,omitempty"` // pins detection
 	Prompt  string `json:"prompt,omitempty"`  // queued as its first
+
+	Project string  `json:"project,omitempty"` // in place of the name of its git work tree
+	Origin  *Origin `json:"origin,omitempty"`
+	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
 }
 
 // Read asks for an agent's screen.

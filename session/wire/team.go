@@ -7,15 +7,21 @@ const (
 	TypeStartRun       Type = "start_run"       // StartRun; Run
 	TypeResumeRun      Type = "resume_run"      // ResumeRun; Run
 	TypeCancelRun      Type = "cancel_run"      // RunID; Run
-	TypeRuns           Type = "list_runs"       // none; Runs
+	TypeRuns           Type = "list_runs"       // ListRuns; Runs
 	TypeStepOutput     Type = "read_step"       // ReadStep; StepOutput
 	TypeDiff           Type = "read_diff"       // Target; Diff
 	TypeRemoveWorktree Type = "remove_worktree" // RemoveWorktree; none
 )
 
+// The kinds of event about workflows.
+const (
+	KindRun  Kind = "run"  // RunID and Run: it has started, ended or come to a preflight check
+	KindStep Kind = "step" // RunID and Step
+)
+
 // StartRun starts a workflow.
 type StartRun struct {
-	File    Bytes      `json:"file"` // absolute; only a label, as the server reads Source
+	File    Bytes      `json:"file"` // absolute; the server takes its text from Source
 	Source  Bytes      `json:"source"`
 	Name    string     `json:"name,omitempty"` // of one of the file's workflows; the first if empty
 	Cwd     Bytes      `json:"cwd"`
@@ -35,11 +41,11 @@ type RunID struct {
 }
 
 // ResumeRun goes on with a run that failed or was cancelled. Steps that have
-// completed, which are told by their names, are not repeated.
+// completed, which are told by their names, are not repeated. The workflow is
+// read from its file again, if that is still there.
 type ResumeRun struct {
 	RunID
-	Source  Bytes      `json:"source,omitempty"` // replaces the workflow's text
-	Vars    []Variable `json:"vars,omitempty"`   // are added to its variables
+	Vars    []Variable `json:"vars,omitempty"` // are added to its variables
 	Environ []Bytes    `json:"environ,omitempty"`
 }
 
@@ -95,6 +101,12 @@ type Step struct {
 	EndedAt   *time.Time `json:"ended_at"`
 }
 
+// ListRuns asks for every run, unless one of its fields is set.
+type ListRuns struct {
+	ID      int  `json:"id,omitempty"`
+	Current bool `json:"current,omitempty"` // those that are running, and the one that ended last
+}
+
 // Runs are oldest first.
 type Runs struct {
 	Runs []Run `json:"runs"`
@@ -109,6 +121,12 @@ type ReadStep struct {
 // StepOutput is what a command printed on standard output, or what an agent answered.
 type StepOutput struct {
 	Text Bytes `json:"text"`
+}
+
+// Origin is the entry of a project's file that an agent was started from.
+type Origin struct {
+	File  Bytes  `json:"file"`
+	Entry string `json:"entry"`
 }
 
 // Changes sums up an agent's diff.

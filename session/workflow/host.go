@@ -9,8 +9,8 @@ import (
 
 // Host is what a runner needs of its workspace.
 type Host interface {
-	// Start opens a pane in a project, with a name that is or resembles spec.Name.
-	Start(project string, spec wire.Spec) (Pane, error)
+	// Start opens a pane, with a name that is or resembles spec.Name.
+	Start(spec wire.Spec) (Pane, error)
 	// Find returns the pane with an id, or else with this entry in its spec's Env, or nil.
 	Find(id, entry string) Pane
 	// Follow wakes a channel whenever a pane comes, goes or changes its Info.

@@ -66,9 +66,9 @@ func (r *run) open(ctx context.Context, p pane, command func() (argv []string, e
 		if err != nil {
 			return nil, err
 		}
-		opened, err = r.host.Start(r.flow.Name, wire.Spec{
+		opened, err = r.host.Start(wire.Spec{
 			Name: config.NameFrom(p.name), CLI: wire.Bytes(argv[0]), Args: wire.Convert[wire.Bytes](argv[1:]), Cwd: wire.Bytes(p.dir),
-			Environ: r.Request.Environ, Env: wire.Convert[wire.Bytes](append(p.env, r.tag(*p.ref))),
+			Project: config.NameFrom(r.flow.Name), Environ: r.Request.Environ, Env: wire.Convert[wire.Bytes](append(p.env, r.tag(*p.ref))),
 		})
 		if err != nil {
 			return nil, err

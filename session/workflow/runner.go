@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"tiller/config"
 	"tiller/session/internal/launch"
@@ -172,7 +173,15 @@ func (rn *Runner) Resume(resume wire.ResumeRun) (wire.Run, error) {
 		return wire.Run{}, refusal(wire.CodeRefused, "run %d is %s, so there is nothing to resume; `tiller workflow status %[1]d` shows it", r.ID, state)
 	}
 	req := r.Request
-	req.Source, req.Vars, req.Environ = cmp.Or(resume.Source, req.Source), slices.Concat(req.Vars, resume.Vars), resume.Environ
+	req.Vars, req.Environ = slices.Concat(req.Vars, resume.Vars), resume.Environ
+	// The file may have been mended. One that came through a pipe cannot be read again.
+	if info, err := os.Stat(string(req.File)); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(string(req.File), "/dev/") {
+		source, err := config.ReadFile(string(req.File))
+		if err != nil {
+			return wire.Run{}, err
+		}
+		req.Source = wire.Bytes(source)
+	}
 	flow, err := prepare(req)
 	if err = cmp.Or(err, rn.admit(req)); err != nil {
 		return wire.Run{}, err
@@ -221,15 +230,40 @@ func (rn *Runner) Stop() {
 	group.Wait()
 }
 
-// Runs returns the runs, oldest first.
-func (rn *Runner) Runs() []wire.Run {
+// List returns runs, oldest first.
+func (rn *Runner) List(list wire.ListRuns) (wire.Runs, error) {
 	rn.mu.Lock()
 	defer rn.mu.Unlock()
-	runs := []wire.Run{}
-	for _, r := range rn.runs {
-		runs = append(runs, r.status())
+	if list.ID != 0 {
+		r, err := rn.find(list.ID)
+		if err != nil {
+			return wire.Runs{}, err
+		}
+		return wire.Runs{Runs: []wire.Run{r.status()}}, nil
 	}
-	return runs
+	runs, lastEnd := []wire.Run{}, time.Time{}
+	for _, r := range rn.runs {
+		run := r.status()
+		if runs = append(runs, run); run.EndedAt != nil && run.EndedAt.After(lastEnd) {
+			lastEnd = *run.EndedAt
+		}
+	}
+	return wire.Runs{Runs: slices.DeleteFunc(runs, func(r wire.Run) bool { return list.Current && r.EndedAt != nil && r.EndedAt.Before(lastEnd) })}, nil
+}
+
+// Busy reports whether any run is running.
+func (rn *Runner) Busy() bool { return rn.Uses(func(string) bool { return true }) }
+
+// Uses reports whether a running workflow has its directory, or one of its worktrees, where holds says.
+func (rn *Runner) Uses(holds func(dir string) bool) bool {
+	rn.mu.Lock()
+	defer rn.mu.Unlock()
+	return slices.ContainsFunc(rn.runs, func(r *run) bool {
+		run := r.status()
+		return run.State == wire.ProgressRunning && (holds(string(run.Cwd)) || slices.ContainsFunc(run.Steps, func(s wire.Step) bool {
+			return s.Type == typeWorktree && holds(r.output(s.Name))
+		}))
+	})
 }
 
 // Output returns what a step has given.

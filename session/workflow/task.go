@@ -217,7 +217,7 @@ func (t *task) makeWorktree(ctx context.Context) (err error) {
 	if err = cmp.Or(err, os.MkdirAll(dir, 0o700)); err != nil {
 		return err
 	}
-	_, made, err := worktree.Make(ctx, req)
+	made, err := worktree.Make(ctx, req)
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}

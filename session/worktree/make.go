@@ -22,40 +22,44 @@ const BranchPrefix = "tiller/"
 
 // Request describes a tree.
 type Request struct {
-	config.Worktree        // its paths to copy start from Dir
-	Dir             string // any directory of the checkout to start from
-	Branch          string
-	Existing        bool   // the branch must exist
-	Path            string // empty for a place in tiller's own folder
+	config.Worktree
+	From     string // where the patterns to copy start and the set-up runs; Dir if empty or in another checkout
+	Dir      string // any directory of the checkout to start from
+	Branch   string
+	Existing bool   // the branch must exist
+	Path     string // empty for a place in tiller's own folder
 
 	Environ []string  // of the set-up command
 	Output  io.Writer // gets that command's output, and remarks
 }
 
-// Make returns tiller's tree for a branch, which it makes and sets up unless that
-// has been done. It also returns the directory there that matches req.Dir.
-func Make(ctx context.Context, req Request) (t *Tree, dir string, err error) {
+// Make makes and sets up tiller's tree for a branch, unless that has been done.
+// It returns the directory there that matches req.Dir.
+func Make(ctx context.Context, req Request) (dir string, err error) {
 	from, err := Locate(ctx, req.Dir)
 	if errors.Is(err, ErrNoRepository) {
-		return nil, "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
+		return "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
 	} else if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	prefix, err := git{ctx: ctx, dir: req.Dir}.line("rev-parse", "--show-prefix")
+	inside, _ := from.relative(req.Dir)
+	prefix, ok := from.relative(req.From)
+	if !ok {
+		prefix = inside
+	}
+	t, err := from.add(ctx, req)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	if t, err = from.add(ctx, req); err != nil {
-		return nil, "", err
-	}
-	dir = filepath.Join(t.Root, prefix)
-	if err := os.MkdirAll(dir, 0o777); err != nil { // git has no empty or untracked folders
-		return nil, "", err
+	for _, folder := range []string{inside, prefix} { // git has no empty or untracked folders
+		if err := os.MkdirAll(filepath.Join(t.Root, folder), 0o777); err != nil {
+			return "", err
+		}
 	}
 	if err := t.setUp(ctx, req, from.Root, prefix); err != nil {
-		return nil, "", fmt.Errorf("%w; the worktree is kept at %s, and is set up again on the next try", err, t.Root)
+		return "", fmt.Errorf("%w; the worktree is kept at %s, and is set up again on the next try", err, t.Root)
 	}
-	return t, dir, nil
+	return filepath.Join(t.Root, inside), nil
 }
 
 // lock takes turns with other processes. git's own locks fail instead of waiting.

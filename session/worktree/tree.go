@@ -103,11 +103,16 @@ func List() (trees []*Tree) {
 
 // Holds reports whether a directory is in the checkout.
 func (c Checkout) Holds(dir string) bool {
+	_, ok := c.relative(dir)
+	return ok
+}
+
+func (c Checkout) relative(dir string) (rel string, inside bool) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
 	rel, err := filepath.Rel(c.Root, dir)
-	return err == nil && filepath.IsLocal(rel)
+	return rel, err == nil && filepath.IsLocal(rel)
 }
 
 func (c Checkout) missing() bool {

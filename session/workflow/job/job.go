@@ -70,8 +70,16 @@ func Finished(dir string) (result Result, ok bool) {
 	return result, err == nil && json.Unmarshal(data, &result) == nil && result.V == version
 }
 
-// Run runs the order in a folder, and returns the status for the pane to exit with.
-func Run(dir string) (status int, err error) {
+// Main runs the order in the folder that args names, and exits as its command did.
+func Main(args []string) error {
+	status, err := run(filepath.Join(args...))
+	if err == nil {
+		os.Exit(status)
+	}
+	return err
+}
+
+func run(dir string) (status int, err error) {
 	var order Order
 	data, err := os.ReadFile(filepath.Join(dir, orderFile))
 	if err != nil || json.Unmarshal(data, &order) != nil || order.V != version || len(order.Argv) == 0 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tiller/tui/internal/roster"
+	"tiller/tui/internal/runs"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
@@ -27,6 +28,7 @@ func SidebarWidth(terminal int) int {
 // SidebarLook is what the sidebar is drawn from.
 type SidebarLook struct {
 	Roster        *roster.Roster
+	Runs          *runs.List
 	Theme         *theme.Theme
 	Focus         string
 	Marks         int // changes when the marked agents do
@@ -68,6 +70,7 @@ func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 	if more := len(look.Roster.All) - len(s.listed); more > 0 {
 		s.rows = append(s.rows, text.Fit(look.Theme.Muted.Render(fmt.Sprintf("   and %d more", more)), look.Width))
 	}
+	s.addTeam()
 	for len(s.rows) < look.Height {
 		s.rows = append(s.rows, text.Spaces(look.Width))
 	}

@@ -28,6 +28,9 @@ type Dialog interface {
 	Content(t *theme.Theme, width, height int) Content
 }
 
+// Wide is a Dialog that takes the whole width.
+type Wide interface{ Wide() }
+
 // Content is the inside of a dialog's box.
 type Content struct {
 	Title, Keys string
@@ -36,7 +39,9 @@ type Content struct {
 
 // View draws a dialog in a box that fits an area of this size.
 func View(d Dialog, t *theme.Theme, width, height int) []string {
-	width = min(width, maxWidth)
+	if _, wide := d.(Wide); !wide {
+		width = min(width, maxWidth)
+	}
 	c := d.Content(t, width-padding, height-2)
 	lines := lipgloss.DoubleBorder()
 	edge := func(left, label, right string) string {

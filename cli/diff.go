@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/tui"
+)
+
+func (a *app) diffVerb() *cobra.Command {
+	var stat bool
+	cmd := &cobra.Command{
+		Use:   "diff NAME",
+		Short: "Show what has changed in an agent's checkout",
+		Long: `Show what has changed in an agent's checkout, new files included. In a worktree
+of tiller's that is everything since it left its base, committed or not, and
+elsewhere everything since HEAD. Piped, it is a patch for git apply.`,
+		Example:           "  tiller diff api\n  tiller diff api --stat",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeAgent,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
+				d, err := c.Diff(cmd.Context(), agent)
+				if err != nil {
+					return err
+				}
+				if a.json {
+					return printJSON(d)
+				}
+				for _, warning := range tui.DiffWarnings(d) {
+					defer warn("warning: " + warning) // where it is still in sight
+				}
+				return a.printDiff(d, stat)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&stat, "stat", false, "list only the files, with the lines added and removed")
+	return cmd
+}
+
+func (a *app) printDiff(d wire.Diff, stat bool) error {
+	switch {
+	case stat:
+		var rows [][]string
+		for _, f := range d.Files {
+			rows = append(rows, []string{fmt.Sprint("+", f.Added), fmt.Sprint("-", f.Removed), tui.Clean(f.Path)})
+		}
+		return printLines(columns(rows))
+	case !term.IsTerminal(os.Stdout.Fd()):
+		return printText(string(d.Patch))
+	case len(d.Files) == 0:
+		return printLines([]string{"no changes against " + tui.Clean(d.Base)})
+	}
+	return showStyled(a, d, tui.Patch(d))
+}
+
+// printText gives a pipe the exact bytes, and a terminal no control characters.
+func printText(text string) error {
+	if text != "" && term.IsTerminal(os.Stdout.Fd()) {
+		return printLines(cleanLines(strings.Split(strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\t", "    "), "\n")))
+	}
+	_, err := os.Stdout.WriteString(text)
+	return err
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/tui"
+)
+
+// progress prints a run as it goes: on a terminal a table that is redrawn, and otherwise a line for each change.
+type progress struct {
+	live  bool
+	drawn int // rows of the table
+	said  map[string]string
+}
+
+func (p *progress) print(run wire.Run) {
+	now, lines := time.Now(), []string{}
+	if !p.live {
+		news := func(subject, state, line string) {
+			if p.said[subject] != state {
+				p.said[subject], lines = state, append(lines, line)
+			}
+		}
+		if run.State == wire.ProgressRunning {
+			news("", "started", tui.RunHeading(run, now))
+		}
+		for _, s := range run.Steps {
+			if s.State != wire.ProgressPending {
+				news("step "+s.Name, fmt.Sprint(s.State, max(s.Attempt, 1), deref(s.Detail)), tui.StepLine(run, s, now))
+			}
+		}
+		if run.State != wire.ProgressRunning {
+			lines = append(lines, tui.RunHeading(run, now))
+		}
+	} else {
+		width, height, _ := term.GetSize(os.Stdout.Fd())
+		if lines = tui.RunLines(run, len(run.Steps), now); run.State == wire.ProgressRunning {
+			lines = append(tui.RunLines(run, height-4, now), "`tiller` shows the panes; Ctrl+C leaves the run going")
+			for i := range lines { // a row that wrapped could not be erased
+				lines[i] = ansi.Truncate(lines[i], width-1, "…")
+			}
+		}
+		if p.drawn > 0 {
+			fmt.Print("\r" + ansi.CursorUp(p.drawn) + ansi.EraseScreenBelow)
+		}
+		p.drawn = len(lines)
+	}
+	if len(lines) > 0 {
+		_, _ = lipgloss.Println(strings.Join(lines, "\n")) // the run matters more than its display
+	}
+}
+
+// followRun shows a run until it ends, and fails unless it has completed.
+func (a *app) followRun(ctx context.Context, run wire.Run) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	p := progress{live: term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb", said: map[string]string{}}
+	err := a.watchRun(ctx, run.ID, func(latest wire.Run) {
+		if run = latest; !a.json {
+			p.print(run)
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return fmt.Errorf("run %d goes on; `tiller workflow status %[1]d --follow` shows it, `tiller workflow cancel %[1]d` ends it", run.ID)
+	case err != nil:
+		return err
+	case run.State == wire.ProgressCompleted:
+		return show(a, run)
+	case a.json:
+		return errors.Join(errReported, printJSON(run))
+	}
+	return fmt.Errorf("%s\n`tiller workflow resume %d` goes on from there", deref(run.Detail), run.ID)
+}
+
+// watchRun calls see on each change of a run, and each second, until the run has ended.
+func (a *app) watchRun(ctx context.Context, id int, see func(wire.Run)) error {
+	return a.withServer(ctx, func(c *client.Client) error {
+		for {
+			runs, err := c.Runs(ctx, wire.ListRuns{ID: id})
+			if err != nil {
+				return err
+			}
+			if see(runs[0]); runs[0].State != wire.ProgressRunning {
+				return nil
+			}
+			time.Sleep(100 * time.Millisecond)
+		}
+	})
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tiller/config"
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/session/worktree"
+	"tiller/tui"
+)
+
+// What up did about an agent.
+const (
+	upStarted = "started"
+	upRunning = "running"
+	upFailed  = "failed"
+)
+
+type upResult struct {
+	Name   string      `json:"name"`
+	Result string      `json:"result"`
+	Reason *string     `json:"reason"`
+	Agent  *wire.Agent `json:"agent"`
+}
+
+func (a *app) upVerb() *cobra.Command {
+	var detach bool
+	cmd := &cobra.Command{
+		Use:   "up [FILE]",
+		Short: "Start a project's agents, and open the console",
+		Long: `Start the agents of a project's tiller.toml that are not running, each named
+PROJECT.NAME, and open the console. Paths start from the file's folder.
+
+  name = "shop"              # default: the folder's name
+
+  [[agent]]
+  name = "api"
+  command = "claude"         # or a list, which no shell reads
+  cwd = "services/api"
+  env = { PORT = "8080" }
+  prompt = "Read TODO.md and start on the first item."
+  worktree = true            # on the branch tiller/shop.api, or branch = "..."
+  restart = "on-failure"     # or "always", or "never"
+
+  [worktree]                 # for each new worktree
+  copy = [".env"]
+  setup = "npm ci"`,
+		Example: "  tiller up\n  tiller up -d ~/shop/tiller.toml",
+		Args:    takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := config.FindProject(strings.Join(args, ""))
+			if err != nil {
+				return asUsage(err)
+			}
+			project, err := config.LoadProject(file)
+			if _, settingsErr := config.Load(); err != nil || settingsErr != nil {
+				return asUsage(errors.Join(err, settingsErr))
+			}
+			if err := a.withServer(cmd.Context(), func(c *client.Client) error { return a.up(cmd.Context(), c, project) }); err != nil {
+				return err
+			}
+			if detach || a.json || tui.CheckTerminal() != nil || os.Getenv(config.EnvAgentID) != "" {
+				return nil
+			}
+			return a.attach(cmd, nil)
+		},
+	}
+	cmd.Flags().BoolVarP(&detach, "detach", "d", false, "do not open the console")
+	return cmd
+}
+
+func (a *app) up(ctx context.Context, c *client.Client, project *config.Project) (failures error) {
+	agents, err := c.List(ctx, wire.List{})
+	if err != nil {
+		return err
+	}
+	for _, agent := range agents {
+		if from := agent.Origin; from != nil && deref(agent.Project) == project.Name && string(from.File) != project.File {
+			return refusal(wire.CodeRefused, "this workspace already has a project named %q, from %s; give this one another with name = \"...\" at the top of %s",
+				project.Name, from.File, project.File)
+		}
+	}
+	results := []upResult{}
+	for _, member := range project.Agents {
+		r := upResult{Name: project.AgentName(member)}
+		if r.Agent, r.Result, err = bringUp(ctx, c, project, member, agents); err != nil {
+			r.Result, r.Reason = upFailed, new(err.Error())
+			failures = errors.Join(failures, fmt.Errorf("%s:%d: %s was not started: %w", project.File, member.Line, r.Name, err))
+		} else if !a.json {
+			fmt.Println(map[string]string{upStarted: "started " + r.Name, upRunning: r.Agent.Name + " is already running"}[r.Result])
+		}
+		results = append(results, r)
+	}
+	return a.partly(show(a, results), failures)
+}
+
+// bringUp knows an agent by its entry in the file, so a rename does not start it twice.
+func bringUp(ctx context.Context, c *client.Client, project *config.Project, member *config.ProjectAgent, agents []wire.Agent) (*wire.Agent, string, error) {
+	origin := wire.Origin{File: wire.Bytes(project.File), Entry: member.Name}
+	ours := func(a wire.Agent) bool { return a.Origin != nil && *a.Origin == origin }
+	old := slices.IndexFunc(agents, ours)
+	if old >= 0 && agents[old].State != wire.Exited {
+		return &agents[old], upRunning, nil
+	}
+	argv := wire.Convert[wire.Bytes](member.Command)
+	spec := wire.Spec{
+		Name: project.AgentName(member), CLI: argv[0], Args: argv[1:], Cwd: wire.Bytes(member.Cwd),
+		Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](member.Env),
+		Profile: strings.ToLower(member.Profile), Prompt: member.Prompt, Project: project.Name, Origin: &origin, Restart: member.Restart,
+	}
+	folder := filepath.Dir(project.File)
+	if member.Worktree {
+		if err := moveToWorktree(ctx, &spec, worktree.Request{Worktree: project.Worktree, Branch: member.Branch, From: folder}); err != nil {
+			return nil, "", err
+		}
+	}
+	// A program's path starts from the agent's directory, as in a shell, or else from the file's.
+	if program := member.Command[0]; strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		if _, err := os.Stat(filepath.Join(member.Cwd, program)); err != nil {
+			spec.CLI = wire.Bytes(filepath.Join(folder, program))
+		}
+	}
+	if old >= 0 {
+		_, _ = c.Release(ctx, wire.Target{ID: agents[old].ID}) // if it stays, its name is refused
+	}
+	agent, err := c.Spawn(ctx, spec)
+	if err == nil {
+		return &agent, upStarted, nil
+	}
+	// Another up may have got there first.
+	if now, listErr := c.List(ctx, wire.List{Select: spec.Name}); listErr == nil && len(now) == 1 && ours(now[0]) && now[0].State != wire.Exited {
+		return &now[0], upRunning, nil
+	}
+	return nil, "", err
+}

@@ -1,0 +1,44 @@
+package client
+
+import (
+	"context"
+
+	"tiller/session/wire"
+)
+
+// StartRun starts a workflow. The run goes on in the server, with or without this client.
+func (c *Client) StartRun(ctx context.Context, start wire.StartRun) (wire.Run, error) {
+	return call[wire.Run](ctx, c, wire.TypeStartRun, start)
+}
+
+// ResumeRun goes on with a run that failed or was cancelled.
+func (c *Client) ResumeRun(ctx context.Context, resume wire.ResumeRun) (wire.Run, error) {
+	return call[wire.Run](ctx, c, wire.TypeResumeRun, resume)
+}
+
+// CancelRun ends a run, and returns once its steps have stopped.
+func (c *Client) CancelRun(ctx context.Context, run wire.RunID) (wire.Run, error) {
+	return call[wire.Run](ctx, c, wire.TypeCancelRun, run)
+}
+
+// Runs returns runs of workflows, oldest first.
+func (c *Client) Runs(ctx context.Context, list wire.ListRuns) ([]wire.Run, error) {
+	result, err := call[wire.Runs](ctx, c, wire.TypeRuns, list)
+	return result.Runs, err
+}
+
+// StepOutput returns what a step of a run has given.
+func (c *Client) StepOutput(ctx context.Context, read wire.ReadStep) (wire.StepOutput, error) {
+	return call[wire.StepOutput](ctx, c, wire.TypeStepOutput, read)
+}
+
+// Diff returns what has changed in an agent's git checkout.
+func (c *Client) Diff(ctx context.Context, agent wire.Target) (wire.Diff, error) {
+	return call[wire.Diff](ctx, c, wire.TypeDiff, agent)
+}
+
+// RemoveWorktree deletes a worktree that tiller made, unless it holds work or is in use.
+func (c *Client) RemoveWorktree(ctx context.Context, remove wire.RemoveWorktree) error {
+	_, err := exchange(ctx, c, wire.TypeRemoveWorktree, remove)
+	return err
+}

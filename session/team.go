@@ -1,0 +1,14 @@
+package session
+
+import "tiller/session/wire"
+
+// Spec returns how the agent was asked to start. The caller must not modify it.
+func (a *Agent) Spec() *wire.Spec { return &a.spec }
+
+// SetChanges puts a summary of the agent's diff in its Info.
+func (a *Agent) SetChanges(changes *wire.Changes) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.changes = changes
+	a.publish()
+}

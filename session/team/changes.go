@@ -1,0 +1,211 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tiller/session"
+	"tiller/session/wire"
+	"tiller/session/worktree"
+)
+
+const (
+	// Looks are this far apart, and further where git would take more than a tenth of the time.
+	lookPause  = time.Second
+	gitShare   = 10
+	gitTimeout = 30 * time.Second
+	// staleAfter is when a checkout whose agents are silent is looked at again for a console.
+	staleAfter = 5 * time.Second
+	// maxOverlap bounds the files that one overlap names.
+	maxOverlap = 20
+)
+
+// changes follows the agents in tiller's worktrees, and the others in the same
+// repositories. git runs only after one has printed something, or for a console.
+type changes struct {
+	ws   *session.Workspace
+	opt  Options
+	wake chan struct{}
+
+	mu        sync.Mutex // held for a whole look
+	followed  map[*session.Agent]*followed
+	checkouts map[worktree.Checkout]*checkout
+}
+
+type followed struct {
+	in      worktree.Checkout // zero outside a repository
+	stirred chan struct{}
+	stop    func()
+}
+
+type checkout struct {
+	agents   []*session.Agent
+	files    map[string]worktree.File
+	lookedAt time.Time
+}
+
+func (c *changes) follow(ctx context.Context) {
+	defer c.ws.Follow(c.wake)()
+	for {
+		begun := time.Now()
+		active := c.look(ctx, false)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(max(lookPause, gitShare*time.Since(begun))):
+		}
+		for waiting := true; waiting; {
+			var stale <-chan time.Time
+			if active {
+				stale = time.After(lookPause)
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-c.wake:
+				waiting = false
+			case <-stale:
+				waiting = !c.opt.Watched()
+			}
+		}
+	}
+}
+
+// look brings every agent's summary up to date, and reports whether any has one.
+func (c *changes) look(ctx context.Context, all bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.group(ctx)
+	for at, co := range c.checkouts {
+		due := all || co.lookedAt.IsZero() || c.opt.Watched() && time.Since(co.lookedAt) > staleAfter
+		for _, a := range co.agents {
+			select {
+			case <-c.followed[a].stirred:
+				due = true
+			default:
+			}
+		}
+		if !due {
+			continue
+		}
+		limited, cancel := context.WithTimeout(ctx, gitTimeout)
+		diff, _ := at.Diff(limited, false) // `tiller diff` shows the error
+		cancel()
+		co.files, co.lookedAt = map[string]worktree.File{}, time.Now()
+		for _, f := range diff.Files {
+			co.files[f.Path] = f
+		}
+	}
+	c.publish()
+	return len(c.checkouts) > 0
+}
+
+// group finds the checkouts to compare, and their agents.
+func (c *changes) group(ctx context.Context) {
+	agents, trees := c.ws.Agents(), worktree.List()
+	trees = slices.DeleteFunc(trees, func(t *worktree.Tree) bool {
+		return !slices.ContainsFunc(agents, func(a *session.Agent) bool { return t.Holds(a.Info().Cwd) })
+	})
+	lastFollowed, lastCheckouts := c.followed, c.checkouts
+	c.followed, c.checkouts = map[*session.Agent]*followed{}, map[worktree.Checkout]*checkout{}
+	for _, a := range agents {
+		if len(trees) == 0 {
+			break
+		}
+		f := lastFollowed[a]
+		if delete(lastFollowed, a); f == nil {
+			f = &followed{stirred: make(chan struct{}, 1)}
+			f.in, _ = worktree.Locate(ctx, a.Info().Cwd)
+			stopOwn, stopShared := a.Follow(f.stirred), a.Follow(c.wake)
+			f.stop = func() { stopOwn(); stopShared() }
+		}
+		if c.followed[a] = f; !slices.ContainsFunc(trees, func(t *worktree.Tree) bool { return t.Common == f.in.Common }) {
+			a.SetChanges(nil)
+			continue
+		}
+		if c.checkouts[f.in] == nil {
+			c.checkouts[f.in] = &checkout{}
+			if last := lastCheckouts[f.in]; last != nil {
+				c.checkouts[f.in].files, c.checkouts[f.in].lookedAt = last.files, last.lookedAt
+			}
+		}
+		c.checkouts[f.in].agents = append(c.checkouts[f.in].agents, a)
+	}
+	for a, f := range lastFollowed {
+		f.stop()
+		a.SetChanges(nil)
+	}
+}
+
+func (c *changes) publish() {
+	for at, co := range c.checkouts {
+		sum := &wire.Changes{Files: len(co.files), Overlaps: c.overlaps(at)}
+		for _, f := range co.files {
+			sum.Added, sum.Removed = sum.Added+f.Added, sum.Removed+f.Removed
+		}
+		c.warn(co.speaker(), sum.Overlaps)
+		for _, a := range co.agents {
+			a.SetChanges(sum)
+		}
+	}
+}
+
+// speaker is the agent that a checkout goes by: the oldest that still runs, or else the oldest.
+func (co *checkout) speaker() *session.Agent {
+	return co.agents[max(0, slices.IndexFunc(co.agents, func(a *session.Agent) bool { return a.Info().State != wire.Exited }))]
+}
+
+func (c *changes) overlaps(at worktree.Checkout) []wire.Overlap {
+	overlaps, own := []wire.Overlap{}, slices.Sorted(maps.Keys(c.checkouts[at].files))
+	for other, co := range c.checkouts {
+		if other == at || other.Common != at.Common {
+			continue
+		}
+		if both := slices.DeleteFunc(slices.Clone(own), func(path string) bool { return co.files[path].Path == "" }); len(both) > 0 {
+			overlaps = append(overlaps, wire.Overlap{Name: co.speaker().Info().Name, Files: both[:min(len(both), maxOverlap)]})
+		}
+	}
+	slices.SortFunc(overlaps, func(a, b wire.Overlap) int { return strings.Compare(a.Name, b.Name) })
+	return overlaps
+}
+
+// warn tells of an overlap when it gains a file, and from one side only.
+func (c *changes) warn(a *session.Agent, overlaps []wire.Overlap) {
+	info := a.Info()
+	for _, o := range overlaps {
+		fresh := slices.DeleteFunc(slices.Clone(o.Files), func(path string) bool {
+			return info.Changes != nil && slices.ContainsFunc(info.Changes.Overlaps, func(old wire.Overlap) bool { return slices.Contains(old.Files, path) })
+		})
+		if len(fresh) > 0 && info.Name < o.Name {
+			c.opt.Tell(wire.Event{Kind: wire.KindNotice, ID: info.ID, Text: wire.Bytes(fmt.Sprintf("%s and %s have both changed %.200s", info.Name, o.Name, strings.Join(fresh, ", ")))})
+		}
+	}
+}
+
+// Diff returns how an agent's checkout differs from its base.
+func (t *Team) Diff(ctx context.Context, a *session.Agent) (wire.Diff, error) {
+	limited, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
+	at, err := worktree.Locate(limited, a.Info().Cwd)
+	if err != nil {
+		return wire.Diff{}, fmt.Errorf("%s has no diff: %w", a.Info().Name, err)
+	}
+	diff, err := at.Diff(limited, true)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	out := wire.Diff{Root: at.Root, Base: diff.Base, Files: []wire.ChangedFile{}, Overlaps: []wire.Overlap{}, Patch: wire.Bytes(diff.Patch), Truncated: diff.Truncated}
+	for _, f := range diff.Files {
+		out.Files = append(out.Files, wire.ChangedFile(f))
+	}
+	// A client that goes away must not leave the others with half a look.
+	if t.changes.look(context.WithoutCancel(ctx), true); a.Info().Changes != nil {
+		out.Overlaps = a.Info().Changes.Overlaps
+	}
+	return out, nil
+}

@@ -1,0 +1,79 @@
+package team
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strconv"
+
+	"tiller/config"
+	"tiller/session"
+	"tiller/session/wire"
+	"tiller/session/workflow"
+)
+
+// host is the workspace as a workflow.Host.
+type host struct{ *Team }
+
+func (h host) Start(spec wire.Spec) (workflow.Pane, error) {
+	for base, n := spec.Name, 2; ; n++ {
+		a, err := h.ws.Spawn(spec)
+		if refused, ok := errors.AsType[*wire.Error](err); !ok || refused.Code != wire.CodeExists {
+			return pane{a, h.Team}, err
+		}
+		spec.Name = base + "-" + strconv.Itoa(n)
+	}
+}
+
+func (h host) Find(id, entry string) workflow.Pane {
+	for _, a := range h.ws.Agents() {
+		if a.ID() == id || id == "" && slices.Contains(a.Spec().Env, wire.Bytes(entry)) {
+			return pane{a, h.Team}
+		}
+	}
+	return nil
+}
+
+func (h host) Follow(wake chan<- struct{}) (stop func()) { return h.ws.Follow(wake) }
+
+func (h host) Worktree() config.Worktree { return h.ws.Settings().Worktree }
+
+func (h host) Changed(run wire.Run, step *wire.Step) {
+	if step == nil {
+		h.opt.Tell(wire.Event{Kind: wire.KindRun, RunID: run.ID, Run: &run})
+	} else {
+		h.opt.Tell(wire.Event{Kind: wire.KindStep, RunID: run.ID, Step: step})
+	}
+}
+
+// pane is an agent as a workflow.Pane.
+type pane struct {
+	*session.Agent
+	team *Team
+}
+
+func (p pane) actor() session.Actor {
+	return session.Actor{By: "workflow " + p.Spec().Project, Why: "it is one of its steps"}
+}
+
+func (p pane) Prompt(text string) (func(context.Context) wire.Prompt, error) {
+	ticket, err := p.Enqueue(session.Order{Actor: p.actor(), Text: text})
+	return func(ctx context.Context) wire.Prompt { return ticket.Await(ctx, wire.UntilDone) }, err
+}
+
+func (p pane) LastLine() string { return p.Pulse().Line }
+
+func (p pane) Notify(title, evidence string) { p.team.opt.Notify(p.Agent, title, evidence) }
+
+func (p pane) End(keep bool) {
+	var err error
+	if !keep {
+		err = p.team.ws.Remove(p.Agent)
+	} else if p.Info().State != wire.Exited {
+		err = p.Audited(p.actor(), "kill", "", p.Kill)
+	}
+	if err != nil {
+		slog.Warn("ending the pane of a step", "agent", p.ID(), "error", err)
+	}
+}
