@@ -244,6 +244,9 @@ func moveToWorktree(ctx context.Context, spec *wire.Spec, req worktree.Request) 
 	if err != nil {
 		return err
 	}
+	if origin, err := worktree.Locate(ctx, req.Dir); err == nil {
+		spec.Project = cmp.Or(spec.Project, filepath.Base(origin.Root))
+	}
 	// A program that git does not track is only where it was.
 	if program := string(spec.CLI); strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		if _, err := os.Stat(filepath.Join(dir, program)); err != nil {

@@ -143,7 +143,10 @@ func (r *run) execute(ctx context.Context, p pane, order func() (job.Order, erro
 		e.lastLine = opened.LastLine()
 	}
 	var finished bool
-	switch e.Result, finished = job.Finished(dir); {
+	if e.Result, finished = job.Finished(dir); strings.HasSuffix(e.Title, e.lastLine) { // it printed nothing
+		e.lastLine = ""
+	}
+	switch {
 	case finished && e.Signal == "": // even if the pane has gone since
 		return e, nil
 	case err != nil:
@@ -161,8 +164,7 @@ func (r *run) shell(ctx context.Context, p pane, command text, input string) (ex
 	if len(templates) > 0 {
 		p.env = append(p.env, envValues+"="+valuesFile)
 	}
-	title := "$ " + firstLine(command.value)
-	e, err := r.execute(ctx, p, func() (job.Order, error) {
+	return r.execute(ctx, p, func() (job.Order, error) {
 		script, err := shell.Bind(slots)
 		if err == nil && len(templates) > 0 {
 			var values []string
@@ -172,12 +174,8 @@ func (r *run) shell(ctx context.Context, p pane, command text, input string) (ex
 			// From a file, as the environment holds only 128 KiB a value.
 			script, err = `. "$`+envValues+`"; `+script, os.WriteFile(valuesFile, []byte(shell.Assignments(values)), 0o600)
 		}
-		return job.Order{Title: title, Argv: []wire.Bytes{"sh", "-c", wire.Bytes(script)}, Input: wire.Bytes(input)}, err
+		return job.Order{Title: "$ " + firstLine(command.value), Argv: []wire.Bytes{"sh", "-c", wire.Bytes(script)}, Input: wire.Bytes(input)}, err
 	})
-	if e.lastLine != "" && len(e.Output) == 0 && strings.Contains(title, e.lastLine) { // it printed nothing
-		e.lastLine = ""
-	}
-	return e, err
 }
 
 // value returns what a template stands for. Parse and prepare have made sure that there is something.

@@ -34,6 +34,7 @@ type actor struct {
 	transcript []string
 	draft      string
 	ghost      string
+	script     string
 	ambush     bool // the next paste opens a dialog
 }
 
@@ -44,6 +45,7 @@ func Main(args []string) {
 	delay := flags.Duration("delay", 0, "start late, and discard what was typed meanwhile")
 	first := flags.String("first", "", "a prompt to begin with")
 	flags.StringVar(&a.ghost, "ghost", "", "a dim suggestion in the empty composer")
+	flags.StringVar(&a.script, "script", "", "a shell script that reads each ordinary prompt and prints the answer")
 	flags.BoolVar(&a.ambush, "ambush", false, "open a dialog on the first paste")
 	_ = flags.Parse(args) // it exits on an error
 
@@ -181,6 +183,10 @@ func (a *actor) turn(prompt string) {
 		os.Exit(3)
 	default:
 		a.say("● Read notes.md", "  └ 12 lines")
+		if a.script != "" {
+			a.perform(prompt)
+			return
+		}
 		a.say(fmt.Sprintf("● You said %d bytes.", len(prompt)), "  That is all.")
 	}
 }

@@ -52,6 +52,7 @@ type Order struct {
 // Result is how a command ended.
 type Result struct {
 	V       int        `json:"v"`
+	Title   string     `json:"title"` // as it was shown
 	Code    int        `json:"code"`
 	Signal  string     `json:"signal,omitempty"` // that ended it, or that asked it to end
 	Output  wire.Bytes `json:"output"`
@@ -90,7 +91,8 @@ func run(dir string) (status int, err error) {
 		return 0, err
 	}
 	title := []rune(strings.Map(printable, order.Title))
-	fmt.Printf("\x1b[2m%s\x1b[m\n", string(title[:min(len(title), maxTitle)]))
+	result := Result{V: version, Title: string(title[:min(len(title), maxTitle)]), Code: notFound}
+	fmt.Printf("\x1b[2m%s\x1b[m\n", result.Title)
 
 	asked := make(chan os.Signal, 1) // the command gets the same signals, and we outlive it
 	signal.Notify(asked, unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
@@ -101,7 +103,6 @@ func run(dir string) (status int, err error) {
 	if order.Input != "" {
 		cmd.Stdin = strings.NewReader(string(order.Input))
 	}
-	result := Result{V: version, Code: notFound}
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		fmt.Fprintln(os.Stderr, strings.Map(printable, err.Error()))
 	} else if wait, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
