@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -156,7 +157,7 @@ func (t *Tree) setUp(ctx context.Context, req Request, origin, prefix string) er
 	if req.Setup != "" {
 		cmd := exec.CommandContext(ctx, "sh", "-c", req.Setup)
 		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(t.Root, prefix), req.Output, req.Output, time.Second
-		cmd.Env = append(req.Environ, "PWD="+cmd.Dir, "TILLER_ORIGIN="+origin)
+		cmd.Env = slices.Concat(req.Environ, []string{"PWD=" + cmd.Dir, "TILLER_ORIGIN=" + origin})
 		if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 			return fmt.Errorf("the set-up command %.80q failed: %w", req.Setup, err)
 		}

@@ -94,6 +94,10 @@ func advice(text string, line int) string {
 	switch source := lines[max(0, min(line, len(lines))-1)]; {
 	case strings.HasPrefix(strings.TrimLeft(source, " "), "\t"):
 		return "; indent with spaces, not tabs"
+	case strings.ContainsRune(source, '\u00a0'):
+		return "; replace the line's no-break space with a plain one"
+	case strings.HasPrefix(source, "```"):
+		return "; remove the lines of Markdown around it"
 	case strings.Contains(source, "{{") || strings.Count(source, ": ") > 1:
 		return `; put a value in quotes if it starts with {{ or holds ": "`
 	}
