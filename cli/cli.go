@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -123,14 +124,26 @@ has exited, 5 refused.`,
 // takes accepts from least to most arguments; a negative most means any number.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		switch {
+		switch form := strings.TrimSuffix(cmd.CommandPath(), cmd.Name()) + cmd.Use; {
 		case len(args) < least:
-			return fmt.Errorf("an argument is missing: the form is `tiller %s`", cmd.Use)
+			return fmt.Errorf("an argument is missing: the form is `%s`", form)
 		case most >= 0 && len(args) > most:
-			return fmt.Errorf("%.80q is one argument too many: the form is `tiller %s`", args[most], cmd.Use)
+			return fmt.Errorf("%.80q is one argument too many: the form is `%s`", args[most], form)
 		}
 		return nil
 	}
+}
+
+// subverbOnly refuses an argument that is not one of a verb's own verbs.
+func subverbOnly(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var verbs []string
+	for _, c := range cmd.Commands() {
+		verbs = append(verbs, c.Name())
+	}
+	return fmt.Errorf("%s has no verb %.80q%s", cmd.Name(), args[0], config.Suggest(args[0], verbs, "use one of "+strings.Join(verbs, ", ")))
 }
 
 func (a *app) workspace() (config.Workspace, error) {
@@ -145,6 +158,16 @@ func (a *app) start(ctx context.Context) (*client.Client, error) {
 		return nil, err
 	}
 	return server.Connect(ctx, w, server.Lasting)
+}
+
+// withServer calls use with a connection from start.
+func (a *app) withServer(ctx context.Context, use func(*client.Client) error) error {
+	c, err := a.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return use(c)
 }
 
 // dial connects to the workspace if it is running.

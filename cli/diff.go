@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -58,13 +57,4 @@ func (a *app) printDiff(d wire.Diff, stat bool) error {
 		return printLines([]string{"no changes against " + tui.Clean(d.Base)})
 	}
 	return showStyled(a, d, tui.Patch(d))
-}
-
-// printText gives a pipe the exact bytes, and a terminal no control characters.
-func printText(text string) error {
-	if text != "" && term.IsTerminal(os.Stdout.Fd()) {
-		return printLines(cleanLines(strings.Split(strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\t", "    "), "\n")))
-	}
-	_, err := os.Stdout.WriteString(text)
-	return err
 }

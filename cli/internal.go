@@ -8,6 +8,7 @@ import (
 	"tiller/ptyio/keeper"
 	"tiller/session/server"
 	"tiller/session/workflow/job"
+	"tiller/session/worktree"
 )
 
 var errInternal = errors.New("this verb is only for tiller's own use; see `tiller --help`")
@@ -24,6 +25,8 @@ func internalVerb(args []string) (run func(args []string) error, ok bool) {
 		return runServer, true
 	case job.Verb:
 		return job.Main, true
+	case worktree.Verb:
+		return worktree.Main, true
 	case demo.Verb:
 		return demo.Run, true
 	}

@@ -3,12 +3,17 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/term"
+
+	"tiller/tui"
 )
 
 // printJSON writes one line. The encoder leaves DEL and the C1 controls as
@@ -63,4 +68,44 @@ func columns(rows [][]string) (lines []string) {
 		lines = append(lines, strings.TrimRight(b.String(), " "))
 	}
 	return lines
+}
+
+// showStyled is show for lines with colours, which it drops if they go to a pipe or NO_COLOR is set.
+func showStyled[T any](a *app, value T, lines []string) error {
+	if a.json || len(lines) == 0 {
+		return show(a, value)
+	}
+	_, err := lipgloss.Println(strings.Join(lines, "\n"))
+	return err
+}
+
+// printText gives a pipe the exact bytes, and a terminal no control characters.
+func printText(text string) error {
+	if text != "" && term.IsTerminal(os.Stdout.Fd()) {
+		return printLines(cleanLines(strings.Split(strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\t", "    "), "\n")))
+	}
+	_, err := os.Stdout.WriteString(text)
+	return err
+}
+
+func cleanLines(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = tui.Clean(line)
+	}
+	return lines
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// partly returns the error of a verb that has printed its results, which in JSON tell of the failures too.
+func (a *app) partly(printErr, failures error) error {
+	if a.json && failures != nil {
+		return errors.Join(errReported, failures)
+	}
+	return errors.Join(printErr, failures)
 }

@@ -32,6 +32,13 @@ type upResult struct {
 	Agent  *wire.Agent `json:"agent"`
 }
 
+func (r upResult) String() string {
+	if r.Result == upRunning {
+		return r.Agent.Name + " is already running"
+	}
+	return r.Result + " " + r.Agent.Name
+}
+
 func (a *app) upVerb() *cobra.Command {
 	var detach bool
 	cmd := &cobra.Command{
@@ -96,7 +103,7 @@ func (a *app) up(ctx context.Context, c *client.Client, project *config.Project)
 			r.Result, r.Reason = upFailed, new(err.Error())
 			failures = errors.Join(failures, fmt.Errorf("%s:%d: %s was not started: %w", project.File, member.Line, r.Name, err))
 		} else if !a.json {
-			fmt.Println(map[string]string{upStarted: "started " + r.Name, upRunning: r.Agent.Name + " is already running"}[r.Result])
+			fmt.Println(r)
 		}
 		results = append(results, r)
 	}

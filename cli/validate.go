@@ -12,7 +12,6 @@ import (
 	"tiller/config"
 	"tiller/session/wire"
 	"tiller/session/workflow"
-	"tiller/tui"
 )
 
 // maxDescription keeps a step on one row of a dry run.
@@ -22,6 +21,7 @@ const maxDescription = 70
 type workflowFlags struct {
 	dir, name string
 	strict    bool
+	wholeFile bool // without a name, look at more than the first workflow
 }
 
 func (f *workflowFlags) add(cmd *cobra.Command) {
@@ -54,7 +54,11 @@ func (f *workflowFlags) check(file string) (c checked, err error) {
 		return c, usagef("--cwd %q is not a directory", f.dir)
 	}
 	if c.flow, c.Problems = workflow.Parse(file, c.source, f.name); c.flow != nil {
-		c.Problems, c.Variables = c.Problems.Join(c.flow.Survey(c.dir, os.Environ())), c.flow.Variables()
+		survey := c.flow.Survey
+		if f.wholeFile && f.name == "" {
+			survey = c.flow.SurveyFile
+		}
+		c.Problems, c.Variables = c.Problems.Join(survey(c.dir, os.Environ())), c.flow.Variables()
 	}
 	for i, p := range c.Problems {
 		if f.strict && p.Severity == workflow.Warning {
@@ -65,13 +69,6 @@ func (f *workflowFlags) check(file string) (c checked, err error) {
 		c.Waves = c.flow.Waves()
 	}
 	return c, nil
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // report prints the problems, then some lines, then the verdict, and fails if the workflow is not valid.
@@ -100,15 +97,8 @@ func (a *app) report(c checked, more ...string) error {
 	return errors.Join(errReported, refusal(wire.CodeFailed, "not valid"))
 }
 
-func cleanLines(lines []string) []string {
-	for i, line := range lines {
-		lines[i] = tui.Clean(line)
-	}
-	return lines
-}
-
 func (a *app) validateVerb() *cobra.Command {
-	var flags workflowFlags
+	flags := workflowFlags{wholeFile: true}
 	cmd := &cobra.Command{
 		Use:   "validate FILE",
 		Short: "Report every problem of a workflow, and run nothing",

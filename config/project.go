@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,8 +26,6 @@ const (
 const (
 	projectVersion   = 1
 	maxProjectAgents = 200
-	// shellSyntax is what makes a command line more than a program and its words.
-	shellSyntax = "|&;<>()$`\\\"'*?[]{}#~=\n"
 )
 
 // Project is the contents of a tiller.toml.
@@ -58,7 +57,9 @@ func FindProject(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if info, err := os.Stat(file); err != nil || !info.IsDir() {
+	if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s does not exist; name a project's %s, or its folder", file, ProjectFile)
+	} else if err != nil || !info.IsDir() {
 		return filepath.EvalSymlinks(file)
 	}
 	for dir := file; ; dir = filepath.Dir(dir) {
@@ -88,7 +89,7 @@ func LoadProject(file string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &projectReader{Project: &Project{File: file, Name: NameFrom(filepath.Base(filepath.Dir(file)))}, seen: map[string]int{}}
+	r := &projectReader{Project: &Project{File: file, Name: NameFrom(filepath.Base(filepath.Dir(file)))}, seen: map[string]int{}, wrongCommand: map[*ProjectAgent]bool{}}
 	for _, e := range list {
 		r.report(e.line, r.apply(e))
 	}
@@ -105,6 +106,8 @@ type projectReader struct {
 	seen     map[string]int // the line of each key; an agent's are forgotten at the next
 	astray   bool           // the table in hand has been refused
 	problems []error
+
+	wrongCommand map[*ProjectAgent]bool // and so not missing
 }
 
 func (r *projectReader) report(line int, err error) {
@@ -136,21 +139,6 @@ func (r *projectReader) setters(a *ProjectAgent) map[string]setter {
 	}
 	maps.Copy(all, r.Worktree.setters())
 	return all
-}
-
-// commandLine takes a list as it stands, and gives text to sh if it needs one.
-func commandLine(target *[]string) setter {
-	return func(v value) error {
-		switch {
-		case v.kind != unstable.String:
-			return command(target)(v)
-		case strings.ContainsAny(strings.TrimSpace(v.text), shellSyntax):
-			*target = []string{"sh", "-c", v.text}
-		default:
-			*target = strings.Fields(v.text)
-		}
-		return nil
-	}
 }
 
 func (r *projectReader) openTable(name string, e entry) error {
@@ -196,6 +184,7 @@ func (r *projectReader) apply(e entry) error {
 	}
 	r.seen[name] = e.line
 	if err := set(e.value); err != nil {
+		r.wrongCommand[agent] = r.wrongCommand[agent] || name == "agent.command"
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -220,7 +209,7 @@ func (r *projectReader) finish() {
 			lines[a.Name] = a.Line
 			r.report(a.Line, CheckName(r.AgentName(a)))
 		}
-		if len(a.Command) == 0 || a.Command[0] == "" {
+		if (len(a.Command) == 0 || a.Command[0] == "") && !r.wrongCommand[a] {
 			r.report(a.Line, errors.New(`the agent has no command; add command = "claude"`))
 		}
 		if a.Branch != "" && !a.Worktree {

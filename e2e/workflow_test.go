@@ -227,7 +227,7 @@ func TestAnAgentStepWaitsInTheInboxAndGivesOnlyItsAnswer(t *testing.T) {
 	console := r.Console(120, 30)
 	console.Expect("RUN 1 w", "0/2", "◆ asks", "○ reads")
 	console.Type(prefix + "f")
-	console.Expect("needs you", "asks asks: Would you like to run this command? make deploy", "x cancel it")
+	console.Expect("needs you", "it asks: Would you like to run this command? make deploy", "x cancel it")
 	expectText(t, r.Must("inbox"), "make deploy")
 	r.Must("approve", "asks")
 	console.Expect("run 1, w: completed, 2/2 steps")
@@ -325,4 +325,12 @@ func TestAWorkflowWorksHoweverItWasSavedAndABombIsRefused(t *testing.T) {
 	if result := r.Run("workflow", "run", "flow.yaml"); result.Code != 1 || !strings.Contains(result.Stdout, "aliases") || time.Since(begun) > 5*time.Second {
 		t.Errorf("after %v: %+v", time.Since(begun), result)
 	}
+}
+
+func TestValidateLooksAtEveryWorkflowOfAFile(t *testing.T) {
+	r := start(t)
+	flow{steps: shellStep("a", "true") + "\n- name: other\n  steps:" + shellStep("b", "cat docs/gone.md")}.write(r)
+	expectText(t, r.Must("workflow", "validate", "flow.yaml"), "flow.yaml:12: warning: the path docs/gone.md does not exist")
+	r.Must("workflow", "run", "--strict", "--dry-run", "flow.yaml")
+	r.Fails(2, "the form is `tiller workflow validate FILE`", "workflow", "validate")
 }

@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"strings"
 
-	"tiller/config"
 	"tiller/session"
 	"tiller/session/wire"
 	"tiller/session/workflow"
@@ -37,8 +37,6 @@ func (h host) Find(id, entry string) workflow.Pane {
 
 func (h host) Follow(wake chan<- struct{}) (stop func()) { return h.ws.Follow(wake) }
 
-func (h host) Worktree() config.Worktree { return h.ws.Settings().Worktree }
-
 func (h host) Changed(run wire.Run, step *wire.Step) {
 	if step == nil {
 		h.opt.Tell(wire.Event{Kind: wire.KindRun, RunID: run.ID, Run: &run})
@@ -62,7 +60,21 @@ func (p pane) Prompt(text string) (func(context.Context) wire.Prompt, error) {
 	return func(ctx context.Context) wire.Prompt { return ticket.Await(ctx, wire.UntilDone) }, err
 }
 
-func (p pane) LastLine() string { return p.Pulse().Line }
+// LastLine finds the row that the wall shows, and the rest of its line if that has wrapped.
+func (p pane) LastLine() string {
+	last, line := p.Pulse().Line, ""
+	whole := last
+	for _, row := range p.Read(false).Lines {
+		if line += row.Text(); row.Wrapped {
+			continue
+		}
+		if line != row.Text() && last != "" && strings.Contains(row.Text(), last) {
+			whole = strings.TrimSpace(line)
+		}
+		line = ""
+	}
+	return whole
+}
 
 func (p pane) Notify(title, evidence string) { p.team.opt.Notify(p.Agent, title, evidence) }
 

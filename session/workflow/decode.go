@@ -222,7 +222,11 @@ func decodeStep(f *fields) *step {
 		f.notRun(Error, "use", "write the step out here")
 		return s
 	}
-	if s.kind = f.choice("type", typeAgent, typeCommand, typeWorktree, "integration"); f.get("type") == nil {
+	if kind := f.word("type"); sameKey(kind.value, "integration") {
+		f.src.errorf(kind.line, "integration steps are not supported; call the service from a deterministic step")
+		return s
+	}
+	if s.kind = f.choice("type", typeAgent, typeCommand, typeWorktree); f.get("type") == nil {
 		if s.kind = typeAgent; f.get("command") != nil && f.get("agent") == nil {
 			f.src.errorf(f.line, "%s has a command but no type; add `type: deterministic`", f.what)
 			return s
@@ -239,9 +243,6 @@ func decodeStep(f *fields) *step {
 	case typeWorktree:
 		f.require("branch")
 		s.branch, s.baseBranch, s.path, s.createBranch = f.word("branch"), f.word("baseBranch"), f.word("path"), f.boolean("createBranch", true)
-	case "integration":
-		f.src.errorf(f.get("type").Line, "integration steps are not supported; call the service from a deterministic step")
-		return s
 	default:
 		return s // its other keys cannot be judged
 	}

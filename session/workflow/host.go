@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 
-	"tiller/config"
 	"tiller/session/wire"
 )
 
@@ -15,8 +14,6 @@ type Host interface {
 	Find(id, entry string) Pane
 	// Follow wakes a channel whenever a pane comes, goes or changes its Info.
 	Follow(wake chan<- struct{}) (stop func())
-	// Worktree says how a new worktree is made ready.
-	Worktree() config.Worktree
 	// Changed tells of a change to one of a run's steps, or with nil to the run itself. It must not block.
 	Changed(run wire.Run, step *wire.Step)
 }

@@ -140,7 +140,7 @@ func (r *run) execute(ctx context.Context, p pane, order func() (job.Order, erro
 			e.Result, _ = job.Finished(dir)
 			return e, err
 		}
-		e.lastLine = opened.LastLine()
+		e.lastLine = strings.TrimPrefix(opened.LastLine(), "tiller: ")
 	}
 	var finished bool
 	if e.Result, finished = job.Finished(dir); strings.HasSuffix(e.Title, e.lastLine) { // it printed nothing

@@ -115,6 +115,7 @@ workflows:
           timeout 5 no-such-tool #! warning "no-such-tool" is not on PATH
           ./scripts/gate #! warning scripts/gate does not exist: there is no scripts/
           grep -q old/name.go Main.java #! warning Main.java does not exist
+          tar -C build -t; ls -C web #! warning build does not exist
           cd web; test -f Makefile #! warning web/Makefile does not exist
       - name: two
         agent: a

@@ -18,7 +18,7 @@ import (
 const (
 	stateFile    = "run.json"
 	stateVersion = 1
-	outputFile   = "output"
+	outputFile   = "output.json"
 )
 
 // state is all that is stored of a run, apart from its jobs' folders.
@@ -159,12 +159,17 @@ func (r *run) stepState(name string) *stepState {
 	return nil
 }
 
+type storedOutput struct {
+	V    int        `json:"v"`
+	Text wire.Bytes `json:"text"`
+}
+
 // output returns what a step's latest attempt has given.
 func (r *run) output(name string) string {
 	r.mu.Lock()
 	dir := r.jobDir(r.stepState(name).Job)
 	r.mu.Unlock()
-	var out wire.StepOutput
+	var out storedOutput
 	if data, err := os.ReadFile(filepath.Join(dir, outputFile)); err == nil {
 		_ = json.Unmarshal(data, &out) // it was replaced whole
 	}
@@ -172,5 +177,5 @@ func (r *run) output(name string) string {
 }
 
 func (r *run) saveOutput(j jobRef, text string) error {
-	return config.SaveJSON(filepath.Join(r.jobDir(j), outputFile), wire.StepOutput{Text: wire.Bytes(text)})
+	return config.SaveJSON(filepath.Join(r.jobDir(j), outputFile), storedOutput{stateVersion, wire.Bytes(text)})
 }

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -34,6 +33,19 @@ type survey struct {
 // Survey warns of the programs and paths that the workflow uses and that a run
 // in dir, with this environment, would not find. It runs nothing.
 func (w *Workflow) Survey(dir string, environ []string) Problems {
+	w.survey(dir, environ)
+	return w.source.take()
+}
+
+// SurveyFile is Survey for every workflow of the file.
+func (w *Workflow) SurveyFile(dir string, environ []string) Problems {
+	for _, other := range w.file {
+		other.survey(dir, environ)
+	}
+	return w.source.take()
+}
+
+func (w *Workflow) survey(dir string, environ []string) {
 	v := &survey{Workflow: w, root: dir, env: environ, told: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(w.paths)) {
 		if p := w.paths[name]; p.required {
@@ -54,22 +66,6 @@ func (w *Workflow) Survey(dir string, environ []string) Problems {
 	for _, s := range w.steps {
 		v.step(s)
 	}
-	return w.source.take()
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-// expandPath fills in ~ and $VARIABLES, as the entries of paths may have them.
-func expandPath(path string, env launch.Env) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = "$HOME" + path[1:]
-	}
-	return os.Expand(path, env.Get)
 }
 
 func (v *survey) step(s *step) {
@@ -154,16 +150,6 @@ func looksLikePath(word, dir string) bool {
 		return sourceFile.MatchString(word)
 	}
 	return rest == "" || strings.HasSuffix(rest, "/") || extension.MatchString(rest) || exists(filepath.Join(dir, first))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func (v *survey) path(in text, written, dir string) {

@@ -3,12 +3,9 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -83,7 +80,7 @@ func (t *task) finish(err error) {
 		}
 	}
 	t.update(func() { p.State, p.Detail, p.NeedsYou, p.EndedAt = state, orNil(detail), false, now() })
-	if err == nil && t.step.kind == typeCommand {
+	if err == nil && t.step.kind != typeAgent {
 		t.endJob(p.Job, false)
 	}
 }
@@ -97,7 +94,7 @@ func (t *task) attempt(ctx context.Context) (err error) {
 	prompt := ""
 	switch {
 	case t.step.kind == typeWorktree:
-		return t.makeWorktree(ctx)
+		e, err = t.execute(ctx, p, t.worktreeOrder)
 	case t.step.kind == typeCommand:
 		e, err = t.shell(ctx, p, t.step.command, "")
 	case t.flow.oneShot(t.step):
@@ -114,14 +111,14 @@ func (t *task) attempt(ctx context.Context) (err error) {
 	if t.step.kind == typeAgent {
 		output = plainText(output)
 	}
-	if e.V != 0 && (t.step.kind == typeAgent || t.step.captureOutput) {
+	if e.V != 0 && (t.step.kind != typeCommand || t.step.captureOutput) {
 		err = cmp.Or(err, t.saveOutput(t.progress.Job, output))
 	}
 	if err != nil {
 		return err
 	}
 	t.update(func() { t.progress.ExitCode = &e.Code })
-	if e.Code != 0 && t.step.verify.kind != verifyExit && (t.step.kind == typeAgent || t.step.failOnError) {
+	if e.Code != 0 && t.step.verify.kind != verifyExit && (t.step.kind != typeCommand || t.step.failOnError) {
 		return e.failure()
 	}
 	return t.verify(withoutEcho(output, prompt), e)
@@ -134,9 +131,9 @@ func (t *task) watch(ctx context.Context, p Pane) {
 		need := ""
 		switch {
 		case a.Dialog != nil:
-			need = strings.TrimSpace(a.Name + " asks: " + a.Dialog.Question + " " + *cmp.Or(a.Dialog.Subject, new("")))
+			need = strings.TrimSpace("it asks: " + a.Dialog.Question + " " + *cmp.Or(a.Dialog.Subject, new("")))
 		case a.Stuck != nil:
-			need = a.Name + " is stuck: " + a.Stuck.Evidence
+			need = "it is stuck: " + a.Stuck.Evidence
 		}
 		// The evidence counts up, which is no news.
 		if key, _, _ := strings.Cut(need, " is stuck: "); key != last {
@@ -161,65 +158,15 @@ func (t *task) prompt() string {
 	return plainText(strings.Join(parts, "\n\n"))
 }
 
-func (t *task) directory() (string, error) {
-	root, where := string(t.Request.Cwd), t.flow.placeOf(t.step)
-	if p, ok := t.flow.paths[where.workdir.value]; ok {
-		return resolve(root, expandPath(p.path.value, wire.Convert[string](t.Request.Environ))), nil
-	}
-	if where.workdir.line != 0 {
-		return t.output(where.workdir.value), nil
-	}
-	return t.path(where.cwd)
-}
-
-// path fills in a path of the workflow. What a command or an agent has put out
-// cannot lead it away from the run's directory and worktrees.
-func (t *task) path(written text) (string, error) {
-	root := string(t.Request.Cwd)
-	path := resolve(root, fill(written.value, t.value))
-	if !slices.ContainsFunc(templatesOf(written), func(template template) bool {
-		name, ofStep := template.step()
-		return ofStep && t.flow.byName[name].kind != typeWorktree
-	}) {
-		return path, nil
-	}
-	allowed := []string{root}
-	for _, s := range t.flow.steps {
-		if s.kind == typeWorktree {
-			allowed = append(allowed, t.output(s.name.value))
+// worktreeOrder has tiller itself make the step's worktree, so that its set-up shows in the pane.
+func (t *task) worktreeOrder() (order job.Order, err error) {
+	s := t.step
+	req := worktree.Request{Dir: t.dir, Branch: fill(s.branch.value, t.value), Existing: !s.createBranch}
+	if req.Base = fill(s.baseBranch.value, t.value); s.path.line != 0 {
+		if req.Path, err = t.path(s.path); err != nil {
+			return order, err
 		}
 	}
-	if !slices.ContainsFunc(allowed, func(dir string) bool { return dir != "" && within(realPath(dir), realPath(path)) }) {
-		return "", fmt.Errorf("%s comes to %.200q, which is outside the run's directory and worktrees", written.value, path)
-	}
-	return path, nil
-}
-
-// realPath resolves the links in as much of a path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return resolved
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
-}
-
-// makeWorktree needs no pane to survive a crash: a second Make finds what the first has done.
-func (t *task) makeWorktree(ctx context.Context) (err error) {
-	s, dir := t.step, t.jobDir(t.progress.Job)
-	req := worktree.Request{
-		Worktree: t.host.Worktree(), Dir: t.dir, Branch: fill(s.branch.value, t.value), Existing: !s.createBranch,
-		Environ: wire.Convert[string](t.Request.Environ), Output: io.Discard,
-	}
-	req.Base = cmp.Or(fill(s.baseBranch.value, t.value), req.Base)
-	if s.path.line != 0 {
-		req.Path, err = t.path(s.path)
-	}
-	if err = cmp.Or(err, os.MkdirAll(dir, 0o700)); err != nil {
-		return err
-	}
-	made, err := worktree.Make(ctx, req)
-	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	return cmp.Or(t.saveOutput(t.progress.Job, made), t.verify(made, exited{}))
+	input, err := json.Marshal(req)
+	return job.Order{Title: "worktree on " + req.Branch, Argv: []wire.Bytes{wire.Bytes(t.paths.Binary()), worktree.Verb}, Input: wire.Bytes(input)}, err
 }

@@ -29,6 +29,7 @@ type Workflow struct {
 	Name string
 
 	source    *source
+	file      []*Workflow // all of its file's, itself included
 	preflight []check
 	steps     []*step
 	byName    map[string]*step
@@ -141,6 +142,7 @@ func Parse(file string, data []byte, name string) (*Workflow, Problems) {
 	all := src.decodeFile(root)
 	var names []string
 	for _, w := range all {
+		w.file = all
 		w.check()
 		names = append(names, w.Name)
 	}

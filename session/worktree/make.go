@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
+	"tiller/session/internal/launch"
 )
 
 // BranchPrefix starts the branch of an agent that was given none.
@@ -30,13 +31,35 @@ type Request struct {
 	Existing bool   // the branch must exist
 	Path     string // empty for a place in tiller's own folder
 
-	Environ []string  // of the set-up command
-	Output  io.Writer // gets that command's output, and remarks
+	Program string    // that is to run there, if any
+	Environ []string  // of the set-up command, and of that program
+	Output  io.Writer `json:"-"` // gets that command's output, and remarks
+}
+
+// Complete adds what the settings say of every worktree.
+func (req *Request) Complete(usual config.Worktree) {
+	req.Base, req.Setup, req.Copy = cmp.Or(req.Base, usual.Base), cmp.Or(req.Setup, usual.Setup), slices.Concat(req.Copy, usual.Copy)
+}
+
+// check keeps a slip from leaving a branch behind. A program with a path may be the set-up's to make.
+func (req *Request) check() error {
+	if err := launch.CheckDir(req.Dir); err != nil || req.Program == "" || strings.Contains(req.Program, "/") {
+		return err
+	}
+	env := launch.Env(req.Environ)
+	if slices.ContainsFunc(filepath.SplitList(env.Get("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) }) {
+		return nil
+	}
+	_, err := launch.Find(req.Program, req.Dir, env)
+	return err
 }
 
 // Make makes and sets up tiller's tree for a branch, unless that has been done.
 // It returns the directory there that matches req.Dir.
 func Make(ctx context.Context, req Request) (dir string, err error) {
+	if err := req.check(); err != nil {
+		return "", err
+	}
 	from, err := Locate(ctx, req.Dir)
 	if errors.Is(err, ErrNoRepository) {
 		return "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
@@ -155,6 +178,7 @@ func (t *Tree) setUp(ctx context.Context, req Request, origin, prefix string) er
 		return err
 	}
 	if req.Setup != "" {
+		_, _ = fmt.Fprintf(req.Output, "tiller: setting up %q with %.80q\n", t.Branch, req.Setup)
 		cmd := exec.CommandContext(ctx, "sh", "-c", req.Setup)
 		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(t.Root, prefix), req.Output, req.Output, time.Second
 		cmd.Env = slices.Concat(req.Environ, []string{"PWD=" + cmd.Dir, "TILLER_ORIGIN=" + origin})

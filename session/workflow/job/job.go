@@ -104,6 +104,9 @@ func run(dir string) (status int, err error) {
 		cmd.Stdin = strings.NewReader(string(order.Input))
 	}
 	if err := cmd.Run(); cmd.ProcessState == nil {
+		if errors.Is(err, exec.ErrNotFound) {
+			err = fmt.Errorf("the command %q was not found on PATH; install it or give its full path", argv[0])
+		}
 		fmt.Fprintln(os.Stderr, strings.Map(printable, err.Error()))
 	} else if wait, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
 		result.Code, result.Signal = bySignal+int(wait.Signal()), unix.SignalName(wait.Signal())

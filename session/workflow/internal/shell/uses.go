@@ -21,6 +21,8 @@ var (
 	// Only these verbs of git take paths; the others take branches, which look the same.
 	gitPathVerbs = strings.Fields("add apply blame mv rm")
 	pathOptions  = strings.Fields("-f --file --prefix --manifest-path -C")
+	// After these programs, -C names the directory to work in.
+	changers = strings.Fields("git go make ninja tar")
 )
 
 // Word is a literal argument that may name a file.
@@ -120,6 +122,8 @@ func (u *Usage) arguments(program string, words []string) {
 			pattern = false
 		case previous == "-o" || previous == "--output" || slices.Contains(makers, program) || (program == "cp" || program == "mv") && i == len(words)-1:
 			u.add(Word{Text: text, Made: true})
+		case previous == "-C" && slices.Contains(changers, program):
+			u.add(Word{Text: text, Certain: true})
 		case !quiet || program != "rm" && (strings.HasPrefix(text, "./") || slices.Contains(pathOptions, previous)):
 			fileTest := (program == "test" || program == "[") && slices.Contains([]string{"-f", "-d", "-e", "-s", "-x"}, previous)
 			u.add(Word{Text: text, Certain: fileTest || slices.Contains(readers, program)})

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/session/worktree"
+	"tiller/tui"
+)
+
+// treesHere returns the trees of the current repository, or outside one all trees.
+func treesHere(ctx context.Context) []*worktree.Tree {
+	here, err := worktree.Locate(ctx, ".")
+	return slices.DeleteFunc(worktree.List(), func(t *worktree.Tree) bool { return err == nil && t.Common != here.Common })
+}
+
+func namedTrees(ctx context.Context, names []string) (trees []*worktree.Tree, err error) {
+	for _, name := range names {
+		path, _ := filepath.Abs(name)
+		other := func(t *worktree.Tree) bool {
+			return t.Branch != name && t.Branch != worktree.BranchPrefix+name && !sameFile(t.Root, path)
+		}
+		found := slices.DeleteFunc(treesHere(ctx), other)
+		if len(found) == 0 {
+			found = slices.DeleteFunc(worktree.List(), other)
+		}
+		if len(found) == 0 {
+			return nil, refusal(wire.CodeRefused, "tiller has made no worktree %.80q, and removes no other; `tiller worktree` lists them", name)
+		}
+		if len(found) > 1 {
+			return nil, usagef("%q could be %s or %s; give the path", name, found[0].Root, found[1].Root)
+		}
+		trees = append(trees, found[0])
+	}
+	return trees, nil
+}
+
+func (a *app) removeTrees(ctx context.Context, trees []*worktree.Tree) error {
+	type outcome struct {
+		Path    string  `json:"path"`
+		Branch  string  `json:"branch"`
+		Removed bool    `json:"removed"`
+		Reason  *string `json:"reason"`
+	}
+	return a.withServer(ctx, func(c *client.Client) (kept error) {
+		outcomes, lines := []outcome{}, []string{}
+		for _, t := range trees {
+			o := outcome{Path: t.Root, Branch: t.Branch}
+			if err := c.RemoveWorktree(ctx, wire.RemoveWorktree{Path: wire.Bytes(t.Root)}); err != nil {
+				o.Reason, kept = new(err.Error()), errors.Join(kept, fmt.Errorf("kept %s (%s): %w", t.Branch, tui.ShortPath(t.Root), err))
+			} else {
+				o.Removed, lines = true, append(lines, "removed "+tui.Clean(t.Branch))
+			}
+			outcomes = append(outcomes, o)
+		}
+		return a.partly(show(a, outcomes, lines...), kept)
+	})
+}
