@@ -66,7 +66,7 @@ func (a *Agent) Interrupt(by Actor) (result wire.Interrupted, err error) {
 		case s.Footing.Dialog:
 			return refusal(wire.CodeRefused, "%s shows a dialog, so nothing was typed; `tiller deny %[1]s` refuses it", a.name)
 		case s.State == detect.Working || s.State == detect.Unknown && !s.Agent:
-			result.Typed, result.Confirmed = true, a.stopTurn(r, s, false)
+			result.Typed, result.Confirmed = true, a.stopTurn(r, s, true)
 		}
 		return nil
 	})

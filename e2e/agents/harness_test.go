@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -82,10 +83,12 @@ func (a *agent) launch(flags ...string) {
 	a.await("idle")
 }
 
+var blankRows = regexp.MustCompile(`\n{3,}`)
+
 func (a *agent) describe() string {
 	requests := a.model.Requests()
 	return fmt.Sprintf("%s%s%s\n%d requests, ending %.300q", a.Run("explain", a.pane).Stdout, a.Run("queue").Stdout,
-		strings.TrimRight(a.Run("read", a.pane).Stdout, "\n"), len(requests), requests[max(0, len(requests)-2):])
+		blankRows.ReplaceAllString(a.Run("read", a.pane).Stdout, "\n\n"), len(requests), requests[max(0, len(requests)-2):])
 }
 
 // await waits for one of some states, as `wait --for` takes them.
