@@ -81,11 +81,7 @@ func LoadProject(file string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := DecodeText(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	list, err := entries(file, []byte(content))
+	list, err := entries(file, data)
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +188,7 @@ func (r *projectReader) apply(e entry) error {
 
 func (r *projectReader) finish() {
 	if !safeWord(r.Name) {
-		r.report(r.seen["name"], fmt.Errorf("%.80q is not a project's name: use letters, digits, _ . and -", r.Name))
+		r.report(r.seen["name"], fmt.Errorf("%.80q is not a project's name: use letters, digits, _ . and -, with no spaces", r.Name))
 		r.Name = "project"
 	}
 	if n := len(r.Agents); n == 0 && len(r.problems) == 0 || n > maxProjectAgents {

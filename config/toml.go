@@ -9,8 +9,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // entry is one "key = value" of a TOML file, or a table's header.
@@ -30,10 +28,11 @@ type value struct {
 // entries flattens a TOML document. The decoder would stop at the first wrong
 // value and has no line for a key in a map.
 func entries(file string, data []byte) ([]entry, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	content, err := DecodeText(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
+	data = []byte(content)
 	if err := toml.Unmarshal(data, &struct{}{}); err != nil {
 		return nil, syntaxError(file, data, err)
 	}
@@ -92,7 +91,12 @@ func syntaxError(file string, data []byte, err error) error {
 	lines := bytes.Split(data, []byte("\n"))
 	source := string(bytes.TrimSpace(lines[min(line, len(lines))-1]))
 	advice := ""
-	if _, val, _ := strings.Cut(source, "="); val != "" && !strings.Contains(val, `"`) && !strings.Contains(err.Error(), "already") {
+	switch _, val, _ := strings.Cut(source, "="); {
+	case strings.HasPrefix(source, "```"):
+		advice = "; remove the lines of Markdown around it"
+	case bytes.ContainsRune(lines[min(line, len(lines))-1], '\u00a0'):
+		advice = "; replace the line's no-break space with a plain one"
+	case val != "" && !strings.Contains(val, `"`) && !strings.Contains(err.Error(), "already"):
 		advice = `; text needs straight quotes, as in name = "text"`
 	}
 	return fmt.Errorf("%s:%d: not valid TOML (%s) in %.80q%s", file, line, strings.TrimPrefix(err.Error(), "toml: "), source, advice)

@@ -121,3 +121,19 @@ func TestACommandLineGetsAShellOnlyIfItNeedsOne(t *testing.T) {
 		t.Errorf("%+v", result)
 	}
 }
+
+func TestProjectsAndSettingsWorkHoweverTheyWereSaved(t *testing.T) {
+	r := start(t)
+	settings := spellings("[env]\nA = 'é'\n")
+	for how, project := range spellings("name = 'p'\n[[agent]]\nname = 'a'\ncommand = 'echo ok $A'\n") {
+		r.Configure(settings[how])
+		r.Write("tiller.toml", project)
+		r.Must("up")
+		r.Wait("p.a", "--match", "^ok é$")
+		r.Must("down")
+	}
+	for text, advice := range map[string]string{"```toml\nname = 'p'\n```": "lines of Markdown", "name =\u00a0'p'": "no-break space"} {
+		r.Write("tiller.toml", text)
+		r.Fails(2, advice, "up")
+	}
+}

@@ -166,7 +166,7 @@ func TestVerificationReallyVerifies(t *testing.T) {
 		return fmt.Sprintf("verification: {type: %s, value: %q}", kind, value)
 	}
 	flow{top: "errorHandling: {strategy: continue, retryDelayMs: 0}\nagents: [{name: parrot, cli: echo, preset: worker}]",
-		steps: shellStep("text", "echo ALL GOOD", verify("output_contains", "ALL GOOD")) + shellStep("stderr", "echo OK >&2", verify("output_contains", "OK")) +
+		steps: shellStep("text", "echo TRÈS; echo BIEN", verify("output_contains", "TRE\u0300S BIEN")) + shellStep("stderr", "echo OK >&2", verify("output_contains", "OK")) +
 			shellStep("file", "touch made", verify("file_exists", "made")) + shellStep("nofile", "true", verify("file_exists", "absent")) +
 			shellStep("code", "exit 3", verify("exit_code", "3")) + shellStep("nocode", "true", verify("exit_code", "3")) +
 			shellStep("custom", "echo 42", verify("custom", "grep -q 42")) + shellStep("nocustom", "echo 41", verify("custom", "grep -q 42")) +
@@ -302,7 +302,7 @@ func spellings(text string) map[string]string {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
 	return map[string]string{
-		"a BOM and CRLF": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": string(wide),
+		"a BOM and CRLF": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": string(wide), "CR": strings.ReplaceAll(text, "\n", "\r"),
 		"comments and no last line end": "# é\n\n" + strings.TrimSpace(text),
 	}
 }

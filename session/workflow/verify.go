@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/text/unicode/norm"
 )
 
 // checkTimeout is for the custom verification of a step that has no timeout.
@@ -39,7 +40,7 @@ func (t *task) verify(output string, e exited) error {
 	switch v := t.step.verify; v.kind {
 	case verifyOutput:
 		// An agent wraps its lines where it likes.
-		if want := fill(v.value.value, t.value); want == "" || !strings.Contains(singleSpaced(output), singleSpaced(want)) {
+		if want := fill(v.value.value, t.value); want == "" || !strings.Contains(canonical(output), canonical(want)) {
 			return &unverified{fmt.Sprintf("the output does not contain %.200q", want), !strings.Contains(t.step.task.value, v.value.value)}
 		}
 	case verifyExit:
@@ -74,7 +75,8 @@ func (t *task) runCheck(output string) error {
 	return err
 }
 
-func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+// canonical evens out what a reader cannot see: the spaces, and how an accent is encoded.
+func canonical(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
 
 // plainText drops the colours and carriage returns of a program's output.
 func plainText(text string) string {
