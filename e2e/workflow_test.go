@@ -334,3 +334,24 @@ func TestValidateLooksAtEveryWorkflowOfAFile(t *testing.T) {
 	r.Must("workflow", "run", "--strict", "--dry-run", "flow.yaml")
 	r.Fails(2, "the form is `tiller workflow validate FILE`", "workflow", "validate")
 }
+
+func TestACommandThatHangsInSilenceGoesToTheInbox(t *testing.T) {
+	r := start(t)
+	r.Configure("[thresholds]\nstalled = '1s'\ntool_stalled = '1s'")
+	flow{steps: shellStep("before", "true")}.write(r)
+	r.Must("workflow", "run", "flow.yaml")
+	flow{steps: shellStep("hangs", "sleep 100")}.write(r)
+	r.Must("workflow", "run", "-d", "flow.yaml")
+	r.Wait("hangs", "--for", "stuck")
+	expectText(t, r.Must("inbox"), "hangs: stuck", "no progress")
+	console := r.Console(120, 30)
+	if console.Expect("RUN 2", "◆ hangs"); strings.Contains(console.Text(), "RUN 1") {
+		t.Error("the sidebar still has the run before")
+	}
+	console.Type(prefix + "f")
+	console.Expect("it is stuck: no progress")
+	console.Type("x")
+	console.Expect("Cancel run 2?")
+	console.Type("y")
+	expectSteps(r, "cancelled: hangs=cancelled")
+}

@@ -89,7 +89,7 @@ func TestChangesShowAndTwoAgentsOnOneFileAreWarnedOf(t *testing.T) {
 
 	r.Write(web+"/api/cart.go", "1\ntwo\n")
 	console.Expect("api and web have both changed api/cart.go", "! overlaps web", "! overlaps api")
-	expectText(t, r.Must("ls"), "api has also changed api/cart.go")
+	expectText(t, r.Must("ls"), "api has also changed api/cart.go", "  …/web (tiller/web)")
 	result := r.Run("diff", "api")
 	expectText(t, result.Stderr, "web has also changed api/cart.go")
 	if status := git(r, api, "status --porcelain"); status != "?? \"new file\"\n" {

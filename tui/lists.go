@@ -26,7 +26,7 @@ func (m *model) openPicker() {
 	var choices []dialog.Choice
 	for _, e := range m.roster.ByRank {
 		status, _ := e.Status()
-		where := text.Path(e.Cwd)
+		where := text.Place(e.Cwd)
 		if e.Branch != nil {
 			where += " " + *e.Branch
 		}

@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
@@ -92,7 +93,8 @@ func run(dir string) (status int, err error) {
 	}
 	title := []rune(strings.Map(printable, order.Title))
 	result := Result{V: version, Title: string(title[:min(len(title), maxTitle)]), Code: notFound}
-	fmt.Printf("\x1b[2m%s\x1b[m\n", result.Title)
+	// A silent command would otherwise be in no known state, and never be found to hang.
+	fmt.Printf("%s\x1b[2m%s\x1b[m\n", ansi.SetProgramStatus(ansi.ProgramStatus{State: ansi.ProgramStateWorking}), result.Title)
 
 	asked := make(chan os.Signal, 1) // the command gets the same signals, and we outlive it
 	signal.Notify(asked, unix.SIGINT, unix.SIGTERM, unix.SIGHUP)

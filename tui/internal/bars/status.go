@@ -83,7 +83,7 @@ func (s *Status) place() (long, short string) {
 	if e.Branch != nil {
 		branch = " " + s.look.Theme.Accent.Render(text.Label(*e.Branch))
 	}
-	return " " + text.Label(text.Path(e.Cwd)) + branch, " " + text.Label(filepath.Base(e.Cwd)) + branch
+	return " " + text.Label(text.Place(e.Cwd)) + branch, " " + text.Label(filepath.Base(e.Cwd)) + branch
 }
 
 func (s *Status) counts() string {

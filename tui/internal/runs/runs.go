@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// lingers is how long the sidebar keeps a run that has ended.
+	// lingers is how long the sidebar keeps a run that has ended, unless another starts.
 	lingers  = 10 * time.Minute
 	maxName  = 32
 	ageWidth = 5
@@ -107,7 +107,9 @@ func (l *List) Sidebar(t *theme.Theme, width, room int, now time.Time) (rows []s
 	if l == nil {
 		return nil
 	}
-	shown := slices.DeleteFunc(slices.Clone(l.Runs), func(r wire.Run) bool { return r.EndedAt != nil && now.Sub(*r.EndedAt) > lingers })
+	shown := slices.DeleteFunc(slices.Clone(l.Runs), func(r wire.Run) bool {
+		return r.EndedAt != nil && (now.Sub(*r.EndedAt) > lingers || slices.ContainsFunc(l.Runs, func(next wire.Run) bool { return next.StartedAt.After(*r.EndedAt) }))
+	})
 	ends := func(left, right string) string { return text.Fit(left, width-text.Width(right)) + right }
 	for i, r := range shown {
 		share := (room - len(rows)) / (len(shown) - i)

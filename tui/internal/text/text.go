@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"tiller/config"
 )
 
 // Clean makes text inert: one line, with no control or direction characters.
@@ -105,6 +107,16 @@ func Age(d time.Duration) string {
 		return fmt.Sprintf("%dh", d/time.Hour)
 	}
 	return fmt.Sprintf("%dd", d/day)
+}
+
+// Place is Path for an agent's directory. Of a worktree's long path, only the end tells it from the others.
+func Place(dir string) string {
+	if rest, ok := strings.CutPrefix(dir, config.WorktreesDir()+"/"); ok {
+		if _, tree, ok := strings.Cut(rest, "/"); ok {
+			return "…/" + tree
+		}
+	}
+	return Path(dir)
 }
 
 // Path writes a path with ~ for the home directory.
