@@ -74,6 +74,7 @@ type model struct {
 	polling     bool   // for the wall
 	beforeWall  string // the layout to go back to
 
+	canvas    text.Canvas
 	grid      grid.Model
 	inbox     *inbox.Model // nil while it is closed
 	sidebar   bars.Sidebar

@@ -46,7 +46,7 @@ func (m *model) View() tea.View {
 	now := time.Now()
 	rows := m.body(now)
 	covered := m.overlay(rows, now)
-	v.Content = strings.Join(append(rows, m.statusBar()), "\n")
+	v.Content = m.canvas.Content(append(rows, m.statusBar()))
 	v.WindowTitle, v.ProgramStatus = m.overall()
 	if p, ok := m.grid.Showing(m.grid.Focus()); ok && m.inbox == nil {
 		if cursor := p.CursorIn(p.Box.Inner()); cursor != nil && cursor.Y < len(rows)-covered {
@@ -77,21 +77,15 @@ func (m *model) body(now time.Time) []string {
 		}
 		return m.welcome(m.window.width, area.H)
 	}
-	builders := make([]strings.Builder, area.H)
+	m.canvas.Reset(area.H)
 	if area.X > 0 {
-		for y, row := range m.sidebar.View(bars.SidebarLook{
+		m.canvas.Add(0, m.sidebar.View(bars.SidebarLook{
 			Roster: m.roster, Theme: m.theme, Focus: m.grid.Focus(), Width: area.X, Height: area.H, Now: now.Truncate(time.Second),
 			Marks: m.marks, Runs: m.workflows.list,
-		}, m.marked) {
-			builders[y].WriteString(row)
-		}
+		}, m.marked))
 	}
-	m.grid.Draw(builders, look, m.marked, now.Truncate(time.Second))
-	rows := make([]string, area.H, area.H+1)
-	for y := range rows {
-		rows[y] = builders[y].String()
-	}
-	return rows
+	m.grid.Draw(&m.canvas, look, m.marked, now.Truncate(time.Second))
+	return m.canvas.Rows()
 }
 
 func (m *model) welcome(width, height int) []string {

@@ -133,6 +133,11 @@ func (g *grid) putASCII(x, y int, text []byte, id styleID) {
 	}
 }
 
+func (g *grid) putTiles(x, y int, tiles []tile, wide bool) {
+	copy(g.overwrite(x, x+len(tiles), y), tiles)
+	g.meta[y].wide = g.meta[y].wide || wide
+}
+
 func (g *grid) put(x, y int, glyph rune, width int, id styleID) {
 	tiles := g.overwrite(x, x+width, y)
 	if tiles[0] = tileOf(glyph, id); width == 2 {

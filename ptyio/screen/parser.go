@@ -113,6 +113,9 @@ func (s *Screen) parse(data []byte) {
 			n = asciiPrefix(data)
 			s.printASCII(data[:n])
 		case b >= utf8.RuneSelf:
+			if n = s.printSimple(data); n > 0 {
+				break
+			}
 			var r rune
 			if r, n = utf8.DecodeRune(data); n == 1 && !utf8.FullRune(data) {
 				p.partial = append(p.partial, data...)

@@ -38,6 +38,41 @@ func (s *Screen) printASCII(text []byte) {
 	}
 }
 
+// printSimple prints, in one go, the characters at the start of data that are
+// a cluster each and fit in the row. It returns how many bytes they were.
+func (s *Screen) printSimple(data []byte) (n int) {
+	if s.cur.wrapNext || s.modes.insert || s.cur.charsets[s.cur.shift] != 0 || s.joining && s.endsInJoiner(s.last) {
+		return 0
+	}
+	s.tidy()
+	tiles, room, id := s.tiles[:0], s.cols-s.cur.x, s.pen()
+	last, width, wide := rune(0), 0, false
+	for n < len(data) {
+		r, size := utf8.DecodeRune(data[n:])
+		switch {
+		case r >= ' ' && r < del:
+			width = 1
+		case r < 0xa0 || !standsAlone(r):
+			width = 0
+		case r != last: // rules and bars repeat one character
+			width = runeWidth(r)
+		}
+		if width == 0 || len(tiles)+width > room {
+			break
+		}
+		if tiles = append(tiles, tileOf(r, id)); width == 2 {
+			tiles, wide = append(tiles, tileOf(spacerGlyph, id)), true
+		}
+		last, n = r, n+size
+	}
+	if s.tiles = tiles; n > 0 {
+		s.last, s.joining = last, true
+		s.buf.putTiles(s.cur.x, s.cur.y, tiles, wide)
+		s.advance(len(tiles))
+	}
+	return n
+}
+
 func (s *Screen) printRune(r rune) {
 	if r < 0xa0 { // C1 controls
 		return

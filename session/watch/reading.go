@@ -111,7 +111,11 @@ func (w *Watch) Answer(prompt string, from int) string {
 	top, _, composed := w.composer(v)
 	var lines []*screen.Line
 	if h := w.screen.History(); !v.Alt {
-		for i := max(0, h.Len()-maxAnswerRows); i < h.Len(); i++ {
+		reach := maxAnswerRows
+		if !composed {
+			reach = min(reach, w.scrolled-from)
+		}
+		for i := max(0, h.Len()-reach); i < h.Len(); i++ {
 			lines = append(lines, h.Line(i))
 		}
 	}

@@ -4,7 +4,6 @@ package grid
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"tiller/config"
@@ -12,6 +11,7 @@ import (
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/pane"
 	"tiller/tui/internal/roster"
+	"tiller/tui/internal/text"
 	"tiller/tui/internal/wall"
 )
 
@@ -160,17 +160,13 @@ func (m *Model) Neighbour(dx, dy int) (Placed, bool) {
 	return m.At(xs[dx+1], ys[dy+1])
 }
 
-// Draw appends the panes to the terminal's rows.
-func (m *Model) Draw(rows []strings.Builder, look pane.Look, marked map[string]bool, now time.Time) {
+// Draw adds the panes to the terminal's rows.
+func (m *Model) Draw(canvas *text.Canvas, look pane.Look, marked map[string]bool, now time.Time) {
 	if m.Walled() {
-		for y, row := range m.Wall.View(look.Theme, m.focus, marked, now) {
-			rows[y].WriteString(row)
-		}
+		canvas.Add(0, m.Wall.View(look.Theme, m.focus, marked, now))
 	}
 	for _, p := range m.placed {
 		look.Agent, look.Box, look.Focused, look.Marked = p.Agent, p.Box, p.Agent.ID == m.focus, marked[p.Agent.ID]
-		for i, row := range p.View(look, now) {
-			rows[p.Box.Y+i].WriteString(row)
-		}
+		canvas.Add(p.Box.Y, p.View(look, now))
 	}
 }

@@ -48,10 +48,7 @@ func (m *Model) View(look Look, now time.Time) []string {
 		b.draw()
 	}
 	rows := append(make([]string, 0, look.Box.H), b.top)
-	for _, row := range m.body(look.Painter, inner.W, inner.H) {
-		rows = append(rows, b.side+row+b.side)
-	}
-	return append(rows, b.bottom)
+	return append(m.appendBody(rows, rowLook{look.Painter, inner.W, b.side}, inner.H), b.bottom)
 }
 
 func (m *Model) footer(look Look, now time.Time) string {

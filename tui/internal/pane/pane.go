@@ -24,11 +24,16 @@ type Model struct {
 	rows []wire.Row
 
 	// Each row as last drawn, "" if it has changed, and what it was drawn for.
-	painted      []string
-	paintedWidth int
-	painter      text.Painter
+	painted    []string
+	paintedFor rowLook
 
 	border border
+}
+
+type rowLook struct {
+	painter text.Painter
+	width   int
+	side    string // of the border
 }
 
 // Apply takes a frame.
@@ -67,27 +72,30 @@ func (m *Model) Freeze(height int) wire.Screen {
 	return wire.Screen{Lines: slices.Clone(m.rows[top:min(top+height, len(m.rows))])}
 }
 
-func (m *Model) body(p text.Painter, width, height int) []string {
+// appendBody adds the rows between the top and the bottom of the border.
+func (m *Model) appendBody(rows []string, look rowLook, height int) []string {
 	if m.Scroll != nil {
-		return m.Scroll.View(p)
+		for _, row := range m.Scroll.View(look.painter) {
+			rows = append(rows, look.side+row+look.side)
+		}
+		return rows
 	}
-	if width != m.paintedWidth || p != m.painter {
-		m.paintedWidth, m.painter = width, p
+	if look != m.paintedFor {
+		m.paintedFor = look
 		clear(m.painted)
 	}
-	body, top := make([]string, height), m.Top(height)
-	for i := range body {
-		y := top + i
+	top := m.Top(height)
+	for y := top; y < top+height; y++ {
 		if y >= len(m.rows) {
-			body[i] = text.Spaces(width)
+			rows = append(rows, look.side+text.Spaces(look.width)+look.side)
 			continue
 		}
 		if m.painted[y] == "" {
-			m.painted[y] = p.Row(m.rows[y], width, 0, 0)
+			m.painted[y] = look.side + look.painter.Row(m.rows[y], look.width, 0, 0) + look.side
 		}
-		body[i] = m.painted[y]
+		rows = append(rows, m.painted[y])
 	}
-	return body
+	return rows
 }
 
 // hostDefaultShape is the shape that Bubble Tea encodes as DECSCUSR 0, which

@@ -25,10 +25,7 @@ func Cells(row wire.Row) iter.Seq[Cell] {
 		x := 0
 		for _, span := range row.Spans {
 			for s := Clean(span.Text); s != ""; {
-				cluster, width := s[:1], 1
-				if s[0] >= utf8.RuneSelf || len(s) > 1 && s[1] >= utf8.RuneSelf {
-					cluster, width = ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
-				}
+				cluster, width := firstCluster(s)
 				if s = s[len(cluster):]; width == 0 {
 					continue
 				}
@@ -39,6 +36,29 @@ func Cells(row wire.Row) iter.Seq[Cell] {
 			}
 		}
 	}
+}
+
+func firstCluster(s string) (cluster string, width int) {
+	if n, size := simple(s, 1); n == 1 {
+		return s[:size], 1
+	}
+	return ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
+}
+
+// simple counts the first characters of s, up to limit, that are one column
+// on every terminal and join nothing: ASCII, lines and blocks.
+func simple(s string, limit int) (n, size int) {
+	for last := 0; size < len(s); n++ {
+		r, length := utf8.DecodeRuneInString(s[size:])
+		if (r < ' ' || r > '~') && (r < '─' || r > '▟') {
+			return max(0, n-1), last // the one before may be the start of a cluster
+		}
+		if n == limit {
+			break
+		}
+		last, size = size, size+length
+	}
+	return n, size
 }
 
 // Painter draws rows for one terminal.
@@ -55,31 +75,59 @@ func (p Painter) Row(row wire.Row, width, selStart, selEnd int) string {
 		x    int
 		last = " "
 	)
-	for c := range Cells(row) {
-		if c.X+c.Width > width {
-			break
-		}
-		if c.X+c.Width > selStart && c.X < selEnd {
-			c.Style.Reverse = !c.Style.Reverse
-		}
-		switchStyle(&b, &pen, c.Style)
-		if len(c.Text) > 1 {
-			if !p.Graphemes {
-				c.Text = even(c.Text, c.Width)
+	b.Grow(max(0, width) + len(row.Spans)*len("\x1b[0;38;2;255;255;255m"))
+spans:
+	for _, span := range row.Spans {
+		for s := Clean(span.Text); s != ""; {
+			style, cells, size := span.Style, 0, 0
+			if selStart >= selEnd {
+				cells, size = simple(s, width-x)
 			}
-			// A cell must not fuse with its neighbour on the host, as half a flag would.
-			if fuses(last, c.Text) || fuses(c.Text, " ") {
-				c.Text = strings.Repeat("?", c.Width)
+			piece := s[:size]
+			if cells == 0 {
+				piece, cells = firstCluster(s)
 			}
+			if s = s[len(piece):]; cells == 0 {
+				continue
+			}
+			if x+cells > width {
+				break spans
+			}
+			if x+cells > selStart && x < selEnd {
+				style.Reverse = !style.Reverse
+			}
+			switchStyle(&b, &pen, style)
+			if size > 0 {
+				last = " " // what would join these joins a space
+			} else {
+				piece = p.safe(last, piece, cells)
+				last = piece
+			}
+			b.WriteString(piece)
+			x += cells
 		}
-		b.WriteString(c.Text)
-		x, last = c.X+c.Width, c.Text
 	}
 	switchStyle(&b, &pen, wire.Style{})
 	if x == 0 && selStart == 0 && selEnd > 0 && width > 0 { // a selected empty row
 		return "\x1b[7m \x1b[m" + Spaces(width-1)
 	}
-	return b.String() + Spaces(width-x)
+	b.WriteString(Spaces(width - x))
+	return b.String()
+}
+
+// safe returns a cluster as the host can be trusted to draw it.
+func (p Painter) safe(before, cluster string, width int) string {
+	if len(cluster) == 1 {
+		return cluster
+	}
+	if !p.Graphemes {
+		cluster = even(cluster, width)
+	}
+	// A cell must not fuse with its neighbour on the host, as half a flag would.
+	if fuses(before, cluster) || fuses(cluster, " ") {
+		return strings.Repeat("?", width)
+	}
+	return cluster
 }
 
 func fuses(before, after string) bool {
@@ -145,8 +193,8 @@ func writeColor(b *strings.Builder, base uint64, c wire.Color) {
 	}
 	write := func(params ...uint64) {
 		for _, p := range params {
-			b.WriteByte(';')
-			b.WriteString(strconv.FormatUint(p, 10))
+			var room [4]byte
+			b.Write(strconv.AppendUint(append(room[:0], ';'), p, 10))
 		}
 	}
 	if c[0] == '#' {

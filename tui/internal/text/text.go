@@ -17,15 +17,26 @@ import (
 
 // Clean makes text inert: one line, with no control or direction characters.
 func Clean(s string) string {
+	if printable(s) == len(s) {
+		return s
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':
 			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case unicode.IsControl(r), r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r):
 			return -1
 		}
 		return r
 	}, s)
+}
+
+// printable returns how many bytes at the start of s are printable ASCII.
+func printable(s string) (n int) {
+	for n < len(s) && s[n] >= ' ' && s[n] <= '~' {
+		n++
+	}
+	return n
 }
 
 // Label is Clean text that has the same width on every terminal.

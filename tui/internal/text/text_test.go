@@ -14,7 +14,7 @@ import (
 func TestARowIsExactlyAsWideAsAskedAndOnlyText(t *testing.T) {
 	pieces := []string{
 		"a", " ", "日", "e\u0301", "\u0301", "⚠\ufe0f", "\ufe0f", "👨‍👩‍👧", "👨\u200d", "🇯", "🇯🇵", "1\ufe0f\u20e3", "ᄀ", "ᅡ", "कि",
-		"\x1b[2J", "\u009b", "\u202e", "\xff", "\t", "\u0d4e", "🏽",
+		"\x1b[2J", "\u009b", "\u202e", "\xff", "\t", "\u0d4e", "🏽", "──", "a│b", "#",
 	}
 	styles := []wire.Style{{}, {}, {FG: "9"}, {BG: "#ff\x1b]"}, {Link: "x\a\x1b[2J"}, {Link: "https://x", Underline: 200}}
 	random := rand.New(rand.NewPCG(1, 2))
