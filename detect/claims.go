@@ -42,7 +42,11 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 		return screen, nil // an agent says that it has stopped a moment before it does
 	}
 	// A signal comes a moment before its dialog, which says more and should be the only one.
-	if best.state == Waiting && from != fromReport && d.screen.showsWork && d.within(best.at, dialogLead) {
+	lead := dialogLead
+	if d.screen.input.kind == composerBox && d.screen.busy() != nil {
+		lead = claimGrace // an agent may hold its dialog back, so that a key meant for the composer does not answer it
+	}
+	if best.state == Waiting && from != fromReport && d.screen.showsWork && d.within(best.at, lead) {
 		return reading{}, nil
 	}
 	r := reading{best.state, from.String() + " says " + string(best.state), true}

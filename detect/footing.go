@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 	"time"
+	"unicode"
 
 	"tiller/detect/internal/line"
 )
@@ -11,6 +12,8 @@ import (
 type Footing struct {
 	// Dialog says that one may be on the screen, even if it is too new to be in the Verdict.
 	Dialog bool
+	// DialogAt is when the last dialog was first drawn.
+	DialogAt time.Duration
 	// Composer says that an agent's input area is on the frame's rows Top to Bottom.
 	Composer    bool
 	Top, Bottom int
@@ -30,13 +33,14 @@ type Keys struct {
 	Interrupt []string // stop the turn
 	Deny      []string // refuse any dialog
 	Clear     []string // empty the composer, if pressed often enough
+	Text      []string // open the field of a dialog's option for words, once it is selected
 }
 
 // Footing describes the last frame.
 func (d *Detector) Footing() Footing {
 	s := &d.screen
 	f := Footing{
-		Dialog:   s.dialog != nil || d.dialogs.shown != nil || d.dialogs.pending(),
+		Dialog: s.dialog != nil || d.dialogs.shown != nil || d.dialogs.pending(), DialogAt: d.dialogs.since,
 		Composer: s.input.kind == composerBox && s.held == nil, Top: s.input.top, Bottom: s.input.bottom,
 		Prompt: s.input.kind == linePrompt || s.input.kind == openLine,
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
@@ -69,6 +73,7 @@ type Words struct {
 	Prompt bool   // it starts with a prompt glyph
 	Bullet bool   // it starts with the mark of a model's own words
 	Boxed  bool   // it has a border to its left
+	Call   bool   // it is a tool's call, after a glyph that prose does not use
 	// Furniture is a rule, a hint or a status line: nothing that was said.
 	Furniture   bool
 	Placeholder bool // of an empty composer
@@ -80,5 +85,10 @@ func (d *Detector) Words(raw string) Words {
 	return Words{
 		Text: r.Text, Body: r.Body, Indent: r.Indent, Prompt: r.Prompts(), Bullet: slices.Contains([]rune("●•✦⏺"), r.Lead),
 		Furniture: r.Rule != 0 || r.is(ruleIgnore) || r.is(ruleWorking), Placeholder: r.is(rulePlaceholder), Boxed: r.Depth > 0,
+		Call: r.Lead > unicode.MaxASCII && d.isCall(r),
 	}
+}
+
+func (d *Detector) isCall(r *row) bool {
+	return slices.ContainsFunc([]ruleKind{ruleAction, ruleRead, ruleEdit}, func(kind ruleKind) bool { return d.profile.matches(kind, r.Body) })
 }

@@ -24,6 +24,7 @@ type ruleFile struct {
 	InterruptKeys []string `toml:"interrupt_keys"`
 	DenyKeys      []string `toml:"deny_keys"`
 	ClearKeys     []string `toml:"clear_keys"`
+	TextKeys      []string `toml:"text_keys"`
 	Rule          []ruleSpec
 }
 
@@ -32,7 +33,7 @@ type ruleSpec struct {
 }
 
 var (
-	fileKeys = []string{"profile", "commands", "hooks", "disable", "interrupt_keys", "deny_keys", "clear_keys", "rule"}
+	fileKeys = []string{"profile", "commands", "hooks", "disable", "interrupt_keys", "deny_keys", "clear_keys", "text_keys", "rule"}
 	ruleKeys = []string{"id", "kind", "match", "unless", "means"}
 )
 
@@ -67,7 +68,9 @@ func (r *Rules) apply(file RuleFile) error {
 	if spec.Hooks != nil {
 		p.hooks = *spec.Hooks
 	}
-	for target, keys := range map[*[]string][]string{&p.keys.Interrupt: spec.InterruptKeys, &p.keys.Deny: spec.DenyKeys, &p.keys.Clear: spec.ClearKeys} {
+	for target, keys := range map[*[]string][]string{
+		&p.keys.Interrupt: spec.InterruptKeys, &p.keys.Deny: spec.DenyKeys, &p.keys.Clear: spec.ClearKeys, &p.keys.Text: spec.TextKeys,
+	} {
 		if keys != nil {
 			*target = keys
 		}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +14,9 @@ import (
 )
 
 const (
+	// dialogRipe is how old a dialog must be to take a key. Agents drop earlier ones,
+	// as meant for the composer: Claude Code for about 150 ms.
+	dialogRipe = 400 * time.Millisecond
 	// moveLimit is how long a dialog may take to show that its selection moved.
 	moveLimit = 1500 * time.Millisecond
 	// closeLimit is how long it may take to close, and so how long a second answer to it is refused.
@@ -47,6 +51,10 @@ func (a *Agent) Answer(answer wire.Answer, by Actor) (wire.Answered, error) {
 	s := a.see(r)
 	if s.Verdict.Dialog == nil && s.Footing.Dialog {
 		s, _ = a.await(r, moveLimit, func(s sight) bool { return s.Verdict.Dialog != nil || !s.Footing.Dialog })
+	}
+	if d := s.Verdict.Dialog; d != nil && r.now()-s.DialogAt < dialogRipe {
+		answer.Dialog = cmp.Or(answer.Dialog, r.dialogOf(d).ID) // another may take its place meanwhile
+		s, _ = a.await(r, dialogRipe, func(s sight) bool { return r.now()-s.DialogAt >= dialogRipe })
 	}
 	by.Why = a.why(by)
 	result, err := a.answer(r, s, answer)

@@ -95,23 +95,47 @@ func (h hand) write(s sight, text string, option *detect.Option) error {
 		if err := h.moveTo(s, slices.Index(h.dialog.Options, *option)); err != nil {
 			return err
 		}
+		if err := h.openField(s); err != nil {
+			return err
+		}
 	}
-	r, question := h.run, h.dialog.Question
-	before := r.watch.Screen().View()
+	r, question, changed := h.run, h.dialog.Question, h.watchForChange()
 	h.press(string(r.watch.Screen().EncodePaste(strings.Join(strings.Fields(text), " "))))
 	typed := r.now()
 	s, _ = h.agent.await(r, echoLimit, func(s sight) bool {
-		return r.input.empty() && r.now()-typed >= pasteGap && s.Footing.Dialog == (s.Verdict.Dialog != nil)
+		return r.input.empty() && r.now()-typed >= pasteGap && (option == nil || changed()) && s.Footing.Dialog == (s.Verdict.Dialog != nil)
 	})
 	// Typing changes a dialog's text, so it is known by the start of its question.
 	if d := s.Verdict.Dialog; r.exit != nil || d != nil && !strings.HasPrefix(d.Question, question) {
 		return errors.New("the dialog changed while the text was typed, so Enter was not pressed; look at its pane")
 	}
-	if option != nil && slices.EqualFunc(before.Lines, r.watch.Screen().View().Lines, (*screen.Line).Equal) {
+	if option != nil && !changed() {
 		return errors.New("the text did not show in the dialog, so Enter was not pressed; look at its pane")
 	}
 	h.press("", enter)
 	return nil
+}
+
+// openField readies the selected option for words, in an agent that wants a key for that.
+func (h hand) openField(s sight) error {
+	keys, err := parseKeys(s.Keys.Text)
+	if len(keys) == 0 {
+		return err
+	}
+	changed := h.watchForChange()
+	h.press("", keys...)
+	if s, _ = h.agent.await(h.run, moveLimit, func(s sight) bool { return changed() && h.open(s) }); !h.open(s) {
+		return errors.New("the dialog closed before the text was typed; look at its pane")
+	}
+	return nil
+}
+
+// watchForChange returns a test of whether the screen differs from what it is now.
+func (h hand) watchForChange() (changed func() bool) {
+	before := h.run.watch.Screen().View()
+	return func() bool {
+		return !slices.EqualFunc(before.Lines, h.run.watch.Screen().View().Lines, (*screen.Line).Equal)
+	}
 }
 
 func parseKeys(names []string) (keys []wire.Key, err error) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"tiller/detect"
@@ -11,6 +12,8 @@ import (
 const (
 	// turnGrace is how long after a prompt an agent that still looks idle may be about to work.
 	turnGrace = 1500 * time.Millisecond
+	// agentTurnGrace is the same for a known agent, which shows every turn but may first have to load.
+	agentTurnGrace = 15 * time.Second
 	// plainTurnGrace is the same for a program that is seen to be reading again.
 	plainTurnGrace = 300 * time.Millisecond
 
@@ -40,6 +43,10 @@ func (a *Agent) followTurn(r *run) {
 	grace := turnGrace
 	if r.probe.foreground.Reading {
 		grace = plainTurnGrace
+	}
+	// A slash command or a shell escape starts no turn.
+	if t.prompt != nil && strings.IndexAny(t.text, "/!") != 0 && r.watch.Footing().Agent {
+		grace = agentTurnGrace
 	}
 	switch {
 	case v.State == detect.Working:
@@ -94,15 +101,15 @@ func (r *run) readAnswer() string {
 // noteHook takes from a hook what the screen shows less well. It needs a.mu.
 func (r *run) noteHook(h detect.Hook, payload json.RawMessage) {
 	var fields struct {
-		Claude string `json:"last_assistant_message"` // Codex too
-		Gemini string `json:"prompt_response"`
+		// Gemini CLI's prompt_response is not used: it has every remark of the turn, with words repeated.
+		Said string `json:"last_assistant_message"`
 	}
 	switch h.Event {
 	case detect.HookPrompt:
 		r.turn.hooked, r.turn.said = true, ""
 	case detect.HookStop:
-		if json.Unmarshal(payload, &fields) == nil && fields.Claude+fields.Gemini != "" {
-			r.turn.said, _ = cleanPrompt(fields.Claude + fields.Gemini) // one too long is read from the screen
+		if json.Unmarshal(payload, &fields) == nil && fields.Said != "" {
+			r.turn.said, _ = cleanPrompt(fields.Said) // one too long is read from the screen
 			r.answer = r.readAnswer()
 		}
 	}

@@ -3,6 +3,7 @@ package agents
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"tiller/e2e/internal/mockmodel"
 	"tiller/e2e/internal/rig"
@@ -64,6 +65,7 @@ func (a *agent) typeAt(term *rig.Terminal, prompt string) {
 	a.T.Helper()
 	term.Type(prompt)
 	term.Expect(prompt)
+	time.Sleep(300 * time.Millisecond) // the pause is the input: Codex takes a quicker Enter for a part of a paste
 	term.Type("\r")
 	a.until("the typed prompt", func() bool { return a.submissions(prompt) == 1 })
 }

@@ -109,6 +109,16 @@ func (a *agent) send(text string, flags ...string) {
 	a.Must(append([]string{"send", a.pane, text, "--wait", "--timeout", rig.Patience.String()}, flags...)...)
 }
 
+// running returns the call by which a trusting agent runs a command, for a given reason.
+func (a *agent) running(command string) func(why string) *mockmodel.Call {
+	return func(why string) *mockmodel.Call {
+		if a.trustedShell != nil {
+			return a.trustedShell(command)
+		}
+		return a.shell(command, why)
+	}
+}
+
 // submissions counts the texts that the model was newly given and that are exactly this one.
 func (a *agent) submissions(prompt string) (n int) {
 	for _, request := range a.model.Requests() {

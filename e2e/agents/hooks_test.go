@@ -13,7 +13,6 @@ func (a *agent) launchHooked(flags ...string) {
 	a.spawn(append([]string{a.name}, flags...)...)
 	if a.kind == codex {
 		a.await("waiting")
-		a.T.Log(a.describe(), a.Must("ls", "--json"))
 		a.Fails(5, "not a permission", "approve", a.pane)
 		a.Must("answer", a.pane, "Trust all")
 	}

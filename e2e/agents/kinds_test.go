@@ -20,6 +20,8 @@ type kind struct {
 	// shell and ask are its tools for running a command, and for a question with two options.
 	shell func(command, why string) *mockmodel.Call
 	ask   func(question, a, b string) *mockmodel.Call
+	// trustedShell replaces shell under the trusting flags, if the two differ.
+	trustedShell func(command string) *mockmodel.Call
 }
 
 const dummyKey = "dummy-key-for-the-mock-model"
@@ -90,6 +92,9 @@ var codex = &kind{
 	},
 	shell: func(command, why string) *mockmodel.Call {
 		return call("exec", `text(await tools.exec_command({cmd: %s, sandbox_permissions: "require_escalated", justification: %s}))`, command, why)
+	},
+	trustedShell: func(command string) *mockmodel.Call {
+		return call("exec", `text(await tools.exec_command({cmd: %s}))`, command)
 	},
 	ask: asker("request_user_input", `"id":"choice"`),
 }

@@ -30,10 +30,6 @@ func reworded(calls ...func(why string) *mockmodel.Call) (steps []mockmodel.Step
 	return steps
 }
 
-func (a *agent) running(command string) func(why string) *mockmodel.Call {
-	return func(why string) *mockmodel.Call { return a.shell(command, why) }
-}
-
 // writeShop gives the project a failing test with a bug for each part.
 func (a *agent) writeShop() {
 	a.Write(project+"/check.sh", check)

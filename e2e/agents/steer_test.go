@@ -117,13 +117,16 @@ func (a *agent) expectAnswers() {
 	a.T.Helper()
 	for i, answer := range []string{"The total is 42.", "Two things are wrong.\n\nThe tax is added twice."} {
 		a.model.Script(
-			mockmodel.Step{Text: "Let me look.", Call: a.shell("cat README.md", "Read it")},
+			mockmodel.Step{Text: "Let me look.", Call: a.running("cat README.md")("Read it")},
 			mockmodel.Step{Text: answer, Delay: time.Duration(i) * 2 * time.Second},
 		)
 		a.send(fmt.Sprintf("Question %d:\nwhat do you find?", i), "--wait=done")
 		if got := strings.TrimSpace(a.Must("read", a.pane, "--last")); got != answer {
 			a.T.Errorf("read %q, want %q", got, answer)
 		}
+	}
+	if !a.toldOf("A shop.") {
+		a.T.Error("the command did not run")
 	}
 }
 
@@ -138,7 +141,7 @@ func TestAQuestionIsAnsweredByOptionOrInWords(t *testing.T) {
 	forEachKind(t, func(t *testing.T, a *agent) {
 		a.launch(a.asking...)
 		if a.kind == codex {
-			a.Must("keys", a.pane, "BTab") // it asks only in Plan mode
+			a.send("/plan", "--wait=done") // it asks only in Plan mode
 		}
 		for _, answer := range [][]string{{"Postgres"}, {"--text", "plain files, 2 of them"}} {
 			a.model.Script(mockmodel.Step{Call: a.ask("Which store should I use?", "SQLite", "Postgres")})
@@ -159,6 +162,7 @@ func TestAHalfTypedDraftHoldsTheQueue(t *testing.T) {
 		a.launch(a.asking...)
 		a.Must("keys", a.pane, "-l", "my own half")
 		a.Wait(a.pane, "--match", "my own half")
+		a.Fails(3, "draft", "send", a.pane, "too impatient", "--wait", "--timeout", "2s")
 		receipt := rig.JSON[[]wire.Prompt](a.Rig, "send", a.pane, "from the queue")[0]
 		if receipt.Status != wire.Queued || !strings.Contains(*receipt.Reason, "draft") {
 			t.Fatalf("the receipt is %+v", receipt)

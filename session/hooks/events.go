@@ -16,9 +16,18 @@ type events []string
 
 // group is tiller's entry in an event's list. It goes last, because Codex
 // remembers its trust in the user's own by their positions.
-var group = fmt.Sprintf(`{"hooks":[{"type":"command","command":%s}]}`, []byte(hujson.String(command)))
+func group(members string) string {
+	return fmt.Sprintf(`{"hooks":[{%s"type":"command","command":%s}]}`, members, []byte(hujson.String(command)))
+}
 
-func (e events) with(text []byte) ([]byte, error) {
+// named is events for an agent that shows a running hook by its name, or else by its whole command.
+type named struct{ events }
+
+func (n named) with(text []byte) ([]byte, error) { return n.withGroup(text, group(`"name":"tiller",`)) }
+
+func (e events) with(text []byte) ([]byte, error) { return e.withGroup(text, group("")) }
+
+func (e events) withGroup(text []byte, group string) ([]byte, error) {
 	doc, err := parseDocument(text)
 	if err != nil {
 		return nil, err

@@ -55,7 +55,7 @@ func Agents() []Agent {
 		},
 		{
 			Name: "gemini", file: "settings.json",
-			format: events{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"},
+			format: named{events{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"}},
 			home:   func() string { return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), inHome("")), ".gemini") },
 		},
 		{

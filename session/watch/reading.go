@@ -134,15 +134,29 @@ func (w *Watch) Answer(prompt string, from int) string {
 		rows = append(rows, w.detector.Words(text))
 	}
 	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
-	// An agent's turn is tool calls and remarks, each after a bullet; the last is its answer.
+	return dedent(lastRemark(rows))
+}
+
+// lastRemark returns the end of a turn that is tool calls and remarks.
+func lastRemark(rows []detect.Words) []detect.Words {
 	for i, r := range slices.Backward(rows) {
 		if r.Bullet && r.Indent == 0 {
-			rows = rows[i:]
-			rows[0].Indent, rows[0].Text = len([]rune(r.Text))-len([]rune(r.Body)), r.Body
+			rows[i].Indent, rows[i].Text = len([]rune(r.Text))-len([]rune(r.Body)), r.Body
+			return rows[i:]
+		}
+	}
+	// With no bullets it follows the last call. A quotation or table in it is boxed too, but stands further in.
+	margin := marginOf(rows)
+	for i, r := range slices.Backward(rows) {
+		if r.Text != "" && r.Indent == margin && (r.Boxed || r.Call) {
+			rest := rows[i+1:]
+			if at := slices.IndexFunc(rest, func(r detect.Words) bool { return r.Text != "" && !r.Boxed }); at >= 0 {
+				return rest[at:]
+			}
 			break
 		}
 	}
-	return dedent(rows)
+	return rows
 }
 
 func joinWrapped(lines []*screen.Line) (texts []string) {
@@ -183,13 +197,18 @@ func afterEcho(rows []detect.Words, prompt string) []detect.Words {
 	return rows
 }
 
-func dedent(rows []detect.Words) string {
+func marginOf(rows []detect.Words) int {
 	margin := screen.MaxCols
 	for _, r := range rows {
 		if r.Text != "" {
 			margin = min(margin, r.Indent)
 		}
 	}
+	return margin
+}
+
+func dedent(rows []detect.Words) string {
+	margin := marginOf(rows)
 	var b strings.Builder
 	for _, r := range rows {
 		if r.Text != "" {

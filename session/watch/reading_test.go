@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,6 +39,20 @@ func TestGhostTextIsNoDraft(t *testing.T) {
 		p := newPane(t, "new-agent").draw(nil, rule, row, rule).wait(second)
 		if got := p.watch.Draft(); got != want || !p.watch.Footing().Composer {
 			t.Errorf("%q has the draft %q, want %q", row, got, want)
+		}
+	}
+}
+
+func TestAnAnswerWithNoBulletFollowsTheLastCall(t *testing.T) {
+	answer := []string{"     Run this:", "     $ go test ./cart", "", "     │ as the guide says", "", "     → then you are done."}
+	for _, call := range [][]string{
+		{"  ┃", "  ┃  $ cat notes", "  ┃", "  ┃  first", "  ┃    indented", "  ┃"},
+		{"     → Read docs/notes.md"},
+	} {
+		turn := slices.Concat([]string{"  ┃  What now?", "", "     Let me look.", ""}, call, []string{""}, answer)
+		p := newPane(t, "opencode").draw(turn, "  ┃", "  ┃  Build · large", "  ╹▀▀▀▀▀▀▀▀").wait(second)
+		if got := p.watch.Answer("What now?", -1); !strings.HasPrefix(got, "Run this:\n$ go test ./cart\n") || !strings.HasSuffix(got, "done.") {
+			t.Errorf("after %q the answer is %q", call, got)
 		}
 	}
 }

@@ -114,3 +114,23 @@ func TestTheCallersCallbacksStillRun(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestADialogThatIsHeldBackAfterItsSignalIsOneDialog(t *testing.T) {
+	said := []string{"> add a store"}
+	p := newPane(t, "new-agent").draw(nil, ready()...).wait(5*second).observe(detect.Input{}).work(&said, 3*second)
+	p.print("\x1b]7501;state=blocked:kind=question\a").wait(1200 * time.Millisecond).wantNever(detect.Waiting)
+	p.draw(said, "Which store?", "> 1. SQLite", "  2. Postgres", "enter to select · esc to cancel").wait(second).wantState(detect.Waiting)
+	if d := p.verdict.Dialog; d.ID != 1 || len(d.Options) != 2 {
+		t.Errorf("dialog %+v", d)
+	}
+}
+
+func TestANoticeOfRunningHooksIsWorkWhileItSpinsAndNeverAnAnswer(t *testing.T) {
+	said := []string{"> add it up", "", "✦ It is 42.", ""}
+	p := newPane(t, "new-agent").draw(nil, ready()...).wait(5*second).observe(detect.Input{}).work(&said, 3*second)
+	p.every(tick, 5*second, func(i int) { p.draw(said, ready(fmt.Sprintf("%c Executing Hook: lint", spinner(i)))...) }).wantState(detect.Working)
+	p.draw(said, ready("Executing Hooks: lint, tiller      ? for shortcuts")...).wait(3 * second).wantIdle()
+	if got := p.watch.Answer("add it up", -1); got != "It is 42." {
+		t.Errorf("the answer is %q", got)
+	}
+}

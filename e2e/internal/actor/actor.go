@@ -36,6 +36,7 @@ type actor struct {
 	ghost      string
 	script     string
 	ambush     bool // the next paste opens a dialog
+	deaf       time.Duration
 }
 
 // Main plays the agent until it is ended.
@@ -47,6 +48,7 @@ func Main(args []string) {
 	flags.StringVar(&a.ghost, "ghost", "", "a dim suggestion in the empty composer")
 	flags.StringVar(&a.script, "script", "", "a shell script that reads each ordinary prompt and prints the answer")
 	flags.BoolVar(&a.ambush, "ambush", false, "open a dialog on the first paste")
+	flags.DurationVar(&a.deaf, "deaf", 0, "how long a new dialog drops keys")
 	_ = flags.Parse(args) // it exits on an error
 
 	var err error
@@ -196,7 +198,7 @@ func (a *actor) ask(command string) {
 }
 
 func (a *actor) menu(question string, about []string, options ...string) {
-	for selected, words := 0, ""; ; {
+	for selected, words, opened := 0, "", time.Now(); ; {
 		rows := append([]string{"", question}, about...)
 		for i, option := range options {
 			pointer := "  "
@@ -207,6 +209,8 @@ func (a *actor) menu(question string, about []string, options ...string) {
 		}
 		a.draw(append(rows, "enter to confirm · esc to cancel")...)
 		switch key := <-a.keys; {
+		case time.Since(opened) < a.deaf:
+			a.note("dropped", key)
 		case key == up || key == down:
 			selected = max(0, min(selected+int(key[2]-'A')*2-1, len(options)-1))
 		case strings.HasPrefix(key, paste) && strings.HasPrefix(options[selected], "Type"):

@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"tiller/e2e/internal/rig"
+)
+
+// These keep, without the agents, what the suite in ./agents has shown of their habits.
+
+func TestAnInterruptLeavesNoDraftToHoldUpTheNextPrompt(t *testing.T) {
+	r := start(t)
+	startActor(r, "a")
+	r.Must("send", "a", "hang\nin two lines", "--wait")
+	r.Wait("a", "--for", "working")
+	r.Must("interrupt", "a")
+	r.Must("send", "a", "next", "--wait", "--timeout", "20s")
+	expectLog(r, "a", logged("prompt", "hang\nin two lines"), logged("while-working", "\x1b"), logged("prompt", "next"))
+}
+
+func TestAnAnswerWaitsUntilANewDialogTakesKeys(t *testing.T) {
+	r := start(t)
+	startActor(r, "a", "-deaf", "350ms", "-first", "choose")
+	r.Wait("a", "--for", "waiting")
+	r.Must("answer", "a", "SQLite")
+	expectLog(r, "a", logged("chose", "SQLite"))
+}
+
+// fullScreen draws rows over a full screen.
+func fullScreen(rows ...string) string {
+	return "\x1b[?1049h\x1b[?2004h\x1b[?25l\x1b[H\x1b[2J" + strings.Join(rows, "\r\n")
+}
+
+func inBackground(r *rig.Rig, args ...string) <-chan rig.Result {
+	done := make(chan rig.Result, 1)
+	go func() { done <- r.Run(args...) }()
+	return done
+}
+
+func TestAFieldIsOpenedBeforeWordsAreTypedInIt(t *testing.T) {
+	question := func(field string) string {
+		return fullScreen("Which store?", "", "  1. SQLite", "❯ 2. Type your own answer", "     "+field, "", "↑↓ select  enter submit  esc dismiss")
+	}
+	r := start(t)
+	p := r.Puppet("a", question(""), "--profile", "opencode")
+	r.Wait("a", "--for", "waiting")
+	answered := inBackground(r, "answer", "a", "--text", "files")
+	p.Expect("\r")
+	p.Print(question("Type here"))
+	p.Expect("\x1b[200~files\x1b[201~")
+	p.Print(question("files"))
+	p.Expect("\r")
+	if result := <-answered; result.Code != 0 {
+		t.Errorf("answer gives %+v", result)
+	}
+}
+
+func TestAnAgentThatIsSlowToBeginHasNotFinished(t *testing.T) {
+	composer := func(said, draft, footer string) string {
+		return fullScreen("  ┃  Add it up", "", "     "+said, "", "  ┃  "+draft, "  ╹▀▀▀▀▀▀▀▀▀▀", "  "+footer)
+	}
+	r := start(t)
+	p := r.Puppet("a", composer("", "", ""), "--profile", "opencode")
+	sent := inBackground(r, "send", "a", "Add it up", "--wait=done")
+	p.Expect("\x1b[200~Add it up\x1b[201~")
+	p.Print(composer("", "Add it up", ""))
+	p.Expect("\r")
+	p.Print(composer("", "", ""))
+	select {
+	case result := <-sent:
+		t.Fatalf("the turn ended before it began: %+v", result)
+	case <-time.After(3 * time.Second): // the pause is the input
+	}
+	p.Print(composer("", "", "■■■■⬝⬝⬝⬝ esc interrupt"))
+	r.Wait("a", "--for", "working")
+	p.Print(composer("It is 42.", "", ""))
+	if result, last := <-sent, r.Must("read", "a", "--last"); result.Code != 0 || last != "It is 42.\n" {
+		t.Errorf("send gives %+v, and the answer is %q", result, last)
+	}
+}
