@@ -3,7 +3,6 @@ package workflow
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,13 +11,13 @@ import (
 )
 
 var (
-	pathCharacters = regexp.MustCompile(`^[\pL\pN_.@+/-]+$`)
-	proseWord      = regexp.MustCompile("[^\\s\"'`()\\[\\],;]+")
-	extension      = regexp.MustCompile(`[\pL\pN_]\.[a-z][a-z0-9]{0,5}$`)
-	hostName       = regexp.MustCompile(`^[a-z0-9.-]+\.(com|org|net|io|dev|land|in)/`)
+	pathCharacters = lazyPattern(`^[\pL\pN_.@+/-]+$`)
+	proseWord      = lazyPattern("[^\\s\"'`()\\[\\],;]+")
+	extension      = lazyPattern(`[\pL\pN_]\.[a-z][a-z0-9]{0,5}$`)
+	hostName       = lazyPattern(`^[a-z0-9.-]+\.(com|org|net|io|dev|land|in)/`)
 	// Without a folder, only these endings mark a file: pty.on and e.g are none.
 	// Nor is .js there, because of Node.js and its kin.
-	sourceFile = regexp.MustCompile(`[\pL\pN_]\.(c|cpp|css|go|h|html|java|json|md|mjs|py|rb|rs|sh|sql|toml|ts|tsx|txt|yaml|yml)$`)
+	sourceFile = lazyPattern(`[\pL\pN_]\.(c|cpp|css|go|h|html|java|json|md|mjs|py|rb|rs|sh|sql|toml|ts|tsx|txt|yaml|yml)$`)
 )
 
 // survey compares a workflow with a directory.
@@ -131,7 +130,7 @@ func (v *survey) command(t text, dir string) {
 }
 
 func (v *survey) prose(t text, dir string) {
-	for _, word := range proseWord.FindAllString(t.value, -1) {
+	for _, word := range proseWord().FindAllString(t.value, -1) {
 		word, _, _ = strings.Cut(strings.Trim(word, "*"), ":") // a line number, or the end of a sentence
 		// A bare file name in a sentence may be in any folder.
 		if word = strings.TrimRight(word, ".!?"); strings.Contains(word, "/") && looksLikePath(word, dir) {
@@ -144,12 +143,12 @@ func (v *survey) prose(t text, dir string) {
 func looksLikePath(word, dir string) bool {
 	first, rest, nested := strings.Cut(word, "/")
 	switch {
-	case !pathCharacters.MatchString(word), first == "", first[0] == '@', first[0] == '-', hostName.MatchString(word):
+	case !pathCharacters().MatchString(word), first == "", first[0] == '@', first[0] == '-', hostName().MatchString(word):
 		return false
 	case !nested:
-		return sourceFile.MatchString(word)
+		return sourceFile().MatchString(word)
 	}
-	return rest == "" || strings.HasSuffix(rest, "/") || extension.MatchString(rest) || exists(filepath.Join(dir, first))
+	return rest == "" || strings.HasSuffix(rest, "/") || extension().MatchString(rest) || exists(filepath.Join(dir, first))
 }
 
 func (v *survey) path(in text, written, dir string) {

@@ -3,6 +3,7 @@ package workflow
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"tiller/session/workflow/internal/shell"
 )
@@ -10,7 +11,7 @@ import (
 const filterFirstLine = "first-line"
 
 // templatePattern leaves other languages' braces alone, such as docker's {{.Id}}.
-var templatePattern = regexp.MustCompile(`\{\{ *(steps\.[^{}|\n]*?|[\pL_][\pL\pN_.-]*) *(?:\| *([^{}\n]*?) *)?\}\}`)
+var templatePattern = lazyPattern(`\{\{ *(steps\.[^{}|\n]*?|[\pL_][\pL\pN_.-]*) *(?:\| *([^{}\n]*?) *)?\}\}`)
 
 // template is one {{...}} of a text.
 type template struct {
@@ -35,7 +36,7 @@ func (t template) apply(value string) string {
 func fill(text string, value func(template) string) string {
 	var b strings.Builder
 	done := 0
-	for _, at := range templatePattern.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range templatePattern().FindAllStringSubmatchIndex(text, -1) {
 		if at[0] > 0 && strings.HasPrefix(text[at[0]-1:], "${{ ") { // an expression of GitHub Actions
 			continue
 		}
@@ -61,4 +62,9 @@ func slotted(text string) (_ string, templates []template) {
 func templatesOf(t text) []template {
 	_, templates := slotted(t.value)
 	return templates
+}
+
+// lazyPattern compiles on first use, or every `tiller hook` would pay for it.
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
