@@ -22,6 +22,7 @@ const (
 var exitStatuses = map[wire.Code]int{
 	wire.CodeBadRequest: exitUsage, wire.CodeTimeout: exitTimeout,
 	wire.CodeNotFound: exitNoAgent, wire.CodeExited: exitNoAgent, wire.CodeRefused: exitRefused,
+	wire.CodeForbidden: exitRefused, wire.CodeTooLarge: exitRefused,
 }
 
 // errReported marks an error that the output has already told of.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"tiller/cli/internal/demo"
 	"tiller/config"
@@ -20,7 +21,7 @@ func internalVerb(args []string) (run func(args []string) error, ok bool) {
 	}
 	switch args[0] {
 	case keeper.Verb:
-		return func([]string) error { return keeper.Run() }, true
+		return keeper.Run, true
 	case server.Verb:
 		return runServer, true
 	case job.Verb:
@@ -41,8 +42,8 @@ func runServer(args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(args) > 2 {
+	if slices.Contains(args[2:], server.Detaching) {
 		return server.Detach(w, server.Mode(args[0]))
 	}
-	return server.Run(w, server.Mode(args[0]), version)
+	return server.Run(w, server.Mode(args[0]), version, slices.Contains(args[2:], keeper.Revived))
 }

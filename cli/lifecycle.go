@@ -18,7 +18,13 @@ func (a *app) rmVerb() *cobra.Command {
 }
 
 func (a *app) restartVerb() *cobra.Command {
-	return a.actionVerb("restart", "restarted", "Start agents' commands again, ending them first if they run", (*client.Client).Restart)
+	var fresh bool
+	cmd := a.actionVerb("restart", "restarted", "Start agents again in the same conversations, ending them first if they run",
+		func(c *client.Client, ctx context.Context, agent wire.Target) (wire.Agent, error) { //nolint:revive // the form of a method
+			return c.Restart(ctx, wire.Restart{Target: agent, Fresh: fresh})
+		})
+	cmd.Flags().BoolVar(&fresh, "fresh", false, "begin a new conversation")
+	return cmd
 }
 
 func (a *app) resetVerb() *cobra.Command {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tiller/config"
 	"tiller/session/client"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -87,7 +88,7 @@ func (d *duration) String() string {
 }
 
 func (d *duration) Set(text string) error {
-	parsed, err := time.ParseDuration(text)
+	parsed, err := config.ParseDuration(text)
 	if err != nil {
 		parsed, err = time.ParseDuration(text + "s")
 	}

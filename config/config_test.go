@@ -111,7 +111,7 @@ func TestKeysAreSpelledAsInTmux(t *testing.T) {
 func TestWorkspacePrecedence(t *testing.T) {
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	t.Setenv(EnvWorkspace, " ")
-	t.Setenv(envRelayWorkspace, "")
+	t.Setenv(EnvRelayWorkspace, "")
 	expect := func(flag, want string) {
 		t.Helper()
 		if w, err := SelectWorkspace(flag); err != nil || w.ID() != want {
@@ -119,7 +119,7 @@ func TestWorkspacePrecedence(t *testing.T) {
 		}
 	}
 	expect("", DefaultWorkspace)
-	t.Setenv(envRelayWorkspace, "environment")
+	t.Setenv(EnvRelayWorkspace, "environment")
 	expect("", "environment")
 	if err := os.MkdirAll(filepath.Dir(SettingsFile()), 0o700); err != nil {
 		t.Fatal(err)

@@ -70,6 +70,7 @@ func newReader() *reader {
 	}
 	r.addSteering()
 	maps.Copy(r.setters, s.Worktree.setters())
+	r.addServer()
 	for _, c := range Commands {
 		r.setters["keys."+string(c.Action)] = func(v value) error { return r.bind(c.Action, v) }
 	}
@@ -80,7 +81,7 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"approve", "env", "keys", "notify", "policy", "policy.step", "thresholds", "worktree"}
+		tables := []string{"approve", "env", "keys", "notify", "policy", "policy.step", "recording", "rights", "thresholds", "worktree"}
 		if name == "policy" || name == "policy.step" {
 			return r.openPolicyTable(name, e)
 		}

@@ -67,8 +67,9 @@ func (w Workspace) RuntimeDir() string {
 // Socket is where the server listens.
 func (w Workspace) Socket() string { return filepath.Join(w.RuntimeDir(), socketName) }
 
-// Lock is the file that the server holds locked while it lives.
-func (w Workspace) Lock() string { return filepath.Join(w.RuntimeDir(), "lock") }
+// Lock is the file that the server and its keeper hold locked. It is not in
+// the runtime folder, which a cleaner may empty under a running server.
+func (w Workspace) Lock() string { return filepath.Join(w.StateDir(), "lock") }
 
 // AuthSocket is the link that panes get as SSH_AUTH_SOCK.
 func (w Workspace) AuthSocket() string { return filepath.Join(w.RuntimeDir(), "ssh") }
@@ -79,10 +80,21 @@ func (w Workspace) LaunchDir() string { return filepath.Join(w.RuntimeDir(), "la
 // Ring is the file that an agent's output is read into.
 func (w Workspace) Ring(agentID string) string { return filepath.Join(w.RuntimeDir(), agentID+".ring") }
 
-// StateDir holds what outlasts the server.
-func (w Workspace) StateDir() string {
-	return filepath.Join(xdgDir("XDG_STATE_HOME", ".local/state"), w.id)
+// Journal holds what a new server needs, beside the ring, to rebuild an agent's screen.
+func (w Workspace) Journal(agentID string) string {
+	return filepath.Join(w.RuntimeDir(), agentID+".journal")
 }
+
+func stateRoot() string { return xdgDir("XDG_STATE_HOME", ".local/state") }
+
+// StateDir holds what outlasts the server.
+func (w Workspace) StateDir() string { return filepath.Join(stateRoot(), w.id) }
+
+// Saved holds a file for each agent that runs or can be resumed.
+func (w Workspace) Saved() string { return filepath.Join(w.StateDir(), "agents") }
+
+// Recordings holds a folder for each agent.
+func (w Workspace) Recordings() string { return filepath.Join(w.StateDir(), "recordings") }
 
 // Log is the server's log.
 func (w Workspace) Log() string { return filepath.Join(w.StateDir(), "server.log") }
@@ -93,7 +105,7 @@ func (w Workspace) Audit() string { return filepath.Join(w.StateDir(), "audit.js
 // Binary is the copy of tiller that the workspace runs from. It is not in the
 // runtime folder, because /tmp may be mounted noexec.
 func (w Workspace) Binary() string {
-	return filepath.Join(w.StateDir(), "bin-"+shortHash(w.RuntimeDir()), "tiller")
+	return filepath.Join(w.StateDir(), "bin", "tiller")
 }
 
 // Prepare creates the workspace's folders, private to this user.

@@ -44,6 +44,8 @@ type Settings struct {
 	Keys        map[Action][]Key  `json:"keys"         toml:"keys"`
 	Env         map[string]string `json:"env"          toml:"env"`
 	Worktree    Worktree          `json:"worktree" toml:"worktree"`
+	Recording   Recording         `json:"recording" toml:"recording"`
+	Rights      Rights            `json:"rights" toml:"rights"`
 	Notify      Notify            `json:"notify" toml:"notify"`
 	Approve     Approve           `json:"approve" toml:"approve"`
 	Policies    []Policy          `json:"policy" toml:"policy,omitempty"`
@@ -77,12 +79,14 @@ func Defaults() *Settings {
 			ToolStalled: Duration(10 * time.Minute),
 			LoopRepeats: 5,
 		},
-		Keys:     map[Action][]Key{},
-		Env:      map[string]string{},
+		Recording: Recording{Enabled: true, MaxSize: 1 << 30, MaxAge: Duration(14 * day)},
+		Rights:    Rights{MaxSpawned: 10},
+		Keys:      map[Action][]Key{},
+		Env:       map[string]string{},
+		Notify:    Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
+		Approve:   Approve{Agents: "all", Allow: []string{}},
+		Policies:  []Policy{},
 		Worktree: Worktree{Copy: []string{}},
-		Notify:   Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
-		Approve:  Approve{Agents: "all", Allow: []string{}},
-		Policies: []Policy{},
 	}
 	for _, c := range Commands {
 		s.Keys[c.Action] = []Key{}

@@ -31,10 +31,13 @@ const (
 	DoContinue  = "continue"
 )
 
+// MessageLoop is the one stuck reason that is the queue's, not the detector's.
+const MessageLoop = "message_loop"
+
 // The words of selectors and of a policy's condition. A test holds them equal to the detector's.
 var (
 	States       = []string{"starting", "working", "waiting", "idle", "done", "exited", "unknown"}
-	StuckReasons = []string{"error_loop", "tool_loop", "output_loop", "stalled", "api_retry", "rate_limit", "auth", "output_flood"}
+	StuckReasons = []string{"error_loop", "tool_loop", "output_loop", "stalled", "api_retry", "rate_limit", "auth", "output_flood", MessageLoop}
 	ErrorClasses = []string{
 		"rate_limit", "auth", "overload", "server", "network", "context_full", "test_failure",
 		"build_failure", "permission", "not_found", "resource", "timeout", "other",

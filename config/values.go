@@ -49,7 +49,7 @@ func integer(target *int, low, high int) setter {
 
 func duration(target *Duration) setter {
 	return func(v value) error {
-		d, err := time.ParseDuration(strings.ReplaceAll(v.word(), " ", ""))
+		d, err := ParseDuration(strings.ReplaceAll(v.word(), " ", ""))
 		if err != nil || d < time.Second {
 			return fmt.Errorf(`%q is not a duration of a second or more; write it with a unit, as "90s" or "2m"`, v.text)
 		}

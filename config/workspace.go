@@ -18,11 +18,13 @@ const (
 	EnvAgentID   = "TILLER_AGENT_ID"
 	EnvAgentName = "TILLER_AGENT"
 	EnvBinary    = "TILLER_BIN"
+
+	EnvRelayWorkspace = "WORKSPACE_ID"
+	EnvRelayName      = "AGENT_RELAY_NAME"
+	EnvRelayOutbox    = "AGENT_RELAY_OUTBOX"
 )
 
 const (
-	envRelayWorkspace = "WORKSPACE_ID"
-
 	maxName = 64  // characters
 	maxID   = 200 // bytes, so that it fits in a file name
 )
@@ -39,7 +41,7 @@ func SelectWorkspace(id string) (Workspace, error) {
 		if err != nil {
 			return Workspace{}, err
 		}
-		id = firstSet(settings.Env[envRelayWorkspace], os.Getenv(envRelayWorkspace), DefaultWorkspace)
+		id = firstSet(settings.Env[EnvRelayWorkspace], os.Getenv(EnvRelayWorkspace), DefaultWorkspace)
 	}
 	if len(id) > maxID || !safeWord(id) {
 		return Workspace{}, fmt.Errorf("%.80q is not a workspace id: use up to %d letters, digits, _ . and -, with no - or . at the start", id, maxID)

@@ -9,6 +9,7 @@ type cause uint8
 const (
 	noCause cause = iota
 	byStall
+	byMemory // a loop or flood that an earlier detector found
 	byLoop
 	byFlood
 	byRule
@@ -24,6 +25,7 @@ type alert struct {
 	snoozedUntil time.Duration
 	ended        *Stuck
 	clearedAt    time.Duration // repeats before this were the last episode's
+	recalledAt time.Duration
 	loop         loop
 }
 
@@ -33,9 +35,9 @@ func (a *alert) raise(now time.Duration, by cause, s Stuck) {
 		return
 	}
 	s.DetectedAt = now
-	if old := a.stuck; old != nil && by == a.cause {
+	if old := a.stuck; old != nil && (by == a.cause || a.cause == byMemory) {
 		s.Since, s.DetectedAt = old.Since, old.DetectedAt
-		if s == *old {
+		if s == *old && by == a.cause {
 			return
 		}
 	}
@@ -62,16 +64,17 @@ func (d *Detector) updateAlert() {
 	d.checkRules()
 	d.checkFlood()
 	d.checkLoop()
+	d.checkMemory()
 	d.checkStall()
 }
 
 // endTurn clears a loop, and keeps its evidence for whoever looks at the result.
 func (d *Detector) endTurn() {
-	if d.alert.cause == byLoop {
+	if d.alert.cause == byLoop || d.alert.cause == byMemory {
 		if !d.alert.dismissed {
 			d.alert.ended = d.alert.stuck
 		}
-		d.alert.clear(d.now, byLoop)
+		d.alert.clear(d.now, d.alert.cause)
 	}
 	d.hooks.running = ""
 }

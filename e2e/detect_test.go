@@ -64,7 +64,7 @@ func TestAScriptReportsItsOwnStatus(t *testing.T) {
 	}
 	r.Must("report", "--agent", "job", "working")
 	r.Wait("job", "--for", "working")
-	r.Fails(2, `did you mean "working"`, "report", "--agent", "job", "wroking")
+	r.Fails(2, `did you mean "working"`, "report", "--agent", "job", "workng")
 	r.Fails(2, "not a tiller pane", "report", "idle")
 }
 

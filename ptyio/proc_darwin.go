@@ -78,3 +78,14 @@ func Reading(int) bool { return false }
 
 // Sleeping is always false, for the same reason.
 func Sleeping(int) bool { return false }
+
+const awakeClock = unix.CLOCK_UPTIME_RAW
+
+func peerOf(fd int) (Peer, error) {
+	cred, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	if err != nil {
+		return Peer{}, err
+	}
+	pid, err := unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
+	return Peer{UID: int(cred.Uid), PID: pid}, err
+}

@@ -130,3 +130,13 @@ func Sleeping(pid int) bool {
 		pid, _ = strconv.Atoi(children[0])
 	}
 }
+
+const awakeClock = unix.CLOCK_MONOTONIC
+
+func peerOf(fd int) (Peer, error) {
+	cred, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	if err != nil {
+		return Peer{}, err
+	}
+	return Peer{UID: int(cred.Uid), PID: int(cred.Pid)}, nil
+}

@@ -41,6 +41,34 @@ func Adopt(fd int) (*PTY, error) {
 	return &PTY{file: file, raw: raw}, nil
 }
 
+// Closed returns the PTY of a process whose output has all been read.
+func Closed() (*PTY, error) {
+	fd, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	p, err := Adopt(fd)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.Close()
+}
+
+// SyscallConn lends out the descriptor, without changing its mode.
+func (p *PTY) SyscallConn() (syscall.RawConn, error) { return p.raw, nil }
+
+// Size returns the terminal's size, or zeros once it is closed.
+func (p *PTY) Size() (cols, rows int) {
+	_ = p.control(func(fd int) error {
+		size, err := unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ)
+		if err == nil {
+			cols, rows = int(size.Col), int(size.Row)
+		}
+		return err
+	})
+	return cols, rows
+}
+
 // Read waits for output. EIO only means that nobody has the terminal open just
 // now, so it waits through that too. After Finish it reads what is left, then
 // returns io.EOF.

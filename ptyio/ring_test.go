@@ -12,7 +12,7 @@ import (
 
 func TestTheRingFileHoldsTheNewestOutputAndAZeroWindow(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ring")
-	ring, err := CreateRing(path)
+	ring, err := CreateRing(path, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,33 @@ func TestTheRingFileHoldsTheNewestOutputAndAZeroWindow(t *testing.T) {
 			t.Fatalf("wrong contents at %d", head)
 		}
 	}
-	if err := ring.Remove(); err != nil {
+	ring.Remove()
+}
+
+func TestAnotherProcessFindsAReadThatWasNeverCounted(t *testing.T) {
+	path, base := filepath.Join(t.TempDir(), "ring"), int64(5*ringSize-3)
+	ring, err := CreateRing(path, base)
+	if err != nil {
 		t.Fatal(err)
+	}
+	defer ring.Remove()
+	for src := bytes.NewReader([]byte("counted ")); src.Len() > 0; {
+		_, _ = ring.Fill(src)
+	}
+	copy(ring.window(), "and\x00not") // the kernel has written it, and then the reader was killed
+
+	next, err := OpenRing(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer next.Remove()
+	if old, from := next.Since(0); string(old) != "counted " || from != base {
+		t.Errorf("got %q from %d, want all that was counted, from %d", old, from, base)
+	}
+	if got := next.Salvage(); string(got) != "and\x00not" {
+		t.Errorf("salvaged %q", got)
+	}
+	if all, _ := next.Since(base + 1); string(all) != "ounted and\x00not" || len(next.Salvage()) > 0 {
+		t.Errorf("afterwards it holds %q", all)
 	}
 }

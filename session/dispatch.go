@@ -16,6 +16,14 @@ const (
 	passingLimit = 3 * time.Second
 )
 
+// startDispatch needs a.mu.
+func (a *Agent) startDispatch() {
+	if !a.dispatching && len(a.queue) > 0 {
+		a.dispatching = true
+		go a.dispatch()
+	}
+}
+
 // dispatch works through the agent's queue. It runs only while there is one.
 func (a *Agent) dispatch() {
 	wake := make(chan struct{}, 1)
@@ -23,6 +31,9 @@ func (a *Agent) dispatch() {
 	for {
 		a.steering.Lock()
 		pause, more := a.dispatchOnce()
+		if pause == 0 {
+			a.save()
+		}
 		a.steering.Unlock()
 		if !more {
 			return
@@ -34,6 +45,7 @@ func (a *Agent) dispatch() {
 	}
 }
 
+// dispatchOnce returns no pause if it has changed what must be saved.
 func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	r := a.current()
 	s := a.see(r)
@@ -45,9 +57,25 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	}
 
 	stop := r.obstacle(s)
+	if stop == nil {
+		if err := a.ws.checkPrompt(p.Actor, a.name, s.Footing); err != nil {
+			stop = &obstacle{reason: err.Error(), final: true}
+		}
+	}
+	// A prompt is saved as typed before it is, so that no crash can make that twice.
+	armed := stop == nil && p.armed
+	for _, q := range a.queue {
+		if arm := stop == nil && q == p; q.armed != arm {
+			q.armed = arm
+			a.saveSoon()
+		}
+	}
 	switch {
+	case stop == nil && !armed:
 	case stop == nil:
 		p.status, p.reason = wire.Delivering, ""
+		close(p.typing)
+		a.announcePrompt(wire.KindInjected, p)
 		status, reason := a.deliver(r, s, p)
 		a.settle(p, status, reason)
 	case stop.final:

@@ -113,8 +113,11 @@ func (a *Agent) send(r *run, in wire.SendInput) error {
 		return refusal(wire.CodeRefused, "%s is not reading its input and its queue of %d MiB is full; nothing was typed", a.name, maxQueued>>20)
 	}
 	if typed {
-		r.noteTyping(in)
-		r.watch.Observe(r.now(), detect.Input{})
+		drafting := r.typing.draft > 0
+		if r.noteTyping(in); drafting != (r.typing.draft > 0) {
+			a.saveSoon()
+		}
+		r.observe(detect.Input{})
 		a.schedule(r)
 		a.probeSoon(r)
 	}

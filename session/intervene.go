@@ -65,12 +65,42 @@ func (a *Agent) Interrupt(by Actor) (result wire.Interrupted, err error) {
 			return err
 		case s.Footing.Dialog:
 			return refusal(wire.CodeRefused, "%s shows a dialog, so nothing was typed; `tiller deny %[1]s` refuses it", a.name)
+		case a.checkInterrupt(by, s.Footing) != nil:
+			return a.checkInterrupt(by, s.Footing)
 		case s.State == detect.Working || s.State == detect.Unknown && !s.Agent:
 			result.Typed, result.Confirmed = true, a.stopTurn(r, s, true)
 		}
 		return nil
 	})
 	return result, err
+}
+
+// checkInterrupt is there because the key that stops an agent's turn ends a plain program.
+func (a *Agent) checkInterrupt(by Actor, f detect.Footing) error {
+	if f.Agent {
+		return nil
+	}
+	return a.ws.Check(by, Manage, a)
+}
+
+// PressEnter submits what is in the agent's input, unless the key could answer a dialog.
+func (a *Agent) PressEnter(by Actor) error {
+	if err := a.ws.Check(by, Keys, a); err != nil {
+		return err
+	}
+	a.steering.Lock()
+	defer a.steering.Unlock()
+	return a.Audited(by, "enter", "", func() error {
+		r := a.current()
+		s := a.see(r)
+		defer a.mu.Unlock()
+		if stop := r.obstacle(s); stop != nil && stop.final {
+			return refusal(wire.CodeRefused, "nothing was typed: %s", stop.reason)
+		} else if s.Footing.Dialog {
+			return refusal(wire.CodeRefused, "%s shows a dialog, which Enter would answer, so nothing was typed; see `tiller inbox`", a.name)
+		}
+		return a.send(r, wire.SendInput{Input: []wire.Input{{Key: &wire.Key{Name: "enter"}}}})
+	})
 }
 
 // stopTurn interrupts a working agent, and reports whether it stopped. With
@@ -99,16 +129,16 @@ func (a *Agent) stopTurn(r *run, s sight, tidy bool) bool {
 
 // snooze keeps an agent out of the inbox while it needs the same thing.
 type snooze struct {
-	need string
+	Need  string    `json:"need"`
+	Until time.Time `json:"until,omitzero"`
 }
 
 // need identifies what an agent wants of the operator, apart from being stuck.
 func need(info *wire.Agent) string {
-	id := 0
 	if info.Dialog != nil {
-		id = info.Dialog.ID
+		return fmt.Sprint(info.State, info.PID, info.Dialog.ID)
 	}
-	return fmt.Sprint(info.State, info.PID, info.StateSince, id)
+	return fmt.Sprint(info.State, info.PID, info.StateSince)
 }
 
 // Ack takes the agent out of the inbox until it needs something else, or for a time.
@@ -116,25 +146,35 @@ func (a *Agent) Ack(span time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	r, info := a.run, a.Info()
-	if r.exit == nil {
+	defer r.recorder.Flush()
+	if a.chatter = (chatter{}); r.exit == nil {
 		a.observe(r, detect.Ack{For: span})
 	}
 	if info.State == wire.Done && span == 0 {
 		a.observe(r, detect.Seen{})
 	} else if info.State == wire.Done || info.State == wire.Waiting || info.State == wire.Exited {
-		s := &snooze{need: need(info)}
-		if a.snooze = s; span > 0 {
-			time.AfterFunc(span, func() {
-				a.mu.Lock()
-				defer a.mu.Unlock()
-				if a.snooze == s {
-					a.snooze = nil
-					a.publish()
-				}
-			})
+		s := &snooze{Need: need(info)}
+		if span > 0 {
+			s.Until = time.Now().Add(span)
 		}
+		a.setSnooze(s)
 	}
 	a.publish()
+}
+
+// setSnooze needs a.mu.
+func (a *Agent) setSnooze(s *snooze) {
+	if a.snooze = s; s == nil || s.Until.IsZero() {
+		return
+	}
+	time.AfterFunc(time.Until(s.Until), func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.snooze == s {
+			a.snooze = nil
+			a.publish()
+		}
+	})
 }
 
 // Mute turns the agent's notifications off or on.

@@ -90,6 +90,7 @@ func (a *Agent) dropStaleModes(r *run) {
 	s := r.watch.Screen()
 	if r.modesOf > 0 && s.AltersInput() && r.child.PTY.Foreground() != r.modesOf && !ptyio.GroupAlive(r.modesOf) {
 		s.ResetInput()
+		r.keyframe(true)
 		a.painted.wake()
 	}
 }

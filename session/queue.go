@@ -1,7 +1,8 @@
 package session
 
 import (
-	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,19 +11,29 @@ import (
 	"tiller/session/wire"
 )
 
-// maxPrompts bounds one agent's queue. Nobody reviews more than this by hand.
-const maxPrompts = 100
+const (
+	// MaxPrompts bounds one agent's queue. Nobody reviews more than this by hand.
+	MaxPrompts = 200
+	// maxSettled is how many finished prompts are remembered by their keys.
+	maxSettled = 64
+	maxKey     = 256 // bytes
+)
 
-// Actor is who intervenes, and for a policy, why.
-type Actor struct{ By, Why string }
+// ErrQueueFull is in the error of an Enqueue that may work later.
+var ErrQueueFull = errors.New("its queue is full")
 
 // Order is a prompt to queue.
 type Order struct {
-	Actor
-	Text      string
-	Interrupt bool
-	NotBefore time.Time
-	Expires   time.Time // it is cancelled if not typed by then
+	Actor     `json:"actor"`
+	Text      string    `json:"text"`
+	Interrupt bool      `json:"interrupt,omitempty"`
+	Priority  int32     `json:"priority,omitempty"` // a lower one goes first
+	NotBefore time.Time `json:"not_before,omitzero"`
+	Expires   time.Time `json:"expires,omitzero"` // it is cancelled if not typed by then
+	// Key makes it safe to order again, also after a crash: with the key of a
+	// recent prompt, Enqueue returns that one's ticket.
+	Key     string `json:"key,omitempty"`
+	EventID string `json:"event_id,omitempty"` // of the message that it carries
 }
 
 // prompt is an order in a queue, guarded by its agent's mu.
@@ -34,10 +45,19 @@ type prompt struct {
 	reason   string
 	turn     string // how its turn ended, once it has
 	answer   string
+	armed    bool // the saved state says that it may have been typed
 
 	heldUp   chan struct{} // closed once it is known not to go at once
+	typing   chan struct{} // closed once typing has begun
 	settled  chan struct{} // closed once its status is final
 	turnOver chan struct{} // closed once turn is set
+}
+
+func newPrompt(order Order, id int, queuedAt time.Time) *prompt {
+	return &prompt{
+		Order: order, id: id, queuedAt: queuedAt, status: wire.Queued,
+		heldUp: make(chan struct{}), typing: make(chan struct{}), settled: make(chan struct{}), turnOver: make(chan struct{}),
+	}
 }
 
 func closeOnce(ch chan struct{}) {
@@ -66,111 +86,80 @@ func cleanPrompt(text string) (string, error) {
 	return text, nil
 }
 
-// Ticket follows a queued prompt.
-type Ticket struct {
-	agent  *Agent
-	prompt *prompt
-}
-
-// Enqueue adds a prompt to the agent's queue, which every source of prompts goes through.
-func (a *Agent) Enqueue(order Order) (Ticket, error) {
-	var err error
+// Enqueue adds a prompt to the agent's queue, which every source of prompts goes
+// through. Once it returns, the prompt outlasts a crash.
+func (a *Agent) Enqueue(order Order) (t Ticket, err error) {
 	if order.Text, err = cleanPrompt(order.Text); err != nil {
-		return Ticket{}, err
+		return t, err
+	}
+	if len(order.Key) > maxKey {
+		return t, refusal(wire.CodeBadRequest, "the prompt's key is over the limit of %d bytes", maxKey)
 	}
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.run.exit != nil && !a.restarting.Load() {
+	t, err = a.enqueue(order)
+	a.mu.Unlock()
+	if err == nil {
+		a.save()
+	}
+	return t, err
+}
+
+func (a *Agent) enqueue(order Order) (Ticket, error) {
+	known := slices.Concat(a.queue, a.settled)
+	switch at := slices.IndexFunc(known, func(p *prompt) bool { return p.Key == order.Key }); {
+	case at >= 0 && order.Key != "":
+		return Ticket{agent: a, prompt: known[at], Repeat: true}, nil
+	case a.run.exit != nil && !a.restarting.Load():
 		return Ticket{}, a.exitedError()
+	case len(a.queue) >= MaxPrompts:
+		return Ticket{}, fmt.Errorf("%w: %w", &wire.Error{Code: wire.CodeRefused, Retryable: true,
+			Message: fmt.Sprintf("%s already has %d prompts (see `tiller queue ls`)", a.name, MaxPrompts)}, ErrQueueFull)
 	}
-	if len(a.queue) >= maxPrompts {
-		return Ticket{}, refusal(wire.CodeRefused, "%s already has %d prompts queued; see `tiller queue ls`", a.name, maxPrompts)
+	if err := a.ws.checkPrompt(order.Actor, a.name, a.run.watch.Footing()); err != nil {
+		return Ticket{}, err
 	}
+	if err := a.checkInterrupt(order.Actor, a.run.watch.Footing()); order.Interrupt && err != nil {
+		return Ticket{}, err
+	}
+	a.pace(&order)
 	order.Why = a.why(order.Actor)
-	p := &prompt{
-		Order: order, id: int(a.ws.prompts.Add(1)), queuedAt: time.Now().UTC().Truncate(time.Millisecond), status: wire.Queued,
-		heldUp: make(chan struct{}), settled: make(chan struct{}), turnOver: make(chan struct{}),
-	}
-	at := len(a.queue)
-	if order.Interrupt {
-		if at = slices.IndexFunc(a.queue, func(q *prompt) bool { return q.status == wire.Queued && !q.Interrupt }); at < 0 {
-			at = len(a.queue)
-		}
+	p := newPrompt(order, int(a.ws.prompts.Add(1)), time.Now().UTC().Truncate(time.Millisecond))
+	at := slices.IndexFunc(a.queue, func(q *prompt) bool {
+		return q.status == wire.Queued && !q.Interrupt && (order.Interrupt || order.Priority < q.Priority)
+	})
+	if at < 0 {
+		at = len(a.queue)
 	}
 	a.queue = slices.Insert(a.queue, at, p)
-	if !a.dispatching {
-		a.dispatching = true
-		go a.dispatch()
-	}
+	a.announcePrompt(wire.KindQueued, p)
+	a.startDispatch()
 	a.publish()
 	a.stirred.wake()
-	return Ticket{a, p}, nil
+	return Ticket{agent: a, prompt: p}, nil
 }
 
 // settle gives a prompt its final status and takes it out of the queue. It needs a.mu.
 func (a *Agent) settle(p *prompt, status wire.Delivery, reason string) {
 	p.status, p.reason = status, reason
 	a.queue = slices.DeleteFunc(a.queue, func(q *prompt) bool { return q == p })
+	if p.Key != "" {
+		a.settled = append(a.settled[max(0, len(a.settled)+1-maxSettled):], p)
+	}
+	kind, outcome := wire.KindNotSent, string(status)
+	if status == wire.Delivered {
+		kind = wire.KindDelivered
+	}
+	a.announcePrompt(kind, p)
 	a.publish()
 	a.stirred.wake()
-	outcome := string(status)
 	if reason != "" {
 		outcome += ": " + reason
 	}
-	go func() { // off the lock, and on disk before anyone is told
+	a.ws.settling.Go(func() { // off the lock, and on disk before anyone is told
 		a.Record(p.Actor, "send", p.Text, outcome)
+		a.save()
 		close(p.settled)
-	}()
-}
-
-// receipt needs a.mu.
-func (a *Agent) receipt(p *prompt) wire.Prompt {
-	r := wire.Prompt{
-		ID: p.id, AgentID: a.id, Name: a.name, Text: p.Text, By: p.By, QueuedAt: p.queuedAt,
-		Status: p.status, Reason: orNil(p.reason), Turn: orNil(p.turn),
-	}
-	if p.turn == turnDone {
-		r.Answer = new(p.answer)
-	}
-	return r
-}
-
-// Receipt says what has become of the prompt so far.
-func (t Ticket) Receipt() wire.Prompt {
-	t.agent.mu.Lock()
-	defer t.agent.mu.Unlock()
-	return t.agent.receipt(t.prompt)
-}
-
-// Await returns the receipt once the prompt has come as far as asked, or can come no further.
-func (t Ticket) Await(ctx context.Context, until wire.Until) wire.Prompt {
-	p := t.prompt
-	var heldUp <-chan struct{}
-	if until == "" {
-		heldUp = p.heldUp
-	}
-	select {
-	case <-heldUp:
-	case <-p.settled:
-	case <-ctx.Done():
-	}
-	receipt := t.Receipt()
-	if until != wire.UntilDone || receipt.Status != wire.Delivered {
-		receipt.Turn, receipt.Answer = nil, nil
-		return receipt
-	}
-	var timeout <-chan time.Time
-	if !p.Expires.IsZero() {
-		timeout = time.After(time.Until(p.Expires))
-	}
-	select {
-	case <-p.turnOver:
-		return t.Receipt()
-	case <-timeout:
-	case <-ctx.Done():
-	}
-	receipt.Turn = new("timeout")
-	return receipt
+	})
 }
 
 // Queue returns every prompt that is not yet delivered.
@@ -199,7 +188,13 @@ func (w *Workspace) EditPrompt(edit wire.EditPrompt, by Actor) (wire.Prompt, err
 			a.mu.Unlock()
 			continue
 		}
-		t := Ticket{a, a.queue[at]}
+		t := Ticket{agent: a, prompt: a.queue[at]}
+		if by.Agent != "" && by.Agent != t.prompt.Agent {
+			if err := w.Check(by, Oversee, a); err != nil {
+				a.mu.Unlock()
+				return wire.Prompt{}, err
+			}
+		}
 		if edit.Cancel {
 			a.settle(t.prompt, wire.Cancelled, "by "+by.By)
 			a.mu.Unlock()
@@ -207,6 +202,7 @@ func (w *Workspace) EditPrompt(edit wire.EditPrompt, by Actor) (wire.Prompt, err
 		} else {
 			t.prompt.Text = text
 			a.mu.Unlock()
+			a.save()
 			a.Record(by, "edit", text, "ok")
 		}
 		return t.Receipt(), nil

@@ -11,12 +11,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
 	"tiller/session/hooks"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/resume"
 	"tiller/session/wire"
 )
 
@@ -26,49 +28,88 @@ const (
 
 	maxAgents = 1000 // twenty times the crowd that tiller is made for
 	idLength  = 12   // base32 characters, so 60 bits
+
+	runtimePTY = "pty"
 )
 
-// Spawn starts an agent.
-func (w *Workspace) Spawn(spec wire.Spec) (*Agent, error) {
+// Spawn starts an agent on the operator's behalf.
+func (w *Workspace) Spawn(spec wire.Spec) (*Agent, error) { return w.SpawnBy(Actor{By: "script"}, spec) }
+
+// SpawnBy starts an agent, if the actor may, and queues its first prompt.
+func (w *Workspace) SpawnBy(by Actor, spec wire.Spec) (*Agent, error) {
 	w.Reload()
 	if err := w.checkSpec(spec); err != nil {
 		return nil, err
 	}
+	channels, err := channelNames(spec.Channels)
+	if err != nil {
+		return nil, err
+	}
 	w.naming.Lock()
 	defer w.naming.Unlock()
-	if w.stopped {
-		return nil, refusal(wire.CodeFailed, "the workspace is stopping; try again")
-	}
-	if len(w.Agents()) >= maxAgents {
-		return nil, refusal(wire.CodeRefused, "the workspace is at its limit of %d agents; remove some, or use another workspace", maxAgents)
+	if err := w.checkSpawn(by, spec); err != nil {
+		return nil, err
 	}
 	name := cmp.Or(spec.Name, w.freeName(filepath.Base(string(spec.CLI))))
-	if err := w.checkFree(name); err != nil {
+	a := &Agent{ws: w, id: strings.ToLower(rand.Text()[:idLength]), spec: spec, name: name, created: time.Now(), parent: by.Agent, channels: channels}
+	first := opening{cols: cmp.Or(spec.Cols, defaultCols), rows: cmp.Or(spec.Rows, defaultRows), event: wire.KindSpawned}
+	first.argv, first.conversation = resume.First(a.argv())
+	if err := w.admit(a, first); err != nil {
 		return nil, err
 	}
+	if by.Agent != "" {
+		by.Why = "it asked for a helper"
+		a.Record(by, "spawn", strings.Join(a.argv(), " "), "ok")
+	}
+	if spec.Prompt != "" {
+		_, err = a.Enqueue(Order{Actor: by, Text: spec.Prompt})
+	}
+	return a, err
+}
 
-	a := &Agent{ws: w, id: strings.ToLower(rand.Text()[:idLength]), spec: spec, name: name}
-	if err := a.start(cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows)); err != nil {
-		return nil, err
+// admit starts an agent and adds it to the workspace. It needs w.naming.
+func (w *Workspace) admit(a *Agent, first opening) error {
+	switch {
+	case w.stopped:
+		return refusal(wire.CodeFailed, "the workspace is stopping; try again")
+	case len(w.Agents()) >= maxAgents:
+		return refusal(wire.CodeRefused, "the workspace is at its limit of %d agents; remove some, or use another workspace", maxAgents)
 	}
+	if err := w.checkFree(a.name); err != nil {
+		return err
+	}
+	a.mailbox = w.opt.Post.Open(a.id, a.name, config.Mailbox{})
+	if err := a.start(first); err != nil {
+		w.opt.Post.Close(a.id)
+		return err
+	}
+	return nil
+}
+
+// list adds an agent whose first run has begun.
+func (w *Workspace) list(a *Agent) {
 	w.mu.Lock()
-	w.agents = append(slices.Clone(w.agents), a)
-	w.mu.Unlock()
-	w.changes.wake()
-	return a, nil
+	defer w.mu.Unlock()
+	if !slices.Contains(w.agents, a) {
+		at, _ := slices.BinarySearchFunc(w.agents, a, func(a, b *Agent) int { return a.created.Compare(b.created) })
+		w.agents = slices.Insert(slices.Clone(w.agents), at, a)
+		w.changes.wake()
+	}
 }
 
 func (w *Workspace) checkSpec(spec wire.Spec) error {
 	if _, err := cleanPrompt(spec.Prompt); spec.Prompt != "" && err != nil {
 		return err
 	}
+	if spec.Runtime != "" && spec.Runtime != runtimePTY {
+		return refusal(wire.CodeUnsupported, "every agent runs on a PTY; the runtime %.80q is not supported", spec.Runtime)
+	}
 	if spec.CLI == "" {
 		return refusal(wire.CodeBadRequest, "no command was given")
 	}
 	if spec.Cols != 0 || spec.Rows != 0 {
-		if spec.Cols < screen.MinCols || spec.Cols > screen.MaxCols || spec.Rows < screen.MinRows || spec.Rows > screen.MaxRows {
-			return refusal(wire.CodeBadRequest, "the size %dx%d is not between %dx%d and %dx%d",
-				spec.Cols, spec.Rows, screen.MinCols, screen.MinRows, screen.MaxCols, screen.MaxRows)
+		if err := CheckSize(spec.Cols, spec.Rows); err != nil {
+			return err
 		}
 	}
 	for _, entry := range spec.Env {
@@ -83,6 +124,15 @@ func (w *Workspace) checkSpec(spec wire.Spec) error {
 	return nil
 }
 
+// CheckSize says what is wrong with a size for a pane, if anything.
+func CheckSize(cols, rows int) error {
+	if cols < screen.MinCols || cols > screen.MaxCols || rows < screen.MinRows || rows > screen.MaxRows {
+		return refusal(wire.CodeBadRequest, "the size %dx%d is not between %dx%d and %dx%d",
+			cols, rows, screen.MinCols, screen.MinRows, screen.MaxCols, screen.MaxRows)
+	}
+	return nil
+}
+
 func (w *Workspace) freeName(program string) string {
 	base := config.NameFrom(program)
 	name := base
@@ -92,21 +142,23 @@ func (w *Workspace) freeName(program string) string {
 	return name
 }
 
-func (a *Agent) argv() []string {
-	return append([]string{string(a.spec.CLI)}, wire.Convert[string](a.spec.Args)...)
+func (a *Agent) argv() []string { return argvOf(a.spec) }
+
+func argvOf(spec wire.Spec) []string {
+	return append([]string{string(spec.CLI)}, wire.Convert[string](spec.Args)...)
 }
 
 // marker is the variable by which an agent's detached helpers are found.
 func (a *Agent) marker() string { return config.EnvAgentID + "=" + a.id }
 
 // command resolves the agent's spec into what the keeper runs.
-func (a *Agent) command(name string, cols, rows int) (keeper.Spec, error) {
+func (a *Agent) command(name string, argv []string, cols, rows int) (keeper.Spec, error) {
 	dir, env := string(a.spec.Cwd), a.environment(name)
 	if err := launch.CheckDir(dir); err != nil {
 		return keeper.Spec{}, err
 	}
 	path, err := launch.Find(string(a.spec.CLI), dir, env)
-	argv := hooks.Launch(a.argv(), dir, a.ws.opt.Paths.LaunchDir())
+	argv = hooks.Launch(argv, dir, a.ws.opt.Paths.LaunchDir())
 	return keeper.Spec{Path: path, Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: rows}, err
 }
 
@@ -114,8 +166,8 @@ func (a *Agent) environment(name string) launch.Env {
 	w := a.ws
 	env := launch.Scrub(wire.Convert[string](a.spec.Environ))
 	// A restart must not point the link back at a login that is long gone.
-	if socket := env.Get("SSH_AUTH_SOCK"); a.followsAuth || w.FollowAuthSocket(socket) {
-		a.followsAuth = true
+	if socket := env.Get("SSH_AUTH_SOCK"); a.followsAuth.Load() || w.FollowAuthSocket(socket) {
+		a.followsAuth.Store(true)
 		env = append(env, "SSH_AUTH_SOCK="+w.opt.Paths.AuthSocket())
 	}
 	env = append(env, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=tiller",
@@ -125,7 +177,15 @@ func (a *Agent) environment(name string) launch.Env {
 		env = append(env, key+"="+configured[key])
 	}
 	env = append(env, wire.Convert[string](a.spec.Env)...)
-	return append(env, a.marker(), config.EnvAgentName+"="+name, config.EnvWorkspace+"="+w.opt.Paths.ID(),
+	// The caller's own WORKSPACE_ID may be of another workspace than it asked for.
+	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, config.EnvRelayWorkspace+"=") })
+	if id := w.opt.Paths.ID(); id != config.DefaultWorkspace {
+		env = append(env, config.EnvRelayWorkspace+"="+id)
+	}
+	if a.mailbox.Root != "" {
+		env = append(env, config.EnvRelayOutbox+"="+filepath.Join(a.mailbox.Root, a.mailbox.Outbox))
+	}
+	return append(env, config.EnvRelayName+"="+name, "RELAY_AGENT_NAME="+name, a.marker(), config.EnvAgentName+"="+name, config.EnvWorkspace+"="+w.opt.Paths.ID(),
 		config.EnvBinary+"="+w.opt.Paths.Binary(), config.EnvTempDir+"="+config.TempDir())
 }
 

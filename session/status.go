@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"path/filepath"
 	"reflect"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 // The lower-case methods in this file need a.mu.
 
 func (a *Agent) observe(r *run, o detect.Observation) {
-	r.watch.Observe(r.now(), o)
+	r.observe(o)
 	a.judge(r)
 }
 
@@ -25,13 +26,18 @@ func (a *Agent) judge(r *run) {
 		a.painted.wake()
 	}
 	if !reflect.DeepEqual(verdict, r.verdict) {
+		r.mark(verdict)
 		r.verdict = verdict
 		a.publish()
 	}
 	footing := r.watch.Footing()
-	r.noteTenant(footing)
+	tenant := r.tenant
+	if r.noteTenant(footing); r.tenant != tenant {
+		a.saveSoon()
+	}
 	r.pulse.note(footing.ProgressAt)
 	a.followTurn(r)
+	r.keyframeIfDue()
 	if verdict.WantsHooks && !r.hinted {
 		r.hinted = true
 		a.ws.hintHooks(a.id, verdict.Profile)
@@ -68,12 +74,18 @@ func (a *Agent) publish() {
 		State: wire.State(v.State), StateSince: r.wallClock(v.Since),
 		Stuck: r.stuckOf(v.Stuck), Dialog: r.dialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
 		Queued: len(a.queue), Muted: a.muted, Origin: a.spec.Origin, Changes: a.changes,
+		Parent: a.parent, Channels: a.channels,
+	}
+	if box := a.mailbox; box.Root != "" {
+		info.Socket, info.Outbox = new(filepath.Join(box.Root, box.Socket)), new(filepath.Join(box.Root, box.Outbox))
 	}
 	if r.exit != nil {
 		info.ExitCode, info.Signal = r.exit.Code, orNil(r.exit.Signal)
+	} else if info.Stuck == nil {
+		info.Stuck = a.chatter.Flag
 	}
 	// An agent that was ended by request has not failed, whatever it took.
-	if info.Snoozed = a.snooze != nil && a.snooze.need == need(info) || r.ended && info.Failed(); info.Dialog != nil {
+	if info.Snoozed = a.snooze != nil && a.snooze.Need == need(info) || r.ended && info.Failed(); info.Dialog != nil {
 		a.dialogs = info.Dialog.ID
 	}
 	if len(a.queue) > 0 {
@@ -83,18 +95,11 @@ func (a *Agent) publish() {
 		info.WaitsFor = a.queue[0].reason
 	}
 	if !reflect.DeepEqual(info, a.info.Load()) {
-		a.info.Store(info)
+		a.announce(a.info.Swap(info), info)
+		a.saveSoon()
 		a.ws.changes.wake()
 		a.stirred.wake()
 	}
-}
-
-// wallClock dates a moment of the run's clock, counting back from now so that
-// time asleep before that moment does not shift it.
-func (r *run) wallClock(at time.Duration) time.Time {
-	now := time.Now()
-	asleep := (now.Round(0).Sub(r.started.Round(0)) - now.Sub(r.started)).Round(time.Second)
-	return r.started.Add(at + asleep).UTC().Truncate(time.Millisecond)
 }
 
 func orNil[T ~string](text T) *string {
@@ -145,6 +150,7 @@ func (a *Agent) tell(o detect.Observation) error {
 		return a.exitedError()
 	}
 	a.observe(a.run, o)
+	a.run.recorder.Flush() // unlike output, it is not in the ring
 	a.probeSoon(a.run)
 	return nil
 }
@@ -163,6 +169,7 @@ func (a *Agent) Report(report wire.Report) error {
 	if hook, ok := o.(detect.Hook); ok {
 		a.mu.Lock()
 		a.run.noteHook(hook, report.Hook)
+		a.noteConversation(hook)
 		a.mu.Unlock()
 	}
 	return a.tell(o)

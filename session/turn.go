@@ -27,7 +27,8 @@ const (
 // turn is the stretch from a submitted prompt to the agent's rest.
 type turn struct {
 	prompt *prompt // while its sender may be waiting for the end
-	text   string  // of the prompt, if tiller typed it
+	id     int     // of the prompt, if tiller typed it
+	text   string  // likewise
 	row    int     // on which it was submitted
 	began  time.Duration
 	worked bool
@@ -52,7 +53,7 @@ func (a *Agent) followTurn(r *run) {
 	case v.State == detect.Working:
 		t.worked = true
 	case !resting && v.State != detect.Unknown, t.prompt == nil && !t.worked:
-	case t.prompt != nil && r.exit == nil && (t.prompt.status == wire.Delivering || !(t.worked && resting) && r.now()-max(t.began, r.plainOutputAt()) < grace):
+	case t.prompt != nil && r.exit == nil && (t.prompt.status == wire.Delivering || (!t.worked || !resting) && r.now()-max(t.began, r.plainOutputAt()) < grace):
 		if t.timer == nil {
 			t.timer = time.AfterFunc(passingPoll*4, func() {
 				a.mu.Lock()
@@ -65,6 +66,7 @@ func (a *Agent) followTurn(r *run) {
 		if r.answer, t.worked = r.readAnswer(), false; v.State != detect.Exited && v.Stuck == nil {
 			t.end(turnDone, r.answer)
 		}
+		a.saveSoon()
 	}
 	switch {
 	case v.State == detect.Waiting:

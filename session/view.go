@@ -22,6 +22,7 @@ func (a *Agent) Resize(cols, rows int) {
 	}
 	r.watch.Resize(r.now(), cols, rows)
 	if r.exit == nil {
+		r.recorder.Resize(r.now(), cols, rows)
 		if err := r.child.PTY.Resize(s.Size()); err != nil {
 			slog.Debug("resizing an agent that is exiting", "agent", a.id, "error", err)
 		}
@@ -38,17 +39,22 @@ func (a *Agent) Reset() error {
 		return a.exitedError()
 	}
 	a.run.watch.Screen().ResetModes()
+	a.run.keyframe(true) // no output tells of it
 	a.painted.wake()
 	return nil
 }
 
 // view needs a.mu.
 func (a *Agent) view() (wire.Terminal, []*screen.Line) {
-	s := a.run.watch.Screen()
+	t, lines := terminalOf(a.run.watch.Screen())
+	t.Cursor.Visible = t.Cursor.Visible && a.run.exit == nil
+	return t, lines
+}
+
+func terminalOf(s *screen.Screen) (wire.Terminal, []*screen.Line) {
 	v := s.View()
 	t := wire.Terminal{Cols: v.Cols, Rows: len(v.Lines), Cursor: wire.Cursor(v.Cursor), Alt: v.Alt}
 	t.Mouse, t.Hover = s.TracksMouse()
-	t.Cursor.Visible = t.Cursor.Visible && a.run.exit == nil
 	return t, v.Lines
 }
 

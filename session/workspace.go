@@ -11,16 +11,24 @@ package session
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
+	"time"
 
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
 	"tiller/session/audit"
+	"tiller/session/internal/hub"
+	"tiller/session/record"
 	"tiller/session/wire"
 )
+
+// shutdownTime is how long before the server a shutdown may have ended an agent.
+const shutdownTime = 30 * time.Second
 
 // Options configure a Workspace.
 type Options struct {
@@ -29,18 +37,38 @@ type Options struct {
 	Adjust  func(*config.Settings) // may be nil; applied after each load
 
 	// Tell gets the events meant for the operator. It must not block.
-	Tell func(wire.Event)
+	Tell   func(wire.Event)
+	Post   Post
+	Keeper keeper.Options
+}
+
+// Post gives agents their mailboxes.
+type Post interface {
+	// Open comes before each of an agent's runs, or with the mailbox that it had
+	// under the last server. It returns the zero value if there can be none.
+	Open(agentID, name string, had config.Mailbox) config.Mailbox
+	// Marked tells of an outbox marker, which a replay may have shown again. It must not block.
+	Marked(agentID, marker string, replayed bool)
+	// Ended follows a run that no other is about to replace.
+	Ended(agentID string)
+	Close(agentID string)
 }
 
 // Workspace is a set of agents.
 type Workspace struct {
-	opt     Options
-	keeper  *keeper.Client
-	tuning  tuner
-	colors  atomic.Pointer[screen.Colors]
-	audit   *audit.Log
-	prompts atomic.Int64 // the last prompt's id
-	changes notifier     // an agent came, went or changed its Info
+	opt        Options
+	keeper     *keeper.Client
+	tuning     tuner
+	colors     atomic.Pointer[screen.Colors]
+	audit      *audit.Log
+	hub        *hub.Hub
+	store      *record.Store
+	numbering  numbering
+	settling   sync.WaitGroup // prompts whose end is being written down
+	searching  sync.Mutex
+	saveWarned atomic.Bool
+	prompts    atomic.Int64 // the last prompt's id
+	changes    notifier     // an agent came, went or changed its Info
 
 	naming  sync.Mutex // held from checking a name to using it
 	stopped bool
@@ -49,15 +77,26 @@ type Workspace struct {
 	agents []*Agent // oldest first; replaced, never modified
 }
 
-// Open starts the keeper of an empty workspace.
+// Open takes over the agents of the keeper that revived this server, or starts an empty workspace.
 func Open(opt Options) (*Workspace, error) {
-	k, err := keeper.Launch(opt.Paths.Binary())
+	w := &Workspace{opt: opt, audit: audit.New(opt.Paths.Audit())}
+	w.hub = hub.New(w.numbering.open(opt.Paths, opt.Keeper.Revived), w.recordedOutput)
+	w.prompts.Store(w.numbering.last.Prompts)
+	w.opt.Tell = func(e wire.Event) {
+		if e.Kind != wire.KindClipboard {
+			w.Publish(e)
+		}
+		opt.Tell(e)
+	}
+	w.store = w.newStore()
+	w.colors.Store(&screen.DefaultColors)
+	w.Reload()
+	k, held, err := keeper.Open(opt.Keeper)
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{opt: opt, keeper: k, audit: audit.New(opt.Paths.Audit())}
-	w.colors.Store(&screen.DefaultColors)
-	w.Reload()
+	w.keeper = k
+	w.recoverAll(held)
 	return w, nil
 }
 
@@ -95,6 +134,16 @@ func (w *Workspace) Find(t wire.Target) (*Agent, error) {
 		t.Name, w.opt.Paths.ID(), config.Suggest(t.Name, names, "`tiller ls` lists them"))
 }
 
+// FindStarted is Find for an agent that may be quicker than the Spawn that starts it.
+func (w *Workspace) FindStarted(t wire.Target) (*Agent, error) {
+	if a, err := w.Find(t); err == nil {
+		return a, nil
+	}
+	w.naming.Lock()
+	defer w.naming.Unlock()
+	return w.Find(t)
+}
+
 // checkFree needs w.naming.
 func (w *Workspace) checkFree(name string) error {
 	if err := config.CheckName(name); err != nil {
@@ -117,29 +166,51 @@ func (w *Workspace) Rename(a *Agent, name string) error {
 		return err
 	}
 	a.mu.Lock()
-	defer a.mu.Unlock()
 	a.name = name
+	a.run.stream.Rename(name)
+	a.run.recorder.SetMeta(a.meta())
 	a.publish()
+	a.mu.Unlock()
+	a.save()
 	return nil
 }
 
-// Remove ends an agent and takes it out of the workspace.
-func (w *Workspace) Remove(a *Agent) error {
+// Remove ends an agent and takes it out of the workspace. Its recording stays.
+func (w *Workspace) Remove(a *Agent) error { return w.remove(a, false) }
+
+func (w *Workspace) remove(a *Agent, resumable bool) error {
 	a.life.Lock()
 	defer a.life.Unlock()
+	if a.removed {
+		return nil
+	}
+	if resumable {
+		a.save()
+		a.saver.freeze() // as it was while it ran
+	}
 	if err := a.end(); err != nil {
 		return err
 	}
-	a.removed = true
+	if a.removed = true; resumable {
+		a.saveConversation()
+	} else {
+		a.unsave()
+	}
+	w.keeper.Drop(a.id)
+	w.opt.Post.Close(a.id)
+	w.hub.Forget(a.id)
+	_ = os.RemoveAll(w.opt.Paths.Journal(a.id)) // the next empty start sweeps up
 	w.mu.Lock()
 	w.agents = slices.DeleteFunc(slices.Clone(w.agents), func(b *Agent) bool { return b == a })
 	w.mu.Unlock()
+	w.hub.Publish(wire.Event{Kind: wire.KindReleased, ID: a.id, Name: a.Info().Name})
 	w.changes.wake()
 	return nil
 }
 
-// Stop ends every agent, and the keeper.
-func (w *Workspace) Stop() error {
+// Stop ends every agent, and the keeper. Those that ran can be resumed; with
+// shutdown, so can those that the same shutdown has just ended.
+func (w *Workspace) Stop(shutdown bool) error {
 	w.naming.Lock()
 	w.stopped = true
 	w.naming.Unlock()
@@ -148,12 +219,17 @@ func (w *Workspace) Stop() error {
 	errs := make([]error, len(agents))
 	var group sync.WaitGroup
 	for i, a := range agents {
-		group.Go(func() { errs[i] = w.Remove(a) })
+		info := a.Info()
+		resumable := info.State != wire.Exited || shutdown && !a.EndedOnPurpose() && time.Since(info.StateSince) < shutdownTime
+		group.Go(func() { errs[i] = w.remove(a, resumable) })
 	}
 	group.Wait()
 	w.keeper.Close()
 	return errors.Join(errs...)
 }
+
+// SetListener replaces the socket that the keeper has for the next server.
+func (w *Workspace) SetListener(listener syscall.Conn) { w.keeper.SetListener(listener) }
 
 // SetColors makes the operator's colours the answer to agents' colour queries.
 func (w *Workspace) SetColors(foreground, background wire.Color) {

@@ -146,7 +146,9 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	case config.Kill:
 		confirm("End", "Its pane stays.", m.client.Kill)
 	case config.Restart:
-		confirm("Restart", "Its command starts again on a clean screen.", m.client.Restart)
+		confirm("Restart", "Its command starts again on a clean screen, in the same conversation.", func(ctx context.Context, t wire.Target) (wire.Agent, error) {
+			return m.client.Restart(ctx, wire.Restart{Target: t})
+		})
 	case config.Reset:
 		request(m, m.client.Reset, target, m.report)
 	case config.Ack:

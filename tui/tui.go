@@ -81,7 +81,7 @@ func Run(ctx context.Context, c *client.Client, opt Options) (Outcome, error) {
 	defer lose()
 
 	input := host.NewInput(os.Stdin, lose)
-	m := newModel(ctx, c, opt, last, input.Paste)
+	m := newModel(ctx, c, opt, last.Arrangement, input.Paste)
 	program := tea.NewProgram(m, tea.WithInput(input), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	context.AfterFunc(gone, func() { program.Send(tea.Quit()) })
 	go forward(c.Events(), program)

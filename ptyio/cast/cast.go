@@ -42,6 +42,9 @@ const (
 	Input  Kind = "i"
 	Marker Kind = "m"
 	Resize Kind = "r"
+
+	// Observation is tiller's own: what its detector was told. Players pass over it.
+	Observation Kind = "d"
 )
 
 // Event is one line of a recording.

@@ -2,9 +2,12 @@
 // the server's handle on it. It is a part of the tiller application, not an API.
 //
 // The keeper starts agents, collects their exit codes and holds a copy of each
-// PTY, which it never reads, writes or configures. The two sides share a socket
-// pair. A message is a 32-bit big-endian length and that much JSON; it carries
-// at most one descriptor.
+// PTY, which it never reads, writes or configures. When either side dies, the
+// other starts a new one and hands it all that it holds.
+//
+// The two share a socket pair. A message is a 32-bit big-endian length and that
+// much JSON; it carries at most one descriptor. After an upgrade a server meets
+// an older keeper, so kinds and fields may be added but never changed.
 package keeper
 
 import (
@@ -15,6 +18,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,12 +31,36 @@ const (
 
 type kind string
 
+// To the keeper.
 const (
-	kindStart   kind = "start"   // to the keeper
-	kindRelease kind = "release" // to the keeper: close your copy of this process's PTY
-	kindStarted kind = "started" // with the PTY, or with an error
-	kindExited  kind = "exited"
+	kindStart   kind = "start"   // ID, Spec and Note
+	kindRelease kind = "release" // ID and Exit: its output has been read, so close its PTY
+	kindDrop    kind = "drop"    // ID: forget it
+	kindPass    kind = "pass"    // Slot and a descriptor, for the next server
+	kindReady   kind = "ready"   // Argv starts the next server; you have been handed everything
+	kindExec    kind = "exec"    // become the binary that is now at your path
+	kindClose   kind = "close"   // exit, and start no server
 )
+
+// From the keeper.
+const (
+	kindStarted kind = "started" // PID and the PTY, or Error
+	kindExited  kind = "exited"  // ID, PID and Exit
+	kindListed  kind = "listed"  // Stamp: that was all that I hold
+)
+
+// kindHeld hands over a process, either way: all of its fields, and its PTY unless that was released.
+const kindHeld kind = "held"
+
+// The descriptors that a server is started with.
+const (
+	LockFD     = 3
+	ListenerFD = 4
+	linkFD     = 5 // only if a keeper started it
+)
+
+// Revived is the last argument of a server that a keeper has started.
+const Revived = "revived"
 
 // Spec says how to start a process.
 type Spec struct {
@@ -68,12 +96,47 @@ func convert[To, From string | []byte](list []From) []To {
 }
 
 type message struct {
-	Version int    `json:"v"`
-	Kind    kind   `json:"kind"`
-	Spec    *spec  `json:"spec,omitempty"`
-	PID     int    `json:"pid,omitempty"`
-	Error   string `json:"error,omitempty"`
-	Exit
+	Version int      `json:"v"`
+	Kind    kind     `json:"kind"`
+	ID      string   `json:"id,omitempty"` // the server's name for a process; a new one with that name replaces it
+	PID     int      `json:"pid,omitempty"`
+	Spec    *spec    `json:"spec,omitempty"`
+	Note    []byte   `json:"note,omitempty"` // the server's own, kept in memory only
+	Exit    *Exit    `json:"exit,omitempty"`
+	Orphan  bool     `json:"orphan,omitempty"` // an earlier keeper was its parent
+	Slot    int      `json:"slot,omitempty"`
+	Argv    [][]byte `json:"argv,omitempty"`
+	Stamp   string   `json:"stamp,omitempty"` // of the binary that the keeper runs
+	Error   string   `json:"error,omitempty"`
+}
+
+// stampOf changes when the file at a path is replaced.
+func stampOf(binary string) string {
+	info, err := os.Stat(binary)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// socketPair returns our end of a new link, and the file to start the other side with.
+func socketPair() (*net.UnixConn, *os.File, error) {
+	syscall.ForkLock.RLock() // macOS cannot create them close-on-exec
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err == nil {
+		unix.CloseOnExec(pair[0])
+		unix.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	theirs := os.NewFile(uintptr(pair[1]), "link")
+	conn, err := unixConn(os.NewFile(uintptr(pair[0]), "link"))
+	if err != nil {
+		return nil, nil, errors.Join(err, theirs.Close())
+	}
+	return conn, theirs, nil
 }
 
 func send(conn *net.UnixConn, m message, fd int) error {
@@ -116,9 +179,7 @@ func receive(conn *net.UnixConn) (m message, fd int, err error) {
 	if _, err := io.ReadFull(conn, body); err != nil {
 		return m, fd, err
 	}
-	if err = json.Unmarshal(body, &m); err == nil && m.Version != protocolVersion {
-		err = fmt.Errorf("keeper protocol %d, expected %d", m.Version, protocolVersion)
-	}
+	err = json.Unmarshal(body, &m)
 	return m, fd, err
 }
 

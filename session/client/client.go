@@ -1,6 +1,11 @@
 // Package client talks to a running tiller workspace.
 //
 // A request that the server refuses returns a [*wire.Error].
+//
+// A client outlives a crash or an upgrade of the server: it connects again by
+// itself, and repeats the requests that are safe to repeat, which are prompts
+// and those that only read or wait. Any other that was cut off returns
+// [ErrInterrupted].
 package client
 
 import (
@@ -8,12 +13,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net"
 	"os"
-	"strconv"
 	"sync"
-	"syscall"
+	"sync/atomic"
+	"time"
 
 	"tiller/config"
 	"tiller/session/wire"
@@ -22,178 +25,212 @@ import (
 var (
 	// ErrNoServer means that the workspace is not running.
 	ErrNoServer = errors.New("the workspace is not running")
-	// ErrClosed means that the connection has ended.
+	// ErrClosed means that the client has been closed, or the workspace has ended.
 	ErrClosed = errors.New("the connection to the server was closed")
+	// ErrInterrupted means that a request may or may not have been carried out.
+	ErrInterrupted = errors.New("the server was cut off while it had this request, so it may or may not have been done; look before you try again")
 )
 
-// eventBuffer lets a reader of Events fall a little behind without holding up replies.
-const eventBuffer = 64
+const (
+	// eventBuffer lets a reader of Events fall a little behind without holding up replies.
+	eventBuffer = 64
+	// helloTimeout covers a new server's taking over a thousand agents.
+	helloTimeout = 30 * time.Second
+	// helloTries is how many servers in a row may die before they have answered.
+	helloTries = 20
+)
 
 // Client is a connection to one workspace. It is safe for concurrent use.
 type Client struct {
-	conn    net.Conn
-	events  chan wire.Event
-	closing chan struct{}
-	closed  chan struct{}
-	once    sync.Once
-	writing chan struct{} // held while a request is written
+	transport Transport
+	life      context.Context // ends with Close
+	end       context.CancelFunc
+	closed    chan struct{}
+	events    chan wire.Event
+	stopped   atomic.Bool // the server has said that it is the last
 
 	mu      sync.Mutex
-	next    int
-	pending map[string]chan wire.Envelope
+	link    *link
+	relink  chan struct{} // closed once link is replaced
+	setting map[wire.Type]json.RawMessage
 }
 
-// Dial connects to a workspace. The empty id selects it as the tiller command
-// would. Dial starts no server.
-func Dial(ctx context.Context, workspace string) (*Client, error) {
-	w, err := config.SelectWorkspace(workspace)
-	if err != nil {
+// standing are the requests that a new server is told again, in this order.
+var standing = []wire.Type{wire.TypeDefaults, wire.TypeAttach, wire.TypeShowView}
+
+// Connect returns a client that reaches its server through a transport.
+func Connect(ctx context.Context, transport Transport) (c *Client, err error) {
+	c = &Client{
+		transport: transport, closed: make(chan struct{}), events: make(chan wire.Event, eventBuffer),
+		relink: make(chan struct{}), setting: map[wire.Type]json.RawMessage{},
+	}
+	c.life, c.end = context.WithCancel(context.Background())
+	if c.link, err = greet(ctx, transport, c.deliver); err != nil {
+		c.end()
 		return nil, err
 	}
-	var conn net.Conn
-	if err = w.CheckRuntimeDir(); err == nil {
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", w.Socket())
-	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
-		return nil, ErrNoServer
-	}
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{
-		conn: conn, events: make(chan wire.Event, eventBuffer), pending: map[string]chan wire.Envelope{},
-		closing: make(chan struct{}), closed: make(chan struct{}), writing: make(chan struct{}, 1),
-	}
-	go c.read()
-	if _, err := exchange(ctx, c, wire.TypeHello, wire.Hello{ClientName: "tiller/session/client", Caller: os.Getenv(config.EnvAgentID)}); err != nil {
-		_ = c.Close()
-		return nil, err
-	}
+	go c.stayLinked()
 	return c, nil
 }
 
-// Close ends the connection. The agents go on.
-func (c *Client) Close() (err error) {
-	c.once.Do(func() {
-		close(c.closing)
-		err = c.conn.Close()
-	})
-	<-c.closed
-	return err
+func greet(ctx context.Context, transport Transport, deliver func(wire.Event) bool) (*link, error) {
+	for try := 1; ; try++ {
+		conn, err := transport(ctx)
+		if err != nil {
+			return nil, err
+		}
+		l := newLink(conn, deliver)
+		limited, cancel := context.WithTimeout(ctx, helloTimeout)
+		_, err = l.exchange(limited, wire.TypeHello, encode(wire.Hello{ClientName: "tiller/session/client", Caller: os.Getenv(config.EnvAgentID), Quiet: true}))
+		if cancel(); err == nil {
+			return l, nil
+		}
+		l.close()
+		<-l.lost
+		switch {
+		case l.refusal != nil:
+			return nil, l.refusal
+		case ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded):
+			return nil, fmt.Errorf("the server has not answered for %v; is it suspended?", helloTimeout)
+		case !errors.Is(err, ErrClosed) || try == helloTries:
+			return nil, err
+		}
+	}
 }
 
-// Events delivers what the server sends after Attach, and is closed when the
-// connection ends. Keep reading it: replies queue behind unread events.
-func (c *Client) Events() <-chan wire.Event { return c.events }
+func (c *Client) deliver(e wire.Event) bool {
+	if e.Kind == wire.KindStopped {
+		c.stopped.Store(true)
+	}
+	if c.told(wire.TypeAttach) == nil {
+		return true // nobody reads them
+	}
+	select {
+	case c.events <- e:
+		return true
+	case <-c.life.Done():
+		return false
+	}
+}
 
-// Done is closed when the connection has ended.
-func (c *Client) Done() <-chan struct{} { return c.closed }
+func (c *Client) told(kind wire.Type) json.RawMessage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.setting[kind]
+}
 
-func (c *Client) read() {
+func (c *Client) stayLinked() {
 	defer close(c.closed)
 	defer close(c.events)
-	for decoder := json.NewDecoder(c.conn); ; {
-		var e wire.Envelope
-		if decoder.Decode(&e) != nil {
+	for l := c.link; ; {
+		stop := context.AfterFunc(c.life, l.close)
+		<-l.lost
+		if stop(); c.life.Err() != nil || c.stopped.Load() {
 			return
 		}
-		if e.Type != wire.TypeEvent {
-			c.mu.Lock()
-			if reply, ok := c.pending[e.RequestID]; ok {
-				delete(c.pending, e.RequestID)
-				reply <- e
+		c.deliver(wire.Event{Kind: wire.KindReconnecting})
+		var err error
+		if l, err = greet(c.life, c.transport, c.deliver); err != nil {
+			return
+		}
+		for _, kind := range standing {
+			if payload := c.told(kind); payload != nil {
+				if _, err := l.exchange(c.life, kind, payload); err != nil && !errors.Is(err, ErrClosed) {
+					l.close() // a link without its limits must not be used
+					<-l.lost
+					return
+				}
 			}
-			c.mu.Unlock()
-			continue
 		}
-		var event wire.Event
-		if json.Unmarshal(e.Payload, &event) != nil {
-			continue // a kind from a later version
-		}
-		select {
-		case c.events <- event:
-		case <-c.closing:
-			return
-		}
+		c.mu.Lock()
+		close(c.relink)
+		c.link, c.relink = l, make(chan struct{})
+		c.mu.Unlock()
+		c.deliver(wire.Event{Kind: wire.KindReconnected})
 	}
 }
 
-// write gives up the connection if ctx ends part of the way through a line.
-func (c *Client) write(ctx context.Context, line []byte) error {
-	select {
-	case c.writing <- struct{}{}:
-		defer func() { <-c.writing }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	defer context.AfterFunc(ctx, func() { _ = c.conn.Close() })()
-	if _, err := c.conn.Write(line); err != nil {
-		return errors.Join(ctx.Err(), ErrClosed)
-	}
+// Close ends the connection and its subscriptions. The agents go on.
+func (c *Client) Close() error {
+	c.end()
+	<-c.closed
 	return nil
 }
 
-// exchange sends a request and returns the payload of its reply.
-func exchange[Request any](ctx context.Context, c *Client, kind wire.Type, request Request) (json.RawMessage, error) {
-	reply := make(chan wire.Envelope, 1)
-	c.mu.Lock()
-	c.next++
-	id := "req_" + strconv.Itoa(c.next)
-	c.pending[id] = reply
-	c.mu.Unlock()
-	defer func() {
+// Events delivers what the server sends after Attach, and is closed when the
+// client ends. Keep reading it: replies queue behind unread events.
+func (c *Client) Events() <-chan wire.Event { return c.events }
+
+// Done is closed when the client has been closed, or the workspace has ended.
+func (c *Client) Done() <-chan struct{} { return c.closed }
+
+// manner says what becomes of a request when the server is lost.
+type manner struct {
+	repeat   bool          // it may have been carried out, and is sent again all the same
+	patience time.Duration // for the next server, from the loss of the last; zero is no limit
+}
+
+var errLate = &wire.Error{Code: wire.CodeRefused, Retryable: true, Message: "the server cannot be reached just now, so nothing was typed"}
+
+// exchange asks for the payload anew at each try.
+func (c *Client) exchange(ctx context.Context, kind wire.Type, m manner, payload func() json.RawMessage) (json.RawMessage, error) {
+	for {
 		c.mu.Lock()
-		delete(c.pending, id)
+		l, relink := c.link, c.relink
 		c.mu.Unlock()
-	}()
-
-	payload, err := json.Marshal(request)
-	if err != nil {
-		return nil, err
-	}
-	line, err := json.Marshal(wire.Envelope{V: wire.Version, Type: kind, RequestID: id, Payload: payload})
-	if err != nil {
-		return nil, err
-	}
-	if len(line) >= wire.MaxRequest {
-		return nil, &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("the request is over the limit of %d MiB", wire.MaxRequest>>20)}
-	}
-	if err := c.write(ctx, append(line, '\n')); err != nil {
-		return nil, err
-	}
-
-	select {
-	case e := <-reply:
-		return unwrap(e)
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-c.closed:
-		if len(reply) == 0 {
-			return nil, ErrClosed
+		reply, err := l.exchange(ctx, kind, payload())
+		if !errors.Is(err, ErrClosed) || ctx.Err() != nil {
+			return reply, err
 		}
-		return unwrap(<-reply)
+		var late <-chan time.Time
+		if m.patience > 0 {
+			l.close()
+			<-l.lost
+			late = time.After(time.Until(l.lostAt.Add(m.patience)))
+		}
+		select {
+		case <-relink:
+			if !m.repeat && !errors.Is(err, errNotSent) {
+				return nil, ErrInterrupted
+			}
+		case <-late:
+			return nil, errLate
+		case <-c.closed:
+			return nil, ErrClosed
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 }
 
-func unwrap(e wire.Envelope) (json.RawMessage, error) {
-	if e.Type != wire.TypeError {
-		return e.Payload, nil
-	}
-	refusal := &wire.Error{}
-	if err := json.Unmarshal(e.Payload, refusal); err != nil {
-		return nil, err
-	}
-	return nil, refusal
-}
-
+// call makes a request that must not be carried out twice.
 func call[Result, Request any](ctx context.Context, c *Client, kind wire.Type, request Request) (Result, error) {
-	var ok wire.OK[Result]
-	payload, err := exchange(ctx, c, kind, request)
-	if err == nil {
-		err = json.Unmarshal(payload, &ok)
-	}
-	return ok.Result, err
+	return decode[Result](c.exchange(ctx, kind, manner{}, func() json.RawMessage { return encode(request) }))
 }
+
+// ask makes a request that is safe to repeat.
+func ask[Result, Request any](ctx context.Context, c *Client, kind wire.Type, request Request) (Result, error) {
+	return decode[Result](c.exchange(ctx, kind, manner{repeat: true}, func() json.RawMessage { return encode(request) }))
+}
+
+// set makes one of the standing requests. The next server is told of it in any case.
+func set[Result, Request any](ctx context.Context, c *Client, kind wire.Type, m manner, request Request) (Result, error) {
+	payload := encode(request)
+	c.mu.Lock()
+	old := c.setting[kind]
+	c.setting[kind] = payload
+	c.mu.Unlock()
+	result, err := decode[Result](c.exchange(ctx, kind, m, func() json.RawMessage { return payload }))
+	if errors.Is(err, errLate) {
+		return result, nil
+	}
+	if _, refused := errors.AsType[*wire.Error](err); refused {
+		c.mu.Lock()
+		c.setting[kind] = old
+		c.mu.Unlock()
+	}
+	return result, err
+}
+
+// none is the result of a request that has none.
+type none struct{}

@@ -18,27 +18,27 @@ func (c *Client) ResumeRun(ctx context.Context, resume wire.ResumeRun) (wire.Run
 
 // CancelRun ends a run, and returns once its steps have stopped.
 func (c *Client) CancelRun(ctx context.Context, run wire.RunID) (wire.Run, error) {
-	return call[wire.Run](ctx, c, wire.TypeCancelRun, run)
+	return ask[wire.Run](ctx, c, wire.TypeCancelRun, run)
 }
 
 // Runs returns runs of workflows, oldest first.
 func (c *Client) Runs(ctx context.Context, list wire.ListRuns) ([]wire.Run, error) {
-	result, err := call[wire.Runs](ctx, c, wire.TypeRuns, list)
+	result, err := ask[wire.Runs](ctx, c, wire.TypeRuns, list)
 	return result.Runs, err
 }
 
 // StepOutput returns what a step of a run has given.
 func (c *Client) StepOutput(ctx context.Context, read wire.ReadStep) (wire.StepOutput, error) {
-	return call[wire.StepOutput](ctx, c, wire.TypeStepOutput, read)
+	return ask[wire.StepOutput](ctx, c, wire.TypeStepOutput, read)
 }
 
 // Diff returns what has changed in an agent's git checkout.
 func (c *Client) Diff(ctx context.Context, agent wire.Target) (wire.Diff, error) {
-	return call[wire.Diff](ctx, c, wire.TypeDiff, agent)
+	return ask[wire.Diff](ctx, c, wire.TypeDiff, agent)
 }
 
 // RemoveWorktree deletes a worktree that tiller made, unless it holds work or is in use.
 func (c *Client) RemoveWorktree(ctx context.Context, remove wire.RemoveWorktree) error {
-	_, err := exchange(ctx, c, wire.TypeRemoveWorktree, remove)
+	_, err := call[none](ctx, c, wire.TypeRemoveWorktree, remove)
 	return err
 }

@@ -70,7 +70,11 @@ type groupNews struct {
 
 // New returns a notifier, which does nothing until it is Run.
 func New(ws *session.Workspace, opt Options) *Notifier {
-	return &Notifier{ws: ws, opt: opt, sinks: newSinks(opt), groups: map[string]groupNews{}}
+	n := &Notifier{ws: ws, opt: opt, sinks: newSinks(opt), told: map[string]string{}, groups: map[string]groupNews{}}
+	for _, note := range n.news() { // the last server has told of these
+		n.told[note.agentID] = note.episode
+	}
+	return n
 }
 
 // Run notifies until the context ends.

@@ -1,17 +1,18 @@
 package server
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 
+	"tiller/ptyio"
 	"tiller/session"
+	"tiller/session/internal/lines"
 	"tiller/session/wire"
 )
 
@@ -22,20 +23,25 @@ const maxSlowRequests = 1024
 // conn is one client. Whatever it fails to read blocks only its own goroutines.
 type conn struct {
 	server  *server
-	ctx     context.Context               // ends when the client has gone
-	console *console                      // nil until it attaches; the reader's
-	actor   atomic.Pointer[session.Actor] // for the audit log
+	ctx     context.Context // ends when the client has gone
+	actor   atomic.Pointer[session.Actor]
 	running sync.WaitGroup
 	slots   chan struct{}
+	stream  stream
+
+	// The reader's own.
+	console  *console // nil until it attaches
+	defaults wire.Defaults
+	spawned  []string // ids
+	relay    bool     // it is one of Agent Relay's clients
+	leaving  bool
 
 	writing sync.Mutex
-	socket  net.Conn
+	socket  *net.UnixConn
 }
 
-func newConn(s *server, socket net.Conn) *conn {
-	c := &conn{server: s, socket: socket, slots: make(chan struct{}, maxSlowRequests)}
-	c.actor.Store(&session.Actor{By: "script"})
-	return c
+func newConn(s *server, socket *net.UnixConn) *conn {
+	return &conn{server: s, socket: socket, slots: make(chan struct{}, maxSlowRequests)}
 }
 
 func (c *conn) by() session.Actor { return *c.actor.Load() }
@@ -43,8 +49,13 @@ func (c *conn) by() session.Actor { return *c.actor.Load() }
 func (c *conn) hello(request wire.Envelope) {
 	var hello wire.Hello
 	_ = json.Unmarshal(request.Payload, &hello) // all of it is optional
-	if a, err := c.server.ws.Find(wire.Target{ID: hello.Caller}); err == nil {
-		c.actor.Store(&session.Actor{By: "agent " + a.Info().Name})
+	if hello.Caller != "" && c.by().Agent == "" && c.server.mode != Throwaway {
+		c.actor.Store(new(c.server.ws.Claimed(hello.Caller)))
+	}
+	c.stream.gate.Lock()
+	defer c.stream.gate.Unlock()
+	if c.relay = !hello.Quiet; c.relay {
+		_, _ = c.subscriber().Subscribe(wire.Subscribe{}) // only a full filter or queue refuses
 	}
 	send(c, wire.TypeHelloAck, request.RequestID, wire.HelloAck{
 		BrokerVersion: c.server.version, ProtocolVersion: wire.Version, WorkspaceKey: c.server.paths.ID(),
@@ -52,40 +63,55 @@ func (c *conn) hello(request wire.Envelope) {
 }
 
 func (c *conn) serve() {
+	defer c.socket.Close() //nolint:errcheck // all has been written
+	// The socket's mode keeps other users out, but not root or a descriptor that was passed on.
+	peer, err := ptyio.PeerOf(c.socket)
+	if err != nil || peer.UID != os.Getuid() {
+		c.fail("", &wire.Error{Code: wire.CodeForbidden, Message: "this workspace is another user's"})
+		return
+	}
+	by := c.server.ws.ActorOf(peer.PID, "script")
+	if _, err := c.server.ws.Find(wire.Target{ID: by.Agent}); err != nil && c.server.mode == Throwaway {
+		by = session.Actor{By: "script"} // the demo may be run in a pane of a real workspace
+	}
+	c.actor.Store(&by)
+
 	ctx, cancel := context.WithCancel(context.Background())
 	c.ctx = ctx
-	lines := bufio.NewScanner(c.socket)
-	lines.Buffer(nil, wire.MaxRequest)
-	for lines.Scan() {
-		if len(bytes.TrimSpace(lines.Bytes())) > 0 {
-			c.handle(lines.Bytes())
+	for line := range lines.Read(c.socket, wire.MaxRequest) {
+		if line == nil {
+			c.fail("", &wire.Error{Code: wire.CodeTooLarge, Message: fmt.Sprintf("a request is over the limit of %d MiB", wire.MaxRequest>>20)})
+		} else if c.handle(line); c.leaving {
+			break
 		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		c.fail("", badRequest("a request is over the limit of %d MiB", wire.MaxRequest>>20))
 	}
 	cancel()
 	c.running.Wait()
-	_ = c.socket.Close()
+	select {
+	case <-c.server.stopping:
+		c.emit(wire.Event{Kind: wire.KindStopped})
+	default:
+	}
 }
 
 func (c *conn) handle(line []byte) {
 	var request wire.Envelope
 	if err := json.Unmarshal(line, &request); err != nil {
-		c.fail("", badRequest("invalid JSON: %v", err))
+		c.fail(request.RequestID, badRequest("invalid JSON: %v", err))
 		return
 	}
 	id := request.RequestID
 	h, known := handlers[request.Type]
 	switch {
 	case request.V != wire.Version:
-		c.fail(id, &wire.Error{Code: wire.CodeVersion, Message: fmt.Sprintf(
-			"the client speaks protocol %d and the server (tiller %s) speaks %d; use %s to reach this workspace",
-			request.V, c.server.version, wire.Version, c.server.paths.Binary())})
+		c.fail(id, c.server.mismatch(request.V))
 	case request.Type == wire.TypeHello:
 		c.hello(request)
 	case !known:
-		c.fail(id, badRequest("the server (tiller %s) has no request %.80q", c.server.version, request.Type))
+		c.fail(id, &wire.Error{Code: wire.CodeUnsupported, Message: fmt.Sprintf(
+			"the server (tiller %s) has no request %.80q; if a later tiller has, run its `tiller upgrade`, which ends no agent", c.server.version, request.Type)})
+	case c.admit(h.access) != nil:
+		c.fail(id, c.admit(h.access))
 	case h.slow:
 		c.slots <- struct{}{}
 		c.running.Go(func() {
@@ -97,18 +123,30 @@ func (c *conn) handle(line []byte) {
 	}
 }
 
+func (s *server) mismatch(theirs int) error {
+	older, remedy := "client", "use "+s.paths.Binary()+", which is the server's own"
+	if theirs > wire.Version {
+		older, remedy = "server", "run the newer one's `tiller upgrade`, which ends no agent"
+	}
+	return &wire.Error{Code: wire.CodeVersion, Message: fmt.Sprintf(
+		"the client speaks protocol %d and the server (tiller %s) speaks %d, so the %s is the older; %s", theirs, s.version, wire.Version, older, remedy)}
+}
+
 func badRequest(format string, args ...any) error {
 	return &wire.Error{Code: wire.CodeBadRequest, Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *conn) fail(id string, err error) {
-	refusal := &wire.Error{Code: wire.CodeFailed, Message: err.Error()}
-	errors.As(err, &refusal)
+	refusal := wire.Error{Code: wire.CodeFailed}
+	if cause, ok := errors.AsType[*wire.Error](err); ok {
+		refusal = *cause
+	}
+	refusal.Message = err.Error()
 	send(c, wire.TypeError, id, refusal)
 }
 
-// send writes one message. If the client has gone, the reader finds out too.
-func send[Payload any](c *conn, kind wire.Type, id string, payload Payload) {
+// send writes one message, and reports whether the client is still there.
+func send[Payload any](c *conn, kind wire.Type, id string, payload Payload) bool {
 	// The payload is encoded in place, not as a RawMessage that is then scanned again.
 	line, err := json.Marshal(struct {
 		wire.Envelope
@@ -116,9 +154,10 @@ func send[Payload any](c *conn, kind wire.Type, id string, payload Payload) {
 	}{wire.Envelope{V: wire.Version, Type: kind, RequestID: id}, payload})
 	if err != nil {
 		c.fail(id, err)
-		return
+		return true
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	_, _ = c.socket.Write(append(line, '\n'))
+	_, err = c.socket.Write(append(line, '\n'))
+	return err == nil
 }

@@ -23,6 +23,7 @@ const (
 // client has read the last, so a slow one skips frames and holds up nobody.
 type console struct {
 	conn   *conn
+	readOnly bool
 	wake   chan struct{} // a pane was painted, or something was posted
 	change chan struct{} // the roster is out of date
 
@@ -32,7 +33,6 @@ type console struct {
 	posted []wire.Event
 
 	// The pump's own.
-	seq    uint64
 	order  []string
 	roster map[string]*wire.Agent
 }
@@ -47,16 +47,27 @@ type pane struct {
 	next time.Time // no frame goes out before this
 }
 
-func (c *conn) attach(attach wire.Attach) (wire.Arrangement, error) {
+// attach can be repeated, as a client that has just reconnected may.
+func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
+	ws, by := c.server.ws, c.by()
+	attached := wire.Attached{Version: c.server.version}
 	if c.console != nil {
-		return wire.Arrangement{}, badRequest("this connection is attached already")
+		return attached, nil
 	}
-	ws := c.server.ws
-	c.console = &console{conn: c, wake: make(chan struct{}, 1), change: make(chan struct{}, 1)}
-	c.actor.Store(&session.Actor{By: "console"})
-	ws.FollowAuthSocket(string(attach.AuthSocket))
-	ws.Reload()
-	arrangement, untold := c.server.consoles.add(c.console)
+	// A console can type, so an agent that may not only gets to look.
+	c.defaults.ReadOnly = c.defaults.ReadOnly || attach.ReadOnly || ws.Check(by, session.Keys, nil) != nil
+	c.console = &console{conn: c, readOnly: c.defaults.ReadOnly, wake: make(chan struct{}, 1), change: make(chan struct{}, 1)}
+	if by.Agent == "" {
+		c.actor.Store(&session.Actor{By: "console"})
+	}
+	if ws.Reload(); !c.console.readOnly {
+		ws.FollowAuthSocket(string(attach.AuthSocket))
+	}
+	notes, untold := c.server.consoles.add(c.console)
+	attached.Arrangement, attached.LastUsed, attached.ReadOnly = notes.Arrangement, notes.LastUsed, c.console.readOnly
+	for _, r := range ws.Resumables() {
+		attached.Resumable = append(attached.Resumable, r.Name)
+	}
 	for _, e := range untold {
 		c.console.post(e)
 	}
@@ -64,7 +75,7 @@ func (c *conn) attach(attach wire.Attach) (wire.Arrangement, error) {
 		c.console.post(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(problem)})
 	}
 	c.running.Go(c.console.pump)
-	return arrangement, nil
+	return attached, nil
 }
 
 func poke(ch chan struct{}) {
@@ -97,7 +108,11 @@ func (c *console) currentView() wire.View {
 // pump once that has ended.
 func (c *console) show(view wire.View) {
 	ws, old, oldView := c.conn.server.ws, c.currentPanes(), c.currentView()
-	ws.SetColors(view.Foreground, view.Background)
+	if c.readOnly {
+		view.Active, view.Looking = false, false
+	} else {
+		ws.SetColors(view.Foreground, view.Background)
+	}
 	var panes []*pane
 	for _, want := range view.Panes {
 		a, err := ws.Find(wire.Target{ID: want.ID})
@@ -105,7 +120,7 @@ func (c *console) show(view wire.View) {
 			continue // removed since the console's last roster
 		}
 		// A view that changed in another way must not take the size from another console.
-		if want.Cols > 0 && !slices.Contains(oldView.Panes, want) {
+		if want.Cols > 0 && !c.readOnly && !slices.Contains(oldView.Panes, want) {
 			a.Resize(want.Cols, want.Rows)
 		}
 		if i := slices.IndexFunc(old, func(p *pane) bool { return p.agent == a }); i >= 0 {
@@ -176,11 +191,6 @@ func (c *console) pump() {
 		select {
 		case <-c.conn.ctx.Done():
 			c.show(wire.View{})
-			select {
-			case <-s.stopping:
-				c.emit(wire.Event{Kind: wire.KindStopped})
-			default:
-			}
 			return
 		case <-change:
 			c.markSeen()
@@ -196,12 +206,6 @@ func (c *console) pump() {
 	}
 }
 
-func (c *console) emit(e wire.Event) {
-	c.seq++
-	e.Seq, e.TS = c.seq, time.Now().UTC()
-	send(c.conn, wire.TypeEvent, "", e)
-}
-
 // sendChanges returns a timer if a pane must be looked at again.
 func (c *console) sendChanges() (again <-chan time.Time) {
 	c.mu.Lock()
@@ -209,7 +213,7 @@ func (c *console) sendChanges() (again <-chan time.Time) {
 	c.posted = nil
 	c.mu.Unlock()
 	for _, e := range posted {
-		c.emit(e)
+		c.conn.emit(e)
 	}
 	var soonest time.Duration
 	for _, p := range panes {
@@ -218,7 +222,7 @@ func (c *console) sendChanges() (again <-chan time.Time) {
 				soonest = wait
 			}
 		} else if frame := p.agent.Frame(&p.sent); frame != nil {
-			c.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
+			c.conn.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
 			p.next = time.Now().Add(frameInterval)
 		}
 	}
@@ -239,7 +243,7 @@ func (c *console) sendRoster() {
 		}
 	}
 	if c.roster == nil || len(change.Changed) > 0 || !slices.Equal(change.Order, c.order) {
-		c.emit(wire.Event{Kind: wire.KindRoster, Roster: &change})
+		c.conn.emit(wire.Event{Kind: wire.KindRoster, Roster: &change})
 	}
 	c.order, c.roster = change.Order, latest
 }

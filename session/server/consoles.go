@@ -3,6 +3,7 @@ package server
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"tiller/session"
 	"tiller/session/wire"
@@ -15,17 +16,28 @@ const maxUntold = 8
 type consoles struct {
 	mu          sync.Mutex
 	list        []*console // the one used last is last
-	arrangement wire.Arrangement
+	notes session.Notes
 	untold      []wire.Event
 }
 
 // add returns what a new console starts from.
-func (cs *consoles) add(c *console) (wire.Arrangement, []wire.Event) {
+func (cs *consoles) add(c *console) (session.Notes, []wire.Event) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	untold := cs.untold
-	cs.list, cs.untold = append(cs.list, c), nil
-	return cs.arrangement, untold
+	if c.readOnly {
+		cs.list = slices.Insert(cs.list, 0, c)
+	} else {
+		cs.list, cs.untold = append(cs.list, c), nil
+	}
+	return cs.notes, untold
+}
+
+// remembered rounds the time, so that typing does not have it saved every second.
+func (cs *consoles) remembered() session.Notes {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return session.Notes{Arrangement: cs.notes.Arrangement, LastUsed: cs.notes.LastUsed.Truncate(time.Minute)}
 }
 
 func (cs *consoles) remove(c *console) {
@@ -39,7 +51,7 @@ func (cs *consoles) used(c *console, arrangement wire.Arrangement) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	if i := slices.Index(cs.list, c); i >= 0 {
-		cs.list, cs.arrangement = append(slices.Delete(cs.list, i, i+1), c), arrangement
+		cs.list, cs.notes = append(slices.Delete(cs.list, i, i+1), c), session.Notes{Arrangement: arrangement, LastUsed: time.Now().UTC()}
 	}
 }
 
@@ -50,7 +62,7 @@ func (cs *consoles) tell(e wire.Event) {
 	to := cs.list
 	if e.Kind == wire.KindClipboard {
 		to = to[max(0, len(to)-1):]
-	} else if len(to) == 0 && e.Kind == wire.KindNotice && e.ID != "" && len(cs.untold) < maxUntold {
+	} else if len(to) == 0 && e.Kind == wire.KindNotice && (e.ID != "" || e.Reason == session.Warning) && len(cs.untold) < maxUntold {
 		cs.untold = append(cs.untold, e)
 	}
 	for _, c := range to {

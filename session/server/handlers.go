@@ -1,140 +1,165 @@
 package server
 
 import (
-	"encoding/json"
+	"cmp"
+	"os"
 	"time"
 
 	"tiller/session"
+	"tiller/session/relay"
 	"tiller/session/wire"
 )
 
-// handler answers one type of request. One that is not slow runs in the
-// connection's reader, so a client's input keeps its order.
-type handler struct {
-	slow bool
-	run  func(*conn, wire.Envelope)
-}
-
-type none struct{}
-
 var handlers = map[wire.Type]handler{
-	wire.TypeStatus: quick(func(c *conn, _ none) (wire.Status, error) { return c.server.status(), nil }),
-	wire.TypeStop:   slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop() }),
-	wire.TypeSpawn:  slow((*conn).spawn),
+	wire.TypeStatus: quick((*conn).status).that(looks),
+	wire.TypeStop:   slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop(false) }),
+	wire.TypeSpawn:  quick((*conn).spawn).that(acts),
 	wire.TypeList: quick(func(c *conn, list wire.List) (wire.Agents, error) {
 		agents, err := c.server.ws.Select(list)
-		return wire.Agents{Agents: agents}, err
-	}),
+		return wire.Agents{Agents: c.dress(agents...)}, err
+	}).that(looks),
 	wire.TypeWait: slow(func(c *conn, wait wire.Wait) (wire.Waited, error) {
 		met, err := c.server.ws.Wait(c.ctx, wait)
 		return wire.Waited{Agents: met}, err
-	}),
+	}).that(looks),
 	wire.TypePulses: quick(func(c *conn, _ none) (wire.Pulses, error) {
 		list := wire.Pulses{Pulses: []wire.Pulse{}}
 		for _, a := range c.server.ws.Agents() {
 			list.Pulses = append(list.Pulses, a.Pulse())
 		}
 		return list, nil
-	}),
+	}).that(looks),
 
-	wire.TypeRead: slow(onAgent(func(_ *conn, a *session.Agent, read wire.Read) (wire.Screen, error) { return a.Read(read.History), nil })),
+	wire.TypeRead: slow(onAgent(func(_ *conn, a *session.Agent, read wire.Read) (wire.Screen, error) {
+		return a.Read(read.History), nil
+	})).that(looks),
 	wire.TypeLastAnswer: slow(onAgent(func(_ *conn, a *session.Agent, _ wire.Target) (wire.LastAnswer, error) {
 		return wire.LastAnswer{Text: a.LastAnswer()}, nil
-	})),
+	})).that(looks),
 	wire.TypeExplain: quick(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Explanation, error) {
 		c.server.ws.Reload()
 		return a.Explain(), nil
-	})),
-	wire.TypeReport: quick(onAgent(func(_ *conn, a *session.Agent, report wire.Report) (*none, error) { return nil, a.Report(report) })),
-	wire.TypeInput:  quick(onAgent((*conn).input)),
+	})).that(looks),
+	wire.TypeReport: quick(byRight(session.Manage, func(_ *conn, a *session.Agent, report wire.Report) (*none, error) {
+		return nil, a.Report(report)
+	})).that(acts),
+	wire.TypeInput: quick(byRight(session.Keys, (*conn).input)).that(acts),
 
-	wire.TypePrompt:     slow(onAgent((*conn).prompt)),
-	wire.TypeQueue:      quick(func(c *conn, _ none) (wire.Prompts, error) { return wire.Prompts{Prompts: c.server.ws.Queue()}, nil }),
-	wire.TypeEditPrompt: slow(func(c *conn, edit wire.EditPrompt) (wire.Prompt, error) { return c.server.ws.EditPrompt(edit, c.by()) }),
-	wire.TypeAnswer: slow(onAgent(func(c *conn, a *session.Agent, answer wire.Answer) (wire.Answered, error) {
+	wire.TypePrompt: slow(onAgent((*conn).prompt)).that(acts),
+	wire.TypeMessage: quick(func(c *conn, m wire.Message) (wire.Sent, error) {
+		return relay.Send(c.server.ws, c.by(), m, "")
+	}).that(acts),
+	wire.TypeQueue: quick(func(c *conn, _ none) (wire.Prompts, error) {
+		return wire.Prompts{Prompts: c.server.ws.Queue()}, nil
+	}).that(looks),
+	wire.TypeEditPrompt: slow(func(c *conn, edit wire.EditPrompt) (wire.Prompt, error) {
+		return c.server.ws.EditPrompt(edit, c.by())
+	}).that(acts),
+	wire.TypeAnswer: slow(byRight(session.Answer, func(c *conn, a *session.Agent, answer wire.Answer) (wire.Answered, error) {
 		return a.Answer(answer, c.by())
-	})),
-	wire.TypeInterrupt: slow(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Interrupted, error) { return a.Interrupt(c.by()) })),
+	})).that(acts),
+	wire.TypeInterrupt: slow(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Interrupted, error) {
+		return a.Interrupt(c.by())
+	})).that(acts),
 
-	wire.TypeReset:   quick(audited("reset", func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Reset() })),
-	wire.TypeKill:    slow(audited("kill", func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })),
-	wire.TypeRestart: slow(audited("restart", func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Restart() })),
-	wire.TypeRelease: slow(audited("rm", func(c *conn, a *session.Agent, _ wire.Target) error { return c.server.ws.Remove(a) })),
-	wire.TypeRename:  quick(audited("rename", func(c *conn, a *session.Agent, r wire.Rename) error { return c.server.ws.Rename(a, r.To) })),
-	wire.TypeAck: quick(audited("ack", func(_ *conn, a *session.Agent, ack wire.Ack) error {
+	wire.TypeReset: quick(audited("reset", session.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Reset() })).that(acts),
+	wire.TypeKill:  slow(audited("kill", session.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })).that(acts),
+	wire.TypeRestart: slow(audited("restart", session.Manage, func(_ *conn, a *session.Agent, r wire.Restart) error {
+		if r.Fresh {
+			return a.RestartFresh()
+		}
+		return a.Restart()
+	})).that(acts),
+	wire.TypeRelease: slow(audited("rm", session.Manage, func(c *conn, a *session.Agent, _ wire.Target) error {
+		return c.server.ws.Remove(a)
+	})).that(acts),
+	wire.TypeRename: quick(audited("rename", session.Manage, func(c *conn, a *session.Agent, r wire.Rename) error {
+		return c.server.ws.Rename(a, r.To)
+	})).that(acts),
+	// An agent must not be able to hide its own alert.
+	wire.TypeAck: quick(audited("ack", session.Oversee, func(_ *conn, a *session.Agent, ack wire.Ack) error {
 		a.Ack(time.Duration(ack.ForMS) * time.Millisecond)
 		return nil
-	})),
-	wire.TypeMute: quick(onAgent(func(c *conn, a *session.Agent, mute wire.Mute) (*wire.Agent, error) {
+	})).that(acts),
+	wire.TypeMute: quick(byRight(session.Oversee, func(c *conn, a *session.Agent, mute wire.Mute) (*wire.Agent, error) {
 		a.Mute(!mute.Off)
 		a.Record(c.by(), map[bool]string{false: "mute", true: "unmute"}[mute.Off], "", "ok")
 		return a.Info(), nil
-	})),
+	})).that(acts),
+	wire.TypeJoin: quick(byRight(session.Manage, func(_ *conn, a *session.Agent, ch wire.Channels) (*none, error) {
+		return nil, a.SetChannels(ch.Channels, true)
+	})).that(acts),
+	wire.TypeLeave: quick(byRight(session.Manage, func(_ *conn, a *session.Agent, ch wire.Channels) (*none, error) {
+		return nil, a.SetChannels(ch.Channels, false)
+	})).that(acts),
+	wire.TypeResize: quick(byRight(session.Manage, (*conn).resize)).that(looks),
 
-	wire.TypeAttach: quick((*conn).attach),
+	wire.TypeDormant: slow(func(c *conn, _ none) (wire.Resumables, error) {
+		return wire.Resumables{Agents: c.server.ws.Resumables()}, nil
+	}).that(looks),
+	wire.TypeResume: slow(func(c *conn, resume wire.Resume) (wire.Resumed, error) {
+		revivals, err := c.server.ws.Resume(resume, c.by())
+		return wire.Resumed{Agents: revivals}, err
+	}),
+	wire.TypeTimeline: slow(func(c *conn, t wire.Target) (wire.Timeline, error) { return c.server.ws.Timeline(t) }).that(looks),
+	wire.TypeRewind:   slow(func(c *conn, r wire.Rewind) (wire.Moment, error) { return c.server.ws.Moment(r) }).that(looks),
+	wire.TypePage:     slow(func(c *conn, r wire.ReadPage) (wire.Page, error) { return c.server.ws.Page(r) }).that(looks),
+	wire.TypeSearch:   slow(func(c *conn, s wire.Search) (wire.Matches, error) { return c.server.ws.Search(c.ctx, s) }).that(looks),
+
+	wire.TypeSubscribe:   gated(quick((*conn).subscribe)).that(looks),
+	wire.TypeUnsubscribe: gated(quick((*conn).unsubscribe)).that(looks),
+	wire.TypeDefaults:    quick((*conn).setDefaults).that(looks),
+	wire.TypeShutdown:    quick((*conn).shutdown).that(looks),
+	wire.TypeAttach:      quick((*conn).attach).that(looks),
 	wire.TypeShowView: quick(func(c *conn, view wire.View) (*none, error) {
 		if c.console == nil {
 			return nil, badRequest("send %q before %q", wire.TypeAttach, wire.TypeShowView)
 		}
 		c.console.show(view)
 		return nil, nil
-	}),
+	}).that(looks),
 }
 
-func quick[Request, Result any](answer func(*conn, Request) (Result, error)) handler {
-	return handler{run: func(c *conn, e wire.Envelope) {
-		var request Request
-		if len(e.Payload) > 0 {
-			if err := json.Unmarshal(e.Payload, &request); err != nil {
-				c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
-				return
-			}
-		}
-		if result, err := answer(c, request); err != nil {
-			c.fail(e.RequestID, err)
-		} else {
-			send(c, wire.TypeOK, e.RequestID, wire.OK[Result]{Result: result})
-		}
-	}}
-}
-
-func slow[Request, Result any](answer func(*conn, Request) (Result, error)) handler {
-	h := quick(answer)
-	h.slow = true
-	return h
-}
-
-// addressed is a request that embeds a wire.Target.
-type addressed interface{ Agent() wire.Target }
-
-func onAgent[Request addressed, Result any](answer func(*conn, *session.Agent, Request) (Result, error)) func(*conn, Request) (Result, error) {
-	return func(c *conn, request Request) (result Result, err error) {
-		a, err := c.server.ws.Find(request.Agent())
-		if err != nil {
-			return result, err
-		}
-		return answer(c, a, request)
+func (c *conn) setDefaults(d wire.Defaults) (*none, error) {
+	if c.defaults.Confined || c.console != nil {
+		return nil, badRequest("the defaults of a connection that is confined or attached cannot be changed")
 	}
-}
-
-// audited logs an action, and answers with the agent's status after it.
-func audited[Request addressed](action string, do func(*conn, *session.Agent, Request) error) func(*conn, Request) (*wire.Agent, error) {
-	return onAgent(func(c *conn, a *session.Agent, request Request) (*wire.Agent, error) {
-		err := a.Audited(c.by(), action, "", func() error { return do(c, a, request) })
-		return a.Info(), err
-	})
+	if d.ReadOnly = d.ReadOnly || c.defaults.ReadOnly; d.Confined {
+		c.actor.Store(new(c.by().Confine(string(d.Cwd))))
+	}
+	c.defaults = d
+	return nil, nil
 }
 
 func (c *conn) spawn(spawn wire.Spawn) (*wire.Agent, error) {
-	a, err := c.server.ws.Spawn(spawn.Agent)
-	if err != nil {
-		return nil, err
+	spec, by := spawn.Agent, c.by()
+	if by.Confined { // a variable can make any program run any other
+		spec.Environ, spec.Env = nil, nil
 	}
-	if text := spawn.Agent.Prompt; text != "" {
-		if _, err := a.Enqueue(session.Order{Actor: c.by(), Text: text}); err != nil {
-			return nil, err
+	if spec.Environ == nil {
+		if spec.Environ = c.defaults.Environ; spec.Environ == nil {
+			spec.Environ = wire.Convert[wire.Bytes](os.Environ())
 		}
 	}
+	home, _ := os.UserHomeDir() // without one, the spec is refused for having no directory
+	spec.Cwd, spec.Prompt = cmp.Or(spec.Cwd, c.defaults.Cwd, wire.Bytes(home)), cmp.Or(spec.Prompt, spawn.InitialTask)
+	a, err := c.server.ws.SpawnBy(by, spec)
+	if a == nil {
+		return nil, err
+	}
+	c.spawned = append(c.spawned, a.ID())
+	return &c.dress(*a.Info())[0], err
+}
+
+// resize is the one change that a read-only console can ask for.
+func (c *conn) resize(a *session.Agent, r wire.Resize) (*wire.Agent, error) {
+	if c.defaults.ReadOnly && c.console == nil {
+		return nil, errReadOnly
+	}
+	if err := session.CheckSize(r.Cols, r.Rows); err != nil {
+		return nil, err
+	}
+	a.Resize(r.Cols, r.Rows)
 	return a.Info(), nil
 }
 
@@ -151,7 +176,7 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (wire.Prompt, error) 
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
 		return wire.Prompt{}, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
-	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt}
+	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key}
 	if p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}

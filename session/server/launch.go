@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,13 +15,18 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
+	"tiller/ptyio/keeper"
 	"tiller/session/client"
 	"tiller/session/internal/launch"
 )
 
 // Verb is the hidden verb under which the binary runs as the server. Its
-// arguments are a Mode, the workspace's id and, for the first stage, "detach".
-const Verb = "_server"
+// arguments are a Mode, the workspace's id and, for the first stage, Detaching
+// or, from a keeper, keeper.Revived.
+const (
+	Verb      = "_server"
+	Detaching = "detach"
+)
 
 // Mode says how long a server lives.
 type Mode string
@@ -33,12 +37,6 @@ const (
 	Throwaway Mode = "throwaway" // ends with its last client, and leaves no files
 )
 
-// The descriptors that a server is started with.
-const (
-	lockFD     = 3
-	listenerFD = 4
-)
-
 const (
 	startTimeout = 15 * time.Second // also covers another server's stopping
 	startPoll    = 5 * time.Millisecond
@@ -46,18 +44,14 @@ const (
 )
 
 // Connect returns a connection to a workspace, starting its server if need be.
-// Of several commands that race, the one that gets the lock starts it.
+// Of several commands that race, the one that gets the lock starts the server.
 func Connect(ctx context.Context, w config.Workspace, mode Mode) (*client.Client, error) {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	for started := false; ; time.Sleep(startPoll) {
+	for started, since := false, time.Now(); ; time.Sleep(startPoll) {
 		c, err := client.Dial(ctx, w.ID())
 		switch {
-		case ctx.Err() != nil && err != nil:
-			return nil, fmt.Errorf("the server of workspace %s does not answer; see %s", w.ID(), w.Log())
 		case !errors.Is(err, client.ErrNoServer) && !errors.Is(err, client.ErrClosed):
 			return c, err
-		case started:
+		case started || time.Since(since) > startTimeout || ctx.Err() != nil:
 			return nil, fmt.Errorf("the server of workspace %s failed to start; see %s", w.ID(), w.Log())
 		}
 		if started, err = start(w, mode); err != nil {
@@ -83,11 +77,16 @@ func start(w config.Workspace, mode Mode) (bool, error) {
 		return false, fmt.Errorf("locking %s: %w", w.Lock(), err)
 	}
 
+	if err := lock.Truncate(0); err != nil { // a dead server's word on itself
+		return false, err
+	}
 	if err := pin(w.Binary()); err != nil {
 		return false, fmt.Errorf("copying tiller to %s: %w", w.Binary(), err)
 	}
 	listener, err := listen(w)
-	if err != nil {
+	if errors.Is(err, errSocketInUse) {
+		return false, nil
+	} else if err != nil {
 		return false, err
 	}
 	defer listener.Close() //nolint:errcheck // the server has its own copy
@@ -103,7 +102,7 @@ func start(w config.Workspace, mode Mode) (bool, error) {
 	defer log.Close()
 
 	cmd := command(w, mode, log, lock, socket)
-	cmd.Args = append(cmd.Args, "detach")
+	cmd.Args = append(cmd.Args, Detaching)
 	if err := cmd.Run(); err != nil {
 		return false, fmt.Errorf("starting the server: %w; see %s", err, w.Log())
 	}
@@ -129,21 +128,7 @@ func Detach(w config.Workspace, mode Mode) error {
 			unix.CloseOnExec(fd)
 		}
 	}
-	return command(w, mode, os.Stderr, os.NewFile(lockFD, "lock"), os.NewFile(listenerFD, "listener")).Start()
-}
-
-// listen needs the lock, which shows that any socket there is a dead server's.
-func listen(w config.Workspace) (*net.UnixListener, error) {
-	os.Remove(w.Socket())
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: w.Socket()})
-	if err != nil {
-		return nil, err
-	}
-	listener.SetUnlinkOnClose(false)
-	if err := os.Chmod(w.Socket(), 0o600); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
+	return command(w, mode, os.Stderr, os.NewFile(keeper.LockFD, "lock"), os.NewFile(keeper.ListenerFD, "listener")).Start()
 }
 
 // pin copies this binary, because `go run` and package managers delete theirs.
@@ -160,13 +145,13 @@ func pin(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	dst, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+	dst, err := os.CreateTemp(filepath.Dir(path), "new")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(dst.Name()) // gone already, unless we failed
 	_, err = io.Copy(dst, src)
-	if err := errors.Join(err, dst.Close()); err != nil {
+	if err := errors.Join(err, dst.Chmod(0o700), dst.Close()); err != nil {
 		return err
 	}
 	return os.Rename(dst.Name(), path)

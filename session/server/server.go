@@ -4,9 +4,7 @@ package server
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -16,15 +14,19 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
+	"tiller/ptyio/keeper"
 	"tiller/session"
 	"tiller/session/notify"
 	"tiller/session/policy"
+	"tiller/session/relay"
 	"tiller/session/team"
 	"tiller/session/wire"
 )
 
 const (
 	choreInterval = time.Second
+	// tendChores is how many of those pass between two of the slow ones.
+	tendChores = 60
 
 	// A server with no agents and no clients exits after this long.
 	idleTimeout = time.Minute
@@ -32,8 +34,6 @@ const (
 	firstClientTimeout = 10 * time.Second
 	// farewellTimeout is how long a stopping server waits for a client to read.
 	farewellTimeout = time.Second
-	// acceptPause follows a failed accept, such as when descriptors run out.
-	acceptPause = 100 * time.Millisecond
 
 	// demoStalled replaces the stalled threshold in a throwaway workspace, so
 	// that the demo shows a hung agent without a wait of minutes.
@@ -46,7 +46,8 @@ type server struct {
 	version  string
 	ws       *session.Workspace
 	team     *team.Team
-	listener net.Listener
+	lock     *os.File
+	door     door
 	consoles consoles
 
 	endPolicies context.CancelFunc // and notifications
@@ -61,19 +62,27 @@ type server struct {
 	visited  bool
 }
 
-// Run is the server process, as started by Connect. It returns when the workspace has stopped.
-func Run(paths config.Workspace, mode Mode, version string) error {
-	unix.CloseOnExec(lockFD)
-	socket := os.NewFile(listenerFD, "listener")
-	listener, err := net.FileListener(socket)
-	if err = errors.Join(err, socket.Close()); err != nil {
+// Run is the server process, as started by Connect or revived by its keeper. It
+// returns when the workspace has stopped, or for the next server to take over.
+func Run(paths config.Workspace, mode Mode, version string, revived bool) error {
+	unix.CloseOnExec(keeper.LockFD)
+	listener, err := inheritListener(keeper.ListenerFD)
+	if err != nil {
 		return err
 	}
 	s := &server{
-		paths: paths, mode: mode, version: version, listener: listener,
+		paths: paths, mode: mode, version: version, lock: os.NewFile(keeper.LockFD, "lock"), door: door{listener: listener},
 		stopping: make(chan struct{}), conns: map[*conn]bool{}, lastBusy: time.Now(),
 	}
-	opt := session.Options{Paths: paths, Version: version, Tell: s.consoles.tell}
+	s.door.file, _ = os.Lstat(paths.Socket()) // if it is gone, the chores make it again
+	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, unix.SIGTERM, unix.SIGINT, handOverSignal)
+
+	office := relay.New(paths)
+	opt := session.Options{Paths: paths, Version: version, Tell: s.consoles.tell, Post: office, Keeper: keeper.Options{
+		Argv: []string{paths.Binary(), Verb, string(mode), paths.ID()}, Lock: s.lock, Listener: listener, Revived: revived,
+	}}
 	if mode == Throwaway {
 		opt.Adjust = func(settings *config.Settings) {
 			// Scripted trouble must not page anyone, or set off a policy.
@@ -86,67 +95,56 @@ func Run(paths config.Workspace, mode Mode, version string) error {
 	if s.ws, err = session.Open(opt); err != nil {
 		return err
 	}
-	slog.Info("started", "workspace", paths.ID(), "version", version, "pid", os.Getpid())
+	if err := s.announce(); err != nil {
+		slog.Warn("writing the lock; `tiller upgrade` will not find this server", "error", err)
+	}
+	s.consoles.notes = s.ws.Notes()
+	slog.Info("started", "workspace", paths.ID(), "version", version, "pid", os.Getpid(), "revived", revived, "agents", len(s.ws.Agents()))
 
-	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
-	ctx, cancel := signal.NotifyContext(context.Background(), unix.SIGTERM, unix.SIGINT)
-	defer cancel()
 	notifier := notify.New(s.ws, notify.Options{Workspace: paths.ID(), Version: version, Tell: s.consoles.tell, LookedAt: s.consoles.lookingAt})
 	var standing context.Context
 	standing, s.endPolicies = context.WithCancel(context.Background())
 	go notifier.Run(standing)
+	go office.Run(standing, s.ws)
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
-	s.team = team.New(s.ws, team.Options{Paths: paths, Tell: s.consoles.tell, Notify: notifier.Say, Watched: func() bool { return len(s.consoles.all()) > 0 }})
+	s.team = team.New(s.ws, team.Options{Paths: paths, Tell: s.ws.Tell, Notify: notifier.Say, Watched: func() bool { return len(s.consoles.all()) > 0 }})
 	s.serving.Go(func() { s.team.Run(standing) })
-	s.serving.Go(s.accept)
-	s.doChores(ctx)
-	err = s.stop()
+	s.serving.Go(func() { s.accept(listener) })
+	cause := s.doChores(signals)
+	if cause == handOverSignal {
+		slog.Info("handing over")
+		s.ws.Remember(s.consoles.remembered())
+		s.ws.HandOver()
+		return nil
+	}
+	err = s.stop(cause != nil)
 	s.hangUp()
 	return err
 }
 
-func (s *server) accept() {
-	for {
-		socket, err := s.listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil {
-			slog.Warn("accepting a client", "error", err)
-			time.Sleep(acceptPause)
-			continue
-		}
-		c := newConn(s, socket)
-		s.mu.Lock()
-		s.conns[c], s.visited = true, true
-		s.mu.Unlock()
-		s.serving.Go(func() {
-			c.serve()
-			s.mu.Lock()
-			delete(s.conns, c)
-			s.lastBusy = time.Now()
-			s.mu.Unlock()
-		})
-	}
-}
-
-// doChores returns when it is time to stop.
-func (s *server) doChores(ctx context.Context) {
+// doChores returns when it is time to stop, with the signal that said so, if any.
+func (s *server) doChores(signals <-chan os.Signal) os.Signal {
 	ticker := time.NewTicker(choreInterval)
 	defer ticker.Stop()
-	for !s.unwanted() {
+	for n := 0; !s.unwanted(); n++ {
 		select {
-		case <-ctx.Done():
-			return
+		case cause := <-signals:
+			return cause
 		case <-s.stopping:
-			return
+			return nil
 		case <-ticker.C:
 		}
+		s.rebind()
 		s.ws.Reload()
+		s.ws.Remember(s.consoles.remembered())
 		for _, a := range s.consoles.shown() {
 			a.RefreshBranch()
 		}
+		if n%tendChores == 0 {
+			go s.ws.Tend()
+		}
 	}
+	return nil
 }
 
 func (s *server) unwanted() bool {
@@ -163,16 +161,17 @@ func (s *server) unwanted() bool {
 }
 
 // stop ends the agents and removes the workspace's files. Once it returns, a
-// new server may start.
-func (s *server) stop() error {
+// new server may start. With shutdown, the machine may be going down.
+func (s *server) stop(shutdown bool) error {
 	s.stopOnce.Do(func() {
 		s.endPolicies()
 		s.team.Runner.Stop()
-		s.stopErr = s.ws.Stop()
-		_ = s.listener.Close()
+		s.stopErr = s.ws.Stop(shutdown)
+		s.ws.Remember(s.consoles.remembered())
+		s.door.close(s.paths.Socket())
 		// The lock's file stays, unless nobody will use this id again: two
 		// commands that locked different files would start two servers.
-		leftovers := []string{s.paths.Socket(), s.paths.AuthSocket(), s.paths.LaunchDir(), filepath.Dir(s.paths.Binary())}
+		leftovers := []string{s.paths.AuthSocket(), s.paths.LaunchDir(), filepath.Dir(s.paths.Binary())}
 		if s.mode == Throwaway {
 			leftovers = []string{s.paths.RuntimeDir(), s.paths.StateDir()}
 		}
@@ -182,7 +181,7 @@ func (s *server) stop() error {
 			}
 		}
 		slog.Info("stopped")
-		_ = unix.Close(lockFD)
+		_ = s.lock.Close()
 		close(s.stopping)
 	})
 	return s.stopErr

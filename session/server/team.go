@@ -18,11 +18,11 @@ var teamHandlers = map[wire.Type]handler{
 	wire.TypeCancelRun: slow(func(c *conn, run wire.RunID) (wire.Run, error) {
 		return c.server.team.Runner.Cancel(c.ctx, run.ID, c.by().By)
 	}),
-	wire.TypeRuns:       slow(func(c *conn, list wire.ListRuns) (wire.Runs, error) { return c.server.team.Runner.List(list) }),
-	wire.TypeStepOutput: slow(func(c *conn, read wire.ReadStep) (wire.StepOutput, error) { return c.server.team.Runner.Output(read) }),
+	wire.TypeRuns:       slow(func(c *conn, list wire.ListRuns) (wire.Runs, error) { return c.server.team.Runner.List(list) }).that(looks),
+	wire.TypeStepOutput: slow(func(c *conn, read wire.ReadStep) (wire.StepOutput, error) { return c.server.team.Runner.Output(read) }).that(looks),
 	wire.TypeDiff: slow(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Diff, error) {
 		return c.server.team.Diff(c.ctx, a)
-	})),
+	})).that(looks),
 	wire.TypeRemoveWorktree: slow((*conn).removeWorktree),
 }
 

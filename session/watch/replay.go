@@ -21,12 +21,12 @@ func Replay(r *cast.Reader, o detect.Options, changed func(t time.Duration, v de
 	}
 	var last outline
 	advance := func(until time.Duration) {
-		for at, ok := w.Due(); ok && at <= until; at, ok = w.Due() {
-			if v := w.Advance(at); outlineOf(v) != last {
+		w.CatchUp(until, func(at time.Duration, v detect.Verdict) {
+			if outlineOf(v) != last {
 				last = outlineOf(v)
 				changed(at, v)
 			}
-		}
+		})
 	}
 	for end := time.Duration(0); ; {
 		e, err := r.Next()
@@ -49,6 +49,8 @@ func Replay(r *cast.Reader, o detect.Options, changed func(t time.Duration, v de
 			if !terminalReplies().MatchString(e.Data) {
 				w.Observe(e.Time, detect.Input{})
 			}
+		case cast.Observation:
+			w.ObserveNote(e.Time, []byte(e.Data))
 		case cast.Marker:
 		}
 	}

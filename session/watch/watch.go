@@ -28,6 +28,7 @@ const (
 type Options struct {
 	Screen screen.Options
 	Detect detect.Options
+	Marker func(id string) // may be nil; gets each outbox marker that appears
 }
 
 // Watch follows one agent. Times are awake time since it started. A Watch is
@@ -36,6 +37,7 @@ type Watch struct {
 	screen   *screen.Screen
 	detector *detect.Detector
 	frames   framer
+	markers  markers
 	now      time.Duration
 	scrolled int // rows that have left the screen
 
@@ -49,7 +51,14 @@ type Watch struct {
 
 // New returns a Watch with an empty screen.
 func New(o Options) *Watch {
-	w := &Watch{detector: detect.New(o.Detect)}
+	w := prepare(&o)
+	w.screen = screen.New(o.Screen)
+	return w
+}
+
+// prepare returns a Watch that lacks only its screen, and makes the options lead to it.
+func prepare(o *Options) *Watch {
+	w := &Watch{detector: detect.New(o.Detect), markers: markers{found: o.Marker}}
 	notify, scrolled := o.Screen.Notify, o.Screen.Scrolled
 	o.Screen.Notify = func(e screen.Event) {
 		w.signal(e)
@@ -59,12 +68,14 @@ func New(o Options) *Watch {
 	}
 	o.Screen.Scrolled = func(text string, wrapped bool) {
 		w.scrolled++
-		w.frames.scroll(text, wrapped)
+		head := w.frames.head
+		if w.frames.scroll(text, wrapped); w.frames.head == "" {
+			w.markers.scroll(head + text)
+		}
 		if scrolled != nil {
 			scrolled(text, wrapped)
 		}
 	}
-	w.screen = screen.New(o.Screen)
 	return w
 }
 
@@ -150,6 +161,7 @@ func (w *Watch) sample(now time.Duration) {
 	// Judged by the last write, so that a late look does not change what it sees.
 	f.Resized, f.Cleared = w.now < w.resizedUntil, w.now < w.clearedUntil
 	w.dirty, w.sampleAt = false, now+sampleGap
+	w.markers.see(f)
 	w.detector.See(now, f)
 }
 

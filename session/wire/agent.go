@@ -42,6 +42,9 @@ type Agent struct {
 	Outbox     *string   `json:"outbox"`
 
 	// These are left out of the JSON unless they are set.
+	Runtime  string     `json:"runtime,omitempty"` // "pty", only for a client whose Hello was not Quiet
+	Parent   string     `json:"parent,omitempty"`  // the id of the agent that spawned it
+	Channels []string   `json:"channels,omitempty"`
 	Muted    bool       `json:"muted,omitempty"`
 	Snoozed  bool       `json:"snoozed,omitempty"`   // the operator has put off what it needs
 	WaitsFor string     `json:"waits_for,omitempty"` // what holds up its next prompt

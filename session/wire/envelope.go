@@ -43,6 +43,9 @@ type Hello struct {
 	ClientName    string `json:"client_name"`
 	ClientVersion string `json:"client_version,omitempty"`
 	Caller        string `json:"caller,omitempty"` // the id of the agent in whose pane the client runs
+	// Quiet leaves the connection subscribed to nothing. Without it, it gets
+	// every event, as Agent Relay's clients expect.
+	Quiet bool `json:"quiet,omitempty"`
 }
 
 // HelloAck answers Hello.
@@ -62,14 +65,17 @@ type Code string
 
 // The error codes.
 const (
-	CodeFailed     Code = "failed"
-	CodeBadRequest Code = "bad_request"
-	CodeVersion    Code = "version_mismatch"
-	CodeNotFound   Code = "agent_not_found"
-	CodeExited     Code = "agent_exited"
-	CodeExists     Code = "agent_exists"
-	CodeRefused    Code = "refused"
-	CodeTimeout    Code = "timeout"
+	CodeFailed      Code = "failed"
+	CodeBadRequest  Code = "bad_request"
+	CodeVersion     Code = "version_mismatch"
+	CodeNotFound    Code = "agent_not_found"
+	CodeExited      Code = "agent_exited"
+	CodeExists      Code = "agent_exists"
+	CodeRefused     Code = "refused"
+	CodeTimeout     Code = "timeout"
+	CodeForbidden   Code = "forbidden" // for an agent, or on a read-only connection
+	CodeUnsupported Code = "unsupported_operation"
+	CodeTooLarge    Code = "too_large"
 )
 
 // Error is the payload of a request that failed.

@@ -5,6 +5,7 @@ import "time"
 // Attach makes a connection a console, to which the server sends events.
 type Attach struct {
 	AuthSocket Bytes `json:"auth_socket,omitempty"` // the console's SSH_AUTH_SOCK, for panes to follow
+	ReadOnly   bool  `json:"read_only,omitempty"`   // as in Defaults; its views also resize nothing
 }
 
 // Arrangement is how a console shows the workspace. The server keeps the last
@@ -14,6 +15,15 @@ type Arrangement struct {
 	Zoom    bool   `json:"zoom,omitempty"`
 	Sidebar bool   `json:"sidebar,omitempty"`
 	Focus   string `json:"focus,omitempty"` // an agent's id
+}
+
+// Attached is what a new console starts from.
+type Attached struct {
+	Arrangement
+	ReadOnly  bool      `json:"read_only,omitempty"` // as asked, or because the client is an agent
+	Version   string    `json:"version"`             // of the server
+	LastUsed  time.Time `json:"last_used,omitzero"`  // when the operator was last at a console
+	Resumable []string  `json:"resumable,omitempty"` // names
 }
 
 // View says what a console shows now.
@@ -45,23 +55,61 @@ const (
 	KindClipboard Kind = "clipboard" // ID and Text: an agent copied it
 	KindNotice    Kind = "notice"    // Text, and ID if it is about an agent
 	KindNotify    Kind = "notify"    // ID, Title and Text: for the bell and the terminal's own notification
-	KindStopped   Kind = "stopped"   // the workspace has ended
+	KindStopped   Kind = "stopped"   // the workspace has ended; sent to every connection
+
+	// A client that has lost its server tells its own reader, and then that it has one again.
+	KindReconnecting Kind = "reconnecting"
+	KindReconnected  Kind = "reconnected"
 )
 
-// Event is something that the server says unasked. Rosters and frames give
-// the latest state: a client that reads slowly gets fewer of them.
+// Event is something that the server says unasked. Its Kind says which other
+// fields are set. Rosters and frames give the latest state: a client that reads
+// slowly gets fewer of them.
 type Event struct {
-	Kind   Kind      `json:"kind"`
-	Seq    uint64    `json:"seq"`
-	TS     time.Time `json:"ts"`
-	ID     string    `json:"id,omitempty"`
-	Roster *Roster   `json:"roster,omitempty"`
-	Frame  *Frame    `json:"frame,omitempty"`
-	Title  string    `json:"title,omitempty"`
-	Text   Bytes     `json:"text,omitempty"`
-	RunID  int       `json:"run_id,omitempty"`
-	Run    *Run      `json:"run,omitempty"`
-	Step   *Step     `json:"step,omitempty"`
+	Kind Kind `json:"kind"`
+	// Seq rises through a workspace's events. What a subscriber is sent from a
+	// recording, and a console's own events, repeat an earlier one.
+	Seq  uint64    `json:"seq"`
+	TS   time.Time `json:"ts"`
+	ID   string    `json:"id,omitempty"`
+	Name string    `json:"name,omitempty"`
+
+	Roster *Roster `json:"roster,omitempty"`
+	Frame  *Frame  `json:"frame,omitempty"`
+	Title  string  `json:"title,omitempty"`
+	Text   Bytes   `json:"text,omitempty"`
+
+	Stream   string  `json:"stream,omitempty"`
+	Chunk    string  `json:"chunk,omitempty"`
+	ChunkB64 []byte  `json:"chunk_b64,omitempty"` // only if the chunk is not UTF-8
+	Offset   int64   `json:"offset,omitempty"`    // the bytes that the agent has written, to the chunk's end
+	Missed   *Missed `json:"missed,omitempty"`
+
+	Runtime      string `json:"runtime,omitempty"`
+	CLI          string `json:"cli,omitempty"`
+	PID          int    `json:"pid,omitempty"`
+	Parent       string `json:"parent,omitempty"`
+	RestartCount int    `json:"restart_count,omitempty"`
+	Code         *int   `json:"code,omitempty"`
+	Signal       string `json:"signal,omitempty"`
+
+	State    State   `json:"state,omitempty"`
+	Previous string  `json:"previous,omitempty"`
+	Dialog   *Dialog `json:"dialog,omitempty"`
+	Stuck    *Stuck  `json:"stuck,omitempty"`
+	Reason   string  `json:"reason,omitempty"`
+
+	DeliveryID string   `json:"delivery_id,omitempty"` // the prompt's id
+	EventID    string   `json:"event_id,omitempty"`    // the message's
+	Status     Delivery `json:"status,omitempty"`
+	From       string   `json:"from,omitempty"`
+	Target     string   `json:"target,omitempty"`
+	Body       string   `json:"body,omitempty"`
+	ThreadID   string   `json:"thread_id,omitempty"`
+
+	RunID int `json:"run_id,omitempty"`
+	Run *Run `json:"run,omitempty"`
+	Step *Step `json:"step,omitempty"`
 }
 
 // Roster is a change to the set of agents.

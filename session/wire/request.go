@@ -17,7 +17,7 @@ const (
 	TypeRename     Type = "rename_agent"    // Rename; Agent
 	TypeReset      Type = "reset_terminal"  // Target; Agent
 	TypeKill       Type = "kill_agent"      // Target; Agent
-	TypeRestart    Type = "restart_agent"   // Target; Agent
+	TypeRestart    Type = "restart_agent"   // Restart; Agent
 	TypeRelease    Type = "release_agent"   // Target; Agent
 	TypeStop       Type = "stop_workspace"  // none; none
 	TypePrompt     Type = "send_prompt"     // SendPrompt; Prompt
@@ -28,7 +28,7 @@ const (
 	TypeLastAnswer Type = "read_answer"     // Target; LastAnswer
 	TypeMute       Type = "mute_agent"      // Mute; Agent
 	TypePulses     Type = "list_pulses"     // none; Pulses
-	TypeAttach     Type = "attach"          // Attach; Arrangement
+	TypeAttach     Type = "attach"          // Attach; Attached
 	TypeShowView   Type = "show_view"       // View; none
 )
 
@@ -57,7 +57,8 @@ type Agents struct {
 
 // Spawn starts an agent.
 type Spawn struct {
-	Agent Spec `json:"agent"`
+	Agent       Spec   `json:"agent"`
+	InitialTask string `json:"initial_task,omitempty"` // Agent Relay's name for Spec.Prompt
 }
 
 // Spec says how to start an agent.
@@ -81,6 +82,9 @@ type Spec struct {
 	Project string  `json:"project,omitempty"` // in place of the name of its git work tree
 	Origin  *Origin `json:"origin,omitempty"`
 	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
+
+	Channels []string `json:"channels,omitempty"` // whose messages it gets; with none, every channel's
+	Runtime  string   `json:"runtime,omitempty"`  // "pty", which is the only one
 }
 
 // Read asks for an agent's screen.

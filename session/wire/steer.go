@@ -21,6 +21,9 @@ type SendPrompt struct {
 	Interrupt bool   `json:"interrupt,omitempty"` // stop its turn, and go ahead of the queue
 	Until     Until  `json:"until,omitempty"`
 	TimeoutMS int64  `json:"timeout_ms,omitempty"` // then it is cancelled, if not yet typed
+	Priority  int32  `json:"priority,omitempty"`   // a lower one goes first
+	// Key makes it safe to send again: with the key of a recent prompt, the reply is about that one.
+	Key string `json:"key,omitempty"`
 }
 
 // Delivery is what became of a prompt.
@@ -31,7 +34,7 @@ const (
 	Queued     Delivery = "queued"
 	Delivering Delivery = "delivering"
 	Delivered  Delivery = "delivered"
-	Uncertain  Delivery = "uncertain" // it was typed and submitted, but the agent gave no sign of it
+	Uncertain  Delivery = "uncertain" // it may have been submitted; it is never typed again
 	Failed     Delivery = "failed"    // it was not submitted
 	Cancelled  Delivery = "cancelled"
 	Expired    Delivery = "expired"

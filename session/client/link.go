@@ -1,0 +1,151 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"sync"
+	"time"
+
+	"tiller/session/wire"
+)
+
+// errNotSent is a lost link that cannot have carried the request.
+var errNotSent = fmt.Errorf("%w", ErrClosed)
+
+// link is one connection to one server.
+type link struct {
+	conn    io.ReadWriteCloser
+	writing chan struct{} // held while a request is written
+	lost    chan struct{} // closed once its reader has ended
+	lostAt  time.Time
+
+	mu      sync.Mutex
+	next    int
+	pending map[string]chan wire.Envelope
+	refusal error // the last that answered no request
+}
+
+// newLink starts a reader, which gives events to deliver until that returns false.
+func newLink(conn io.ReadWriteCloser, deliver func(wire.Event) bool) *link {
+	l := &link{conn: conn, writing: make(chan struct{}, 1), lost: make(chan struct{}), pending: map[string]chan wire.Envelope{}}
+	go func() {
+		defer close(l.lost)
+		defer l.close()
+		l.read(deliver)
+		l.lostAt = time.Now()
+	}()
+	return l
+}
+
+func (l *link) close() { _ = l.conn.Close() }
+
+func (l *link) read(deliver func(wire.Event) bool) {
+	for decoder := json.NewDecoder(l.conn); ; {
+		var e wire.Envelope
+		if decoder.Decode(&e) != nil {
+			return
+		}
+		if e.Type != wire.TypeEvent {
+			l.answer(e)
+			continue
+		}
+		var event wire.Event
+		if json.Unmarshal(e.Payload, &event) == nil && !deliver(event) { // else a kind from a later version
+			return
+		}
+	}
+}
+
+func (l *link) answer(e wire.Envelope) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if reply, ok := l.pending[e.RequestID]; ok {
+		delete(l.pending, e.RequestID)
+		reply <- e
+	} else if e.RequestID == "" {
+		_, l.refusal = unwrap(e)
+	}
+}
+
+// write gives up the link if ctx ends part of the way through a line.
+func (l *link) write(ctx context.Context, line []byte) error {
+	select {
+	case l.writing <- struct{}{}:
+		defer func() { <-l.writing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, l.close)()
+	if _, err := l.conn.Write(line); err != nil {
+		return errors.Join(ctx.Err(), errNotSent)
+	}
+	return nil
+}
+
+// exchange sends a request and returns the payload of its reply.
+func (l *link) exchange(ctx context.Context, kind wire.Type, payload json.RawMessage) (json.RawMessage, error) {
+	reply := make(chan wire.Envelope, 1)
+	l.mu.Lock()
+	l.next++
+	id := "req_" + strconv.Itoa(l.next)
+	l.pending[id] = reply
+	l.mu.Unlock()
+	defer func() {
+		l.mu.Lock()
+		delete(l.pending, id)
+		l.mu.Unlock()
+	}()
+
+	line, err := json.Marshal(wire.Envelope{V: wire.Version, Type: kind, RequestID: id, Payload: payload})
+	if err != nil {
+		return nil, err
+	}
+	if len(line) >= wire.MaxRequest {
+		return nil, &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("the request is over the limit of %d MiB", wire.MaxRequest>>20)}
+	}
+	if err := l.write(ctx, append(line, '\n')); err != nil {
+		return nil, err
+	}
+	select {
+	case e := <-reply:
+		return unwrap(e)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-l.lost:
+		if len(reply) == 0 {
+			return nil, ErrClosed
+		}
+		return unwrap(<-reply)
+	}
+}
+
+func unwrap(e wire.Envelope) (json.RawMessage, error) {
+	if e.Type != wire.TypeError {
+		return e.Payload, nil
+	}
+	refusal := &wire.Error{}
+	if err := json.Unmarshal(e.Payload, refusal); err != nil {
+		return nil, err
+	}
+	return nil, refusal
+}
+
+func encode[Request any](request Request) json.RawMessage {
+	payload, _ := json.Marshal(request) // only a hook's payload can be invalid, and Report checks that
+	return payload
+}
+
+func decode[Result any](payload json.RawMessage, err error) (Result, error) {
+	var ok wire.OK[Result]
+	if err == nil {
+		err = json.Unmarshal(payload, &ok)
+	}
+	return ok.Result, err
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tiller/config"
+	"tiller/detect"
+	"tiller/ptyio"
+	"tiller/session/wire"
+)
+
+// Actor is who intervenes, and for a policy, why.
+type Actor struct {
+	By  string `json:"by"`
+	Why string `json:"why,omitempty"`
+
+	// Agent is the id of the agent whose rights it has, and empty for the operator.
+	Agent string `json:"agent,omitempty"`
+	Dir   string `json:"-"` // that agent's directory
+	// Confined says that it cannot run programs by itself, and so may start only known agents.
+	Confined bool `json:"-"`
+}
+
+// outsider stands in Actor.Agent for an agent that has no pane here.
+const (
+	outsider     = "outside"
+	outsiderName = "an agent outside"
+)
+
+// AsActor returns the agent as one that acts.
+func (a *Agent) AsActor() Actor {
+	return Actor{By: "agent " + a.Info().Name, Agent: a.id, Dir: string(a.spec.Cwd)}
+}
+
+// Confine limits an actor to an agent's rights, and to starting known agents.
+func (by Actor) Confine(dir string) Actor {
+	if by.Confined = true; by.Agent == "" || by.Agent == outsider {
+		by.By, by.Agent, by.Dir = outsiderName, outsider, dir
+	}
+	return by
+}
+
+// ActorOf returns who a process is: the agent from whose pane it descends, or
+// else the operator, under the given name.
+func (w *Workspace) ActorOf(pid int, operator string) Actor {
+	sessions, marker := ptyio.Lineage(pid, config.EnvAgentID)
+	agents := w.Agents()
+	for _, session := range sessions {
+		if at := slices.IndexFunc(agents, func(a *Agent) bool { return a.Info().PID == session && a.Info().State != wire.Exited }); at >= 0 {
+			return agents[at].AsActor()
+		}
+	}
+	if marker == "" {
+		return Actor{By: operator}
+	}
+	return w.Claimed(marker) // a helper that has detached itself, or a pane of another workspace
+}
+
+// Claimed returns the actor for a caller that says which agent it belongs to.
+func (w *Workspace) Claimed(agentID string) Actor {
+	if a, err := w.FindStarted(wire.Target{ID: agentID}); err == nil {
+		return a.AsActor()
+	}
+	return Actor{By: outsiderName, Agent: outsider, Dir: "/"}
+}
+
+// Right is something that an agent may do only where the settings allow it.
+type Right uint8
+
+// The rights.
+const (
+	Oversee Right = iota // an agent that it spawned; with no target, the workspace
+	Manage               // the same, or itself
+	Answer
+	Keys
+)
+
+func forbidden(what, setting string) error {
+	return refusal(wire.CodeForbidden, "an agent may not %s; the operator can do it from outside the pane, or allow it with %s under [rights]", what, setting)
+}
+
+// Check says why an actor may not do something to a target, which may be nil.
+func (w *Workspace) Check(by Actor, right Right, target *Agent) error {
+	switch rights := w.Settings().Rights; {
+	case by.Agent == "":
+	case right == Answer:
+		if !rights.Answer {
+			return forbidden("answer dialogs", "answer = true")
+		}
+	case right == Keys:
+		if !rights.Keys {
+			return forbidden("send raw keys", "keys = true")
+		}
+	case rights.Manage:
+	case target == nil:
+		return forbidden("act on the workspace as a whole", "manage = true")
+	case right == Manage && target.id == by.Agent:
+	case !slices.Contains(w.ancestors(target.parent), by.Agent):
+		return forbidden("end or change "+target.Info().Name+", which it did not spawn", "manage = true")
+	}
+	return nil
+}
+
+// ancestors returns an agent's id, its parent's, and so on.
+func (w *Workspace) ancestors(id string) (ids []string) {
+	for id != "" && len(ids) < maxAgents {
+		ids = append(ids, id)
+		a, err := w.Find(wire.Target{ID: id})
+		if err != nil {
+			break
+		}
+		id = a.parent
+	}
+	return ids
+}
+
+func (w *Workspace) checkPrompt(by Actor, name string, f detect.Footing) error {
+	if by.Agent != "" && f.Shell && !w.Settings().Rights.PromptShell {
+		return forbidden("prompt "+name+", which is a shell", "prompt_shell = true")
+	}
+	return nil
+}
+
+// KnownAgents returns the programs that a confined actor may start.
+func (w *Workspace) KnownAgents() []string {
+	return slices.DeleteFunc(w.tuning.current().rules.Profiles(), func(name string) bool { return name == "generic" || name == "shell" })
+}
+
+// checkSpawn needs w.naming, so that the count holds.
+func (w *Workspace) checkSpawn(by Actor, spec wire.Spec) error {
+	if by.Agent == "" {
+		return nil
+	}
+	if known := w.KnownAgents(); by.Confined && (!slices.Contains(known, string(spec.CLI)) || len(spec.Args) > 0) {
+		return refusal(wire.CodeForbidden, "an agent can start only %s, with no arguments, and not %.80q; a rule file with a new profile adds another",
+			strings.Join(known, ", "), strings.Join(argvOf(spec), " "))
+	}
+	rights := w.Settings().Rights
+	if !rights.SpawnAnywhere && !within(string(spec.Cwd), by.Dir) {
+		return forbidden("spawn outside its own directory, "+by.Dir, "spawn_anywhere = true")
+	}
+	// A family shares one limit, or each child could start as many again.
+	family, count := w.ancestors(by.Agent), 0
+	for _, a := range w.Agents() {
+		if slices.Contains(w.ancestors(a.parent), family[len(family)-1]) {
+			count++
+		}
+	}
+	if count >= rights.MaxSpawned {
+		return refusal(wire.CodeForbidden, "an agent and those that it spawned may spawn only %d in all; release one, or raise max_spawned under [rights]", rights.MaxSpawned)
+	}
+	return nil
+}
+
+// within follows links. A directory that does not exist is refused later, for that.
+func within(dir, root string) bool {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+		root, _ = filepath.EvalSymlinks(root)
+	}
+	rel, err := filepath.Rel(root, dir)
+	return err == nil && filepath.IsLocal(rel)
+}

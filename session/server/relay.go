@@ -1,0 +1,57 @@
+package server
+
+import (
+	"errors"
+	"sync"
+
+	"tiller/session/wire"
+)
+
+// This file has what only Agent Relay's clients expect.
+
+type relayStatus struct {
+	AgentCount           int           `json:"agent_count"`
+	Agents               []wire.Agent  `json:"agents"`
+	PendingDeliveryCount int           `json:"pending_delivery_count"`
+	PendingDeliveries    []wire.Prompt `json:"pending_deliveries"`
+}
+
+type status struct {
+	wire.Status
+	*relayStatus
+}
+
+func (c *conn) status(none) (status, error) {
+	s := status{Status: c.server.status()}
+	if !c.relay {
+		return s, nil
+	}
+	agents, err := c.server.ws.Select(wire.List{})
+	queue := c.server.ws.Queue()
+	s.relayStatus = &relayStatus{len(agents), c.dress(agents...), len(queue), queue}
+	return s, err
+}
+
+func (c *conn) dress(agents ...wire.Agent) []wire.Agent {
+	for i := range agents {
+		if c.relay {
+			agents[i].Runtime = "pty"
+		}
+	}
+	return agents
+}
+
+// shutdown is a relay client's goodbye. The workspace has others, and goes on.
+func (c *conn) shutdown(none) (*none, error) {
+	var group sync.WaitGroup
+	errs := make([]error, len(c.spawned))
+	for i, id := range c.spawned {
+		if a, err := c.server.ws.Find(wire.Target{ID: id}); err == nil {
+			group.Go(func() { errs[i] = a.Audited(c.by(), "rm", "", func() error { return c.server.ws.Remove(a) }) })
+		}
+	}
+	group.Wait()
+	c.leaving = true
+	return nil, errors.Join(errs...)
+}
+

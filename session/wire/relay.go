@@ -1,0 +1,51 @@
+package wire
+
+// The requests that exist for Agent Relay's clients, and work for any.
+const (
+	TypeMessage  Type = "send_message"         // Message; Sent
+	TypeJoin     Type = "subscribe_channels"   // Channels; none
+	TypeLeave    Type = "unsubscribe_channels" // Channels; none
+	TypeResize   Type = "resize_pty"           // Resize; Agent
+	TypeShutdown Type = "shutdown"             // none; none. Releases what this connection spawned, and closes it
+	TypeDefaults Type = "set_defaults"         // Defaults; none, and no reply without a request id
+)
+
+// Message is text for an agent, for "*" or for a "#channel". It is typed with
+// its sender's name, through the guarded queue.
+type Message struct {
+	To       string `json:"to"`
+	Text     string `json:"text"`
+	From     string `json:"from,omitempty"` // ignored if an agent sends it
+	ThreadID string `json:"thread_id,omitempty"`
+	Priority int32  `json:"priority,omitempty"` // a lower one goes first
+}
+
+// Sent says who a message was queued for.
+type Sent struct {
+	EventID string   `json:"event_id"`
+	Targets []string `json:"targets"`
+}
+
+// Channels are joined or left by an agent.
+type Channels struct {
+	Target
+	Channels []string `json:"channels"`
+}
+
+// Resize gives an agent's terminal a size, until a console gives it another.
+type Resize struct {
+	Target
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+}
+
+// Defaults fill in what this connection's Specs leave out.
+type Defaults struct {
+	Cwd     Bytes   `json:"cwd,omitempty"`
+	Environ []Bytes `json:"environ,omitempty"`
+	// ReadOnly makes the server refuse whatever would change anything. It cannot be taken back.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// Confined gives the connection no more than the rights of an agent in Cwd
+	// that can start only known agents. It cannot be taken back.
+	Confined bool `json:"confined,omitempty"`
+}
