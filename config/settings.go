@@ -86,7 +86,7 @@ func Defaults() *Settings {
 		Notify:    Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
 		Approve:   Approve{Agents: "all", Allow: []string{}},
 		Policies:  []Policy{},
-		Worktree: Worktree{Copy: []string{}},
+		Worktree:  Worktree{Copy: []string{}},
 	}
 	for _, c := range Commands {
 		s.Keys[c.Action] = []Key{}

@@ -25,7 +25,7 @@ type alert struct {
 	snoozedUntil time.Duration
 	ended        *Stuck
 	clearedAt    time.Duration // repeats before this were the last episode's
-	recalledAt time.Duration
+	recalledAt   time.Duration
 	loop         loop
 }
 

@@ -124,6 +124,7 @@ func TestSelectors(t *testing.T) {
 	if branch := r.Agent("a").Branch; branch == nil || *branch != "0123456" {
 		t.Errorf("a detached head shows as %v", branch)
 	}
+	r.Configure("[rights]\nmanage = true")
 	r.Shell("boss", `tiller kill all; cat`)
 	r.Wait("boss", "--match", "ended a\nended b\n$")
 	if got := names(rig.JSON[[]wire.Agent](r, "rm", "state:exited")); got != "a b c" {
@@ -213,7 +214,7 @@ func TestABadRequestGetsATypedErrorAndTheConnectionGoesOn(t *testing.T) {
 	for request, want := range map[string]string{
 		`{`:                          `"bad_request"`,
 		`{"v":2,"type":"hello"}`:     `"version_mismatch"`,
-		`{"v":1,"type":"dance"}`:     `"bad_request"`,
+		`{"v":1,"type":"dance"}`:     `"unsupported_operation"`,
 		`{"v":1,"type":"hello"}`:     `"hello_ack"`,
 		`{"v":1,"type":"show_view"}`: `"bad_request"`,
 		`{"v":1,"type":"spawn_agent","payload":{"agent":7}}`:           `"bad_request"`,

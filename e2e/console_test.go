@@ -11,7 +11,6 @@ import (
 
 	"tiller/e2e/internal/rig"
 	"tiller/ptyio/screen"
-	"tiller/session/wire"
 )
 
 // modesAfter replays output, and returns the answers to a query for each mode that a console may set.
@@ -40,9 +39,7 @@ func TestTheTerminalIsLeftAsItWasFound(t *testing.T) {
 		"SIGTERM": {signal(syscall.SIGTERM), 0, "detached"},
 		"SIGHUP":  {signal(syscall.SIGHUP), 0, "detached"},
 		"stop":    {func(r *rig.Rig, _ *rig.Terminal) { r.Must("stop", "--yes") }, 0, "was stopped"},
-		"crash": {func(r *rig.Rig, _ *rig.Terminal) {
-			_ = syscall.Kill(rig.JSON[wire.Status](r, "info").ServerPID, syscall.SIGKILL)
-		}, 1, "went away"},
+		"lost":    {func(r *rig.Rig, _ *rig.Terminal) { r.PowerCut() }, 1, "went away"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t)

@@ -40,7 +40,11 @@ func launchClaude(r *rig.Rig, name string, args ...string) []string {
 	if shown := r.Agent(name).Argv; !slices.Equal(shown, argv) {
 		r.T.Errorf("ls shows %q, want %q", shown, argv)
 	}
-	return strings.Split(strings.TrimSuffix(r.File(name+"/args"), "\x00"), "\x00")
+	got := strings.Split(strings.TrimSuffix(r.File(name+"/args"), "\x00"), "\x00")
+	if at := slices.Index(got, "--session-id"); at >= 0 { // the tests of resuming look at this
+		got = slices.Delete(got, at, at+2)
+	}
+	return got
 }
 
 func TestClaudeCodeIsLaunchedWithHooksThatReachItsPane(t *testing.T) {

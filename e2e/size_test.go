@@ -122,9 +122,10 @@ func TestATinyTerminalIsToldSoAndResizesNothing(t *testing.T) {
 	}
 	for _, key := range "?w:cx,e[" { // every overlay must fit
 		term.Type(prefix + string(key))
-		term.Expect(map[bool]string{true: "scroll", false: "╔"}[key == '['])
+		sign := map[bool]string{true: "scroll", false: "╔"}[key == '[']
+		term.Expect(sign)
 		term.Type("\x1b")
-		term.ExpectGone("╔")
+		term.ExpectGone(sign)
 	}
 	term.Detach()
 }

@@ -33,7 +33,9 @@ const (
 )
 
 // Spawn starts an agent on the operator's behalf.
-func (w *Workspace) Spawn(spec wire.Spec) (*Agent, error) { return w.SpawnBy(Actor{By: "script"}, spec) }
+func (w *Workspace) Spawn(spec wire.Spec) (*Agent, error) {
+	return w.SpawnBy(Actor{By: "script"}, spec)
+}
 
 // SpawnBy starts an agent, if the actor may, and queues its first prompt.
 func (w *Workspace) SpawnBy(by Actor, spec wire.Spec) (*Agent, error) {

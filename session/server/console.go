@@ -22,10 +22,10 @@ const (
 // console is an attached client. Its pump sends the latest state whenever the
 // client has read the last, so a slow one skips frames and holds up nobody.
 type console struct {
-	conn   *conn
+	conn     *conn
 	readOnly bool
-	wake   chan struct{} // a pane was painted, or something was posted
-	change chan struct{} // the roster is out of date
+	wake     chan struct{} // a pane was painted, or something was posted
+	change   chan struct{} // the roster is out of date
 
 	mu     sync.Mutex
 	view   wire.View

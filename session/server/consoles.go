@@ -14,10 +14,10 @@ const maxUntold = 8
 
 // consoles is the set of attached consoles.
 type consoles struct {
-	mu          sync.Mutex
-	list        []*console // the one used last is last
-	notes session.Notes
-	untold      []wire.Event
+	mu     sync.Mutex
+	list   []*console // the one used last is last
+	notes  session.Notes
+	untold []wire.Event
 }
 
 // add returns what a new console starts from.

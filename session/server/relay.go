@@ -54,4 +54,3 @@ func (c *conn) shutdown(none) (*none, error) {
 	c.leaving = true
 	return nil, errors.Join(errs...)
 }
-

@@ -107,9 +107,9 @@ type Event struct {
 	Body       string   `json:"body,omitempty"`
 	ThreadID   string   `json:"thread_id,omitempty"`
 
-	RunID int `json:"run_id,omitempty"`
-	Run *Run `json:"run,omitempty"`
-	Step *Step `json:"step,omitempty"`
+	RunID int   `json:"run_id,omitempty"`
+	Run   *Run  `json:"run,omitempty"`
+	Step  *Step `json:"step,omitempty"`
 }
 
 // Roster is a change to the set of agents.
