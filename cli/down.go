@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/session"
 	"tiller/session/client"
 	"tiller/session/wire"
 )
@@ -26,12 +28,23 @@ others. Their worktrees stay, and the next up goes back to them.`,
 			if err != nil {
 				return usagef("%v; without the file, use `tiller rm project:NAME`", err)
 			}
+			forgotten, err := a.forgetProject(cmd.Context(), file)
+			if err != nil {
+				return err
+			}
 			agents, err := a.list(cmd.Context(), "")
 			if err != nil {
 				return err
 			}
 			agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool { return agent.Origin == nil || string(agent.Origin.File) != file })
-			if len(agents) == 0 {
+			for _, name := range forgotten {
+				if !a.json {
+					fmt.Println("removed", name)
+				}
+			}
+			if len(agents) == 0 && len(forgotten) > 0 {
+				return show(a, agents)
+			} else if len(agents) == 0 {
 				return show(a, agents, cleanLines([]string{"no agent of " + file + " is up"})...)
 			}
 			var names []string
@@ -43,4 +56,25 @@ others. Their worktrees stay, and the next up goes back to them.`,
 			})
 		},
 	}
+}
+
+// forgetProject drops those of a project's agents that a stop or a reboot has ended, or resume would bring them back.
+func (a *app) forgetProject(ctx context.Context, file string) (names []string, err error) {
+	w, err := a.workspace()
+	if err != nil || session.CountSaved(w) == 0 {
+		return nil, err
+	}
+	err = a.withServer(ctx, func(c *client.Client) error {
+		dormant, err := c.Resumables(ctx)
+		for _, d := range dormant {
+			if d.Origin != nil && string(d.Origin.File) == file {
+				names = append(names, d.Name)
+			}
+		}
+		if len(names) > 0 {
+			_, err = c.Resume(ctx, wire.Resume{Names: names, Forget: true})
+		}
+		return err
+	})
+	return names, err
 }

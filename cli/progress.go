@@ -88,15 +88,53 @@ func (a *app) followRun(ctx context.Context, run wire.Run) error {
 // watchRun calls see on each change of a run, and each second, until the run has ended.
 func (a *app) watchRun(ctx context.Context, id int, see func(wire.Run)) error {
 	return a.withServer(ctx, func(c *client.Client) error {
-		for {
-			runs, err := c.Runs(ctx, wire.ListRuns{ID: id})
-			if err != nil {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		events, err := runEvents(ctx, c, id)
+		if err != nil {
+			return err
+		}
+		for tick := time.Tick(time.Second); ; {
+			// If the workspace has stopped, the run's end is still among the events.
+			if runs, err := c.Runs(ctx, wire.ListRuns{ID: id}); err == nil {
+				if see(runs[0]); runs[0].State != wire.ProgressRunning {
+					return nil
+				}
+			} else if !errors.Is(err, client.ErrClosed) {
 				return err
 			}
-			if see(runs[0]); runs[0].State != wire.ProgressRunning {
-				return nil
+			select {
+			case <-tick:
+			case e, open := <-events:
+				if !open {
+					return fmt.Errorf("the workspace has ended; `tiller workflow status %d` shows how far the run came", id)
+				}
+				if e.Run != nil && e.Run.State != wire.ProgressRunning {
+					see(*e.Run)
+					return nil
+				}
 			}
-			time.Sleep(100 * time.Millisecond)
 		}
 	})
+}
+
+// runEvents returns a run's events, on a channel that is closed with the context or the workspace.
+func runEvents(ctx context.Context, c *client.Client, id int) (<-chan wire.Event, error) {
+	stream, err := c.Subscribe(ctx, wire.Subscribe{Filter: wire.Filter{Kinds: []wire.Kind{wire.KindRun, wire.KindStep}}})
+	if err != nil {
+		return nil, err
+	}
+	events := make(chan wire.Event)
+	go func() {
+		defer close(events)
+		for e := range stream.Events() {
+			if e.RunID == id {
+				select {
+				case events <- e:
+				case <-ctx.Done():
+				}
+			}
+		}
+	}()
+	return events, nil
 }

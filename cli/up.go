@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 // What up did about an agent.
 const (
 	upStarted = "started"
+	upResumed = "resumed"
 	upRunning = "running"
 	upFailed  = "failed"
 )
@@ -45,7 +47,8 @@ func (a *app) upVerb() *cobra.Command {
 		Use:   "up [FILE]",
 		Short: "Start a project's agents, and open the console",
 		Long: `Start the agents of a project's tiller.toml that are not running, each named
-PROJECT.NAME, and open the console. Paths start from the file's folder.
+PROJECT.NAME, and open the console. One that a stop or a reboot ended goes on
+with its conversation. Paths start from the file's folder.
 
   name = "shop"              # default: the folder's name
 
@@ -96,10 +99,14 @@ func (a *app) up(ctx context.Context, c *client.Client, project *config.Project)
 				project.Name, from.File, project.File)
 		}
 	}
+	dormant, err := c.Resumables(ctx)
+	if err != nil {
+		return err
+	}
 	results := []upResult{}
 	for _, member := range project.Agents {
 		r := upResult{Name: project.AgentName(member)}
-		if r.Agent, r.Result, err = bringUp(ctx, c, project, member, agents); err != nil {
+		if r.Agent, r.Result, err = bringUp(ctx, c, project, member, agents, dormant); err != nil {
 			r.Result, r.Reason = upFailed, new(err.Error())
 			failures = errors.Join(failures, fmt.Errorf("%s:%d: %s was not started: %w", project.File, member.Line, r.Name, err))
 		} else if !a.json {
@@ -111,23 +118,68 @@ func (a *app) up(ctx context.Context, c *client.Client, project *config.Project)
 }
 
 // bringUp knows an agent by its entry in the file, so a rename does not start it twice.
-func bringUp(ctx context.Context, c *client.Client, project *config.Project, member *config.ProjectAgent, agents []wire.Agent) (*wire.Agent, string, error) {
+func bringUp(ctx context.Context, c *client.Client, project *config.Project, member *config.ProjectAgent,
+	agents []wire.Agent, dormant []wire.Resumable) (*wire.Agent, string, error) {
 	origin := wire.Origin{File: wire.Bytes(project.File), Entry: member.Name}
 	ours := func(a wire.Agent) bool { return a.Origin != nil && *a.Origin == origin }
 	old := slices.IndexFunc(agents, ours)
 	if old >= 0 && agents[old].State != wire.Exited {
 		return &agents[old], upRunning, nil
 	}
+	spec, err := specOf(ctx, project, member)
+	if err != nil {
+		return nil, "", err
+	}
+	if spec.Origin = &origin; old >= 0 {
+		_, _ = c.Release(ctx, wire.Target{ID: agents[old].ID}) // if it stays, its name is refused
+	}
+	result := upStarted
+	if at := slices.IndexFunc(dormant, func(d wire.Resumable) bool { return d.Origin != nil && *d.Origin == origin }); at >= 0 {
+		result, err = wake(ctx, c, dormant[at], spec)
+	}
+	if result == upStarted && err == nil {
+		var agent wire.Agent
+		if agent, err = c.Spawn(ctx, spec); err == nil {
+			return &agent, result, nil
+		}
+	}
+	if err != nil { // another up may have got there first
+		result = upRunning
+	}
+	now, listErr := c.List(ctx, wire.List{})
+	if at := slices.IndexFunc(now, ours); at >= 0 && (err == nil || now[at].State != wire.Exited) {
+		return &now[at], result, nil
+	}
+	return nil, "", cmp.Or(err, listErr, errors.New("it was removed at once"))
+}
+
+// wake resumes a dormant agent, with the variables that were not stored. If its
+// entry has since been given another command or directory, it makes way for a new one.
+func wake(ctx context.Context, c *client.Client, d wire.Resumable, spec wire.Spec) (result string, err error) {
+	req := wire.Resume{Names: []string{d.Name}, Environ: slices.Concat(spec.Environ, spec.Env)}
+	argv := wire.Convert[string](append([]wire.Bytes{spec.CLI}, spec.Args...))
+	if result = upResumed; d.Cwd != string(spec.Cwd) || !slices.Equal(d.Argv, argv) {
+		result, req.Forget = upStarted, true
+	}
+	revivals, err := c.Resume(ctx, req)
+	if err == nil && len(revivals) > 0 && revivals[0].Error != nil {
+		err = errors.New(*revivals[0].Error)
+	}
+	return result, err
+}
+
+// specOf makes the agent's worktree, if it is to have one and has none.
+func specOf(ctx context.Context, project *config.Project, member *config.ProjectAgent) (wire.Spec, error) {
 	argv := wire.Convert[wire.Bytes](member.Command)
 	spec := wire.Spec{
 		Name: project.AgentName(member), CLI: argv[0], Args: argv[1:], Cwd: wire.Bytes(member.Cwd),
 		Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](member.Env),
-		Profile: strings.ToLower(member.Profile), Prompt: member.Prompt, Project: project.Name, Origin: &origin, Restart: member.Restart,
+		Profile: strings.ToLower(member.Profile), Prompt: member.Prompt, Project: project.Name, Restart: member.Restart,
 	}
 	folder := filepath.Dir(project.File)
 	if member.Worktree {
 		if err := moveToWorktree(ctx, &spec, worktree.Request{Worktree: project.Worktree, Branch: member.Branch, From: folder}); err != nil {
-			return nil, "", err
+			return spec, err
 		}
 	}
 	// A program's path starts from the agent's directory, as in a shell, or else from the file's.
@@ -136,16 +188,5 @@ func bringUp(ctx context.Context, c *client.Client, project *config.Project, mem
 			spec.CLI = wire.Bytes(filepath.Join(folder, program))
 		}
 	}
-	if old >= 0 {
-		_, _ = c.Release(ctx, wire.Target{ID: agents[old].ID}) // if it stays, its name is refused
-	}
-	agent, err := c.Spawn(ctx, spec)
-	if err == nil {
-		return &agent, upStarted, nil
-	}
-	// Another up may have got there first.
-	if now, listErr := c.List(ctx, wire.List{Select: spec.Name}); listErr == nil && len(now) == 1 && ours(now[0]) && now[0].State != wire.Exited {
-		return &now[0], upRunning, nil
-	}
-	return nil, "", err
+	return spec, nil
 }

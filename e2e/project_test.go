@@ -2,8 +2,11 @@ package e2e
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"io"
 	"maps"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +14,7 @@ import (
 	"testing"
 
 	"tiller/e2e/internal/rig"
+	"tiller/session/client"
 	"tiller/session/wire"
 )
 
@@ -97,6 +101,16 @@ func TestTheRestartPolicySparesWhatWasEndedOnPurposeAndGivesUp(t *testing.T) {
 	if got := r.File("recovers") + " " + r.File("always") + " " + r.File("never") + " " + r.File("hopeless"); got != "xxx xx x xxxxxx" {
 		t.Errorf("they ran %q", got)
 	}
+
+	// A new server gives up on the same ones, and restarts the others, whose pauses are longer than theirs would be.
+	r.Crash()
+	expectText(t, r.Must("inbox"), "p.hopeless", "no longer restarted")
+	r.Write("recovers", "")
+	r.Must("restart", "p.recovers")
+	expectFile(r, "recovers", "xxx")
+	if got := r.File("always") + " " + r.File("hopeless"); got != "xx xxxxxx" {
+		t.Errorf("after a crash they have run %q", got)
+	}
 }
 
 func TestACommandLineGetsAShellOnlyIfItNeedsOne(t *testing.T) {
@@ -135,5 +149,82 @@ func TestProjectsAndSettingsWorkHoweverTheyWereSaved(t *testing.T) {
 	for text, advice := range map[string]string{"```toml\nname = 'p'\n```": "lines of Markdown", "name =\u00a0'p'": "no-break space"} {
 		r.Write("tiller.toml", text)
 		r.Fails(2, advice, "up")
+	}
+}
+
+func dormantAgents(r *rig.Rig) []wire.Resumable {
+	r.T.Helper()
+	c := dialServer(r)
+	dormant, err := c.Resumables(r.T.Context())
+	if err != nil {
+		r.T.Fatal(err)
+	}
+	return dormant
+}
+
+// dialServer starts the rig's server if need be. client.Dial would look in the test's own environment.
+func dialServer(r *rig.Rig) *client.Client {
+	r.T.Helper()
+	socket := r.Status().Socket
+	c, err := client.Connect(r.T.Context(), func(context.Context) (io.ReadWriteCloser, error) { return net.Dial("unix", socket) })
+	if err != nil {
+		r.T.Fatal(err)
+	}
+	r.T.Cleanup(func() { c.Close() })
+	return c
+}
+
+func TestAProjectIsKnownAfterACrashAndComesBackAfterAStop(t *testing.T) {
+	r := start(t)
+	project := func(tool string) {
+		r.Write("tiller.toml", `name = "p"
+			[[agent]]
+			name = "chat"
+			command = ["`+strings.Join(actorCommand(r), `", "`)+`"]
+			prompt = "first"
+			[[agent]]
+			name = "dev"
+			command = "echo $PORT >>dev; read line; exit 1"
+			env = { PORT = "80" }
+			restart = "on-failure"
+			[[agent]]
+			name = "tool"
+			command = "`+tool+`"`)
+	}
+	expectUp := func(want string) {
+		t.Helper()
+		if out := r.Must("up"); out != want {
+			t.Errorf("up printed %q, want %q", out, want)
+		}
+	}
+	project("cat")
+	r.Must("up")
+	r.Wait("p.chat", "--for", "done")
+	chat := r.Agent("p.chat")
+	r.Crash()
+	expectUp("p.chat is already running\np.dev is already running\np.tool is already running\n")
+	r.Must("keys", "p.dev", "Enter")
+	expectFile(r, "dev", "80\n80\n")
+
+	r.Must("stop", "--yes")
+	project("cat -u")
+	expectUp("resumed p.chat\nresumed p.dev\nstarted p.tool\n")
+	expectFile(r, "dev", "80\n80\n80\n")
+	r.Must("keys", "p.dev", "Enter")
+	expectFile(r, "dev", "80\n80\n80\n80\n")
+	r.Must("send", "p.chat", "--wait", "second")
+	expectFile(r, "p.chat.log", "prompt \"first\"\nprompt \"second\"\n")
+	if r.Agent("p.chat").ID != chat.ID || len(dormantAgents(r)) > 0 {
+		t.Errorf("p.chat is another agent, or these are left: %+v", dormantAgents(r))
+	}
+
+	// What a plain resume brings back is still the project's.
+	r.Must("stop", "--yes")
+	if _, err := dialServer(r).Resume(t.Context(), wire.Resume{Names: []string{"p.tool"}, Environ: wire.Convert[wire.Bytes](r.Env)}); err != nil {
+		t.Fatal(err)
+	}
+	expectText(t, r.Must("down"), "removed p.chat", "removed p.dev", "removed p.tool")
+	if left := dormantAgents(r); len(left) > 0 || r.Must("ls") != "" {
+		t.Errorf("down left %+v", left)
 	}
 }

@@ -198,7 +198,8 @@ func TestARunIsResumedWithoutRepeatingFinishedSteps(t *testing.T) {
 	r.Write("dirt", "")
 	r.Fails(1, "step gate failed: exit status 7: broken", "workflow", "resume")
 	expectSteps(r, "failed: first=completed side=cancelled gate=failed last=skipped")
-	expectText(t, r.Must("inbox"), "gate: exited (7)")
+	expectText(t, r.Must("inbox"), "gate: exited (7)", "its step of run 1 failed: exit status 7: broken")
+	expectText(t, r.Must("ls"), "  $ until [ -e began ]")
 
 	f.steps = steps("true")
 	f.write(r)
@@ -254,7 +255,27 @@ func TestAnAgentThatStopsShortIsNudgedAndThenGivenUpOn(t *testing.T) {
 	if got := stepOutput(r, "nudged"); got != "half\n\nFINISHED" || strings.Count(r.File("echoes.log"), "prompt ") != 2 {
 		t.Errorf("it gave %q, and the other got %s", got, r.File("echoes.log"))
 	}
-	expectText(t, r.Must("inbox"), "echoes", "dies")
+	expectText(t, r.Must("inbox"), "echoes: stopped short", `does not contain "FINISHED"`, "dies", "failed: timed out after 1.5s")
+}
+
+func TestTheOperatorIsToldOfAStepThatStopsShortOrCannotStart(t *testing.T) {
+	r := start(t)
+	r.Configure("[notify]\non = ['failed']\ncommand = ['sh', '-c', 'cat >>" + r.Path("told") + "']")
+	flow{swarm: "idleNudge: {maxNudges: 0}", top: "errorHandling: {strategy: continue}\nagents: [" + scripted(r, "slow", "grep -q more && echo FINISHED || echo half") + "]",
+		steps: "\n  - {name: short, agent: slow, task: Work., verification: {type: output_contains, value: FINISHED}}" +
+			shellStep("lost", "true", "cwd: nowhere") + shellStep("wrong", "echo 41", "verification: {type: output_contains, value: 42}"),
+	}.write(r)
+	r.Must("workflow", "run", "-d", "flow.yaml")
+	problems := []string{"send it a prompt within 2m,", "nowhere", "step of run 1 failed: verification failed"}
+	for _, problem := range problems {
+		r.Until("a notification of "+problem, func() (string, bool) { return r.File("told"), strings.Contains(r.File("told"), problem) })
+	}
+	expectText(t, r.Must("inbox"), "short: stopped short", "lost: exited (1)", "wrong: exited (0)")
+	r.Must("send", "short", "more")
+	expectSteps(r, "failed: short=completed lost=failed wrong=failed")
+	if r.Must("ack", "lost,wrong"); r.Must("inbox") != "" {
+		t.Errorf("the inbox still has:\n%s", r.Must("inbox"))
+	}
 }
 
 func TestOneShotAgentsGetTheirOwnFlagsAndLongTasksOnStandardInput(t *testing.T) {

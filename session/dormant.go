@@ -22,6 +22,9 @@ var passingPrefixes = []string{"SSH_", "XDG_SESSION_", "XDG_SEAT", "XDG_VTNR", "
 // interrupted reports whether an agent that is not running was cut off, and did not finish.
 func (s saved) interrupted() bool {
 	exit := s.Run.Exit
+	if s.Spec.Job != nil { // its workflow is what is resumed
+		return false
+	}
 	if s.Stopped || exit == nil {
 		return true
 	}
@@ -84,7 +87,7 @@ func (w *Workspace) Resumables() []wire.Resumable {
 	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
 	for _, s := range dormant {
 		list = append(list, wire.Resumable{
-			ID: s.ID, Name: s.Name, Argv: argvOf(s.Spec), Cwd: string(s.Spec.Cwd), SavedAt: s.savedAt, Queued: len(s.Queue),
+			ID: s.ID, Name: s.Name, Argv: argvOf(s.Spec), Cwd: string(s.Spec.Cwd), SavedAt: s.savedAt, Queued: len(s.Queue), Origin: s.Spec.Origin,
 		})
 	}
 	return list

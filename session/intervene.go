@@ -148,11 +148,14 @@ func (a *Agent) Ack(span time.Duration) {
 	r, info := a.run, a.Info()
 	defer r.recorder.Flush()
 	if a.chatter = (chatter{}); r.exit == nil {
+		if span == 0 {
+			r.problem = ""
+		}
 		a.observe(r, detect.Ack{For: span})
 	}
 	if info.State == wire.Done && span == 0 {
 		a.observe(r, detect.Seen{})
-	} else if info.State == wire.Done || info.State == wire.Waiting || info.State == wire.Exited {
+	} else if info.State == wire.Done || info.State == wire.Waiting || info.State == wire.Exited || r.problem != "" {
 		s := &snooze{Need: need(info)}
 		if span > 0 {
 			s.Until = time.Now().Add(span)

@@ -75,7 +75,7 @@ func (w *Workspace) sweep() {
 
 func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s saved) {
 	r := a.newRun(child, note)
-	r.ended, r.answer, r.tenant = s.Run.Ended, s.Run.Answer, tenant{s.Run.Tenant, s.Run.TenantAgent}
+	r.ended, r.answer, r.problem, r.tenant = s.Run.Ended, s.Run.Answer, s.Run.Problem, tenant{s.Run.Tenant, s.Run.TenantAgent}
 	r.turn = turn{id: s.Run.TurnPrompt, text: s.Run.TurnText, row: s.Run.TurnRow, began: s.Run.TurnBegan}
 	if s.Run.Draft {
 		r.typing.draft = 1

@@ -49,6 +49,7 @@ type run struct {
 	tenant     tenant
 	turn       turn
 	answer     string // of the last finished turn
+	problem    string // see SetProblem
 	pulse      pulse
 	dialogBase int // so that no two runs share a dialog id
 	answered   int // the dialog that tiller last answered

@@ -71,6 +71,7 @@ type savedRun struct {
 	TenantAgent bool   `json:"tenant_agent,omitempty"`
 	Draft       bool   `json:"draft,omitempty"`
 	Answer      string `json:"answer,omitempty"`
+	Problem     string `json:"problem,omitempty"`
 
 	TurnPrompt int           `json:"turn_prompt,omitempty"` // the id of the last prompt that was typed
 	TurnText   string        `json:"turn_text,omitempty"`
@@ -124,7 +125,7 @@ func (a *Agent) describe() saved {
 	if r := a.run; r != nil {
 		s.Run = savedRun{
 			PID: r.child.PID, Exit: r.exit, Ended: r.ended, Dialog: r.dialogOf(r.verdict.Dialog),
-			Tenant: r.tenant.name, TenantAgent: r.tenant.agent, Draft: r.typing.draft > 0, Answer: r.answer,
+			Tenant: r.tenant.name, TenantAgent: r.tenant.agent, Draft: r.typing.draft > 0, Answer: r.answer, Problem: r.problem,
 			TurnPrompt: r.turn.id, TurnText: r.turn.text, TurnRow: r.turn.row, TurnBegan: r.turn.began,
 		}
 		s.Run.Cols, s.Run.Rows = r.watch.Screen().Size()

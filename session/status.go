@@ -68,13 +68,16 @@ func (a *Agent) schedule(r *run) {
 // publish replaces the agent's Info, if it has changed.
 func (a *Agent) publish() {
 	r, v := a.run, a.run.verdict
+	if v.State == detect.Working {
+		r.problem = ""
+	}
 	info := &wire.Agent{
 		ID: a.id, Name: a.name, Project: orNil(a.project), Profile: v.Profile,
 		Argv: a.argv(), Cwd: string(a.spec.Cwd), Branch: orNil(a.branch), PID: r.child.PID,
 		State: wire.State(v.State), StateSince: r.wallClock(v.Since),
 		Stuck: r.stuckOf(v.Stuck), Dialog: r.dialogOf(v.Dialog), Signals: append([]string{}, v.Signals...),
 		Queued: len(a.queue), Muted: a.muted, Origin: a.spec.Origin, Changes: a.changes,
-		Parent: a.parent, Channels: a.channels,
+		Parent: a.parent, Channels: a.channels, Job: a.spec.Job, Problem: r.problem,
 	}
 	if box := a.mailbox; box.Root != "" {
 		info.Socket, info.Outbox = new(filepath.Join(box.Root, box.Socket)), new(filepath.Join(box.Root, box.Outbox))
@@ -85,7 +88,7 @@ func (a *Agent) publish() {
 		info.Stuck = a.chatter.Flag
 	}
 	// An agent that was ended by request has not failed, whatever it took.
-	if info.Snoozed = a.snooze != nil && a.snooze.Need == need(info) || r.ended && info.Failed(); info.Dialog != nil {
+	if info.Snoozed = a.snooze != nil && a.snooze.Need == need(info) || r.ended && info.Failed() && r.problem == ""; info.Dialog != nil {
 		a.dialogs = info.Dialog.ID
 	}
 	if len(a.queue) > 0 {

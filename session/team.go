@@ -12,3 +12,13 @@ func (a *Agent) SetChanges(changes *wire.Changes) {
 	a.changes = changes
 	a.publish()
 }
+
+// SetProblem puts the agent in the inbox with a reason, until it works again or
+// is restarted. No text takes it out.
+func (a *Agent) SetProblem(text string) {
+	a.mu.Lock()
+	a.run.problem = text
+	a.publish()
+	a.mu.Unlock()
+	a.save()
+}

@@ -33,7 +33,7 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 		state, alert, place := string(a.State), e.Alert(), text.Place(a.Cwd)
 		if a.State == wire.Exited {
 			state, _ = e.Status()
-			alert = ""
+			alert = a.Problem
 		} else if a.Stuck != nil {
 			alert = "stuck, " + a.Stuck.Reason + ": " + alert
 		}
@@ -43,10 +43,13 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 		if a.Branch != nil {
 			place += " (" + *a.Branch + ")"
 		}
-		style := t.Of(e.Rank())
+		style, command := t.Of(e.Rank()), strings.Join(a.Argv, " ")
+		if a.Job != nil && a.Job.Title != "" {
+			command = a.Job.Title
+		}
 		rows = append(rows, []string{
 			Clean(a.Name), style.Render(Clean(state)), text.Age(now.Sub(a.StateSince)),
-			text.Cut(Clean(strings.Join(a.Argv, " ")), maxCommandWidth), Clean(place), style.Render(Clean(alert)),
+			text.Cut(Clean(command), maxCommandWidth), Clean(place), style.Render(Clean(alert)),
 		})
 	}
 	return rows
@@ -105,7 +108,7 @@ func Inbox(agents []wire.Agent, now time.Time) (needy []wire.Agent, lines []stri
 		if e.Dialog != nil {
 			heading += fmt.Sprintf(" (%s, dialog %d)", e.Dialog.Kind, e.Dialog.ID)
 		}
-		if needy, lines = append(needy, e.Agent), append(lines, t.Mark(e.Rank(), Clean(heading))); e.Rank() <= roster.Stuck {
+		if needy, lines = append(needy, e.Agent), append(lines, t.Mark(e.Rank(), Clean(heading))); e.Rank() <= roster.Stuck || e.Problem != "" {
 			for _, row := range inbox.Detail(e, t, inboxWidth) {
 				lines = append(lines, "  "+row)
 			}

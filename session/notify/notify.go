@@ -197,6 +197,10 @@ func describe(a *wire.Agent) (Note, bool) {
 		} else if s.Class != nil {
 			note.group = *s.Class + shapeOf(s.Evidence)
 		}
+	case a.Problem != "" && a.State == wire.Exited:
+		note.Event, note.Title, note.Evidence, note.episode = config.OnFailed, "failed", a.Problem, fmt.Sprint("exit ", a.PID)
+	case a.Problem != "":
+		note.Event, note.Title, note.Evidence, note.episode = config.OnFailed, "stopped short", a.Problem, a.Problem
 	case a.Failed():
 		note.Event, note.Title, note.episode = config.OnFailed, "failed", fmt.Sprint("exit ", a.PID)
 		if a.Signal != nil {

@@ -107,7 +107,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	go notifier.Run(standing)
 	go office.Run(standing, s.ws)
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
-	s.team = team.New(s.ws, team.Options{Paths: paths, Tell: s.ws.Tell, Notify: notifier.Say, Watched: func() bool { return len(s.consoles.all()) > 0 }})
+	s.team = team.New(s.ws, team.Options{Paths: paths, Tell: s.ws.Tell, Revived: revived, Watched: func() bool { return len(s.consoles.all()) > 0 }})
 	s.serving.Go(func() { s.team.Run(standing) })
 	s.serving.Go(func() { s.accept(listener) })
 	cause := s.doChores(signals)

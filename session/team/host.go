@@ -1,10 +1,8 @@
 package team
 
 import (
-	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,9 +24,9 @@ func (h host) Start(spec wire.Spec) (workflow.Pane, error) {
 	}
 }
 
-func (h host) Find(id, entry string) workflow.Pane {
+func (h host) Find(id, tag string) workflow.Pane {
 	for _, a := range h.ws.Agents() {
-		if a.ID() == id || id == "" && slices.Contains(a.Spec().Env, wire.Bytes(entry)) {
+		if job := a.Spec().Job; a.ID() == id || id == "" && job != nil && job.Tag == tag {
 			return pane{a, h.Team}
 		}
 	}
@@ -55,9 +53,8 @@ func (p pane) actor() session.Actor {
 	return session.Actor{By: "workflow " + p.Spec().Project, Why: "it is one of its steps"}
 }
 
-func (p pane) Prompt(text string) (func(context.Context) wire.Prompt, error) {
-	ticket, err := p.Enqueue(session.Order{Actor: p.actor(), Text: text})
-	return func(ctx context.Context) wire.Prompt { return ticket.Await(ctx, wire.UntilDone) }, err
+func (p pane) Prompt(key, text string) (workflow.Ticket, error) {
+	return p.Enqueue(session.Order{Actor: p.actor(), Text: text, Key: key})
 }
 
 // LastLine finds the row that the wall shows, and the rest of its line if that has wrapped.
@@ -75,8 +72,6 @@ func (p pane) LastLine() string {
 	}
 	return whole
 }
-
-func (p pane) Notify(title, evidence string) { p.team.opt.Notify(p.Agent, title, evidence) }
 
 func (p pane) End(keep bool) {
 	var err error

@@ -30,7 +30,8 @@ type streak struct {
 func wantsRestart(a *session.Agent) bool {
 	info, policy := a.Info(), a.Spec().Restart
 	failed := info.ExitCode == nil || *info.ExitCode != 0
-	return info.State == wire.Exited && (policy == config.RestartAlways || policy == config.RestartOnFailure && failed) && !a.EndedOnPurpose()
+	return info.State == wire.Exited && (policy == config.RestartAlways || policy == config.RestartOnFailure && failed) &&
+		!a.EndedOnPurpose() && info.Problem == "" // which outlasts a crash, as a streak does not
 }
 
 func (t *Team) restart(ctx context.Context) {
@@ -70,9 +71,9 @@ func (t *Team) restartIfDue(a *session.Agent, s streak) streak {
 		if s.count < maxRestarts {
 			s.due = now.Add(firstPause << s.count)
 		} else {
-			why := fmt.Sprintf("it has exited %d times in a row, each within %v", s.count+1, recoveredAfter)
+			why := fmt.Sprintf("it has exited %d times in a row, each within a minute", s.count+1)
 			a.Record(session.Actor{By: "restart policy", Why: why}, "restart", "", "given up")
-			t.opt.Notify(a, "is no longer restarted", why)
+			a.SetProblem("it is no longer restarted: " + why)
 		}
 	case !s.due.IsZero() && now.After(s.due):
 		s.count, s.lastAt, s.due = s.count+1, now, time.Time{}

@@ -17,8 +17,8 @@ import (
 type Options struct {
 	Paths   config.Workspace
 	Tell    func(wire.Event) // must not block
-	Notify  func(a *session.Agent, title, evidence string)
-	Watched func() bool // a console is attached
+	Revived bool             // the server has taken over from another, with its agents
+	Watched func() bool      // a console is attached
 }
 
 // Team follows a workspace.
@@ -32,7 +32,7 @@ type Team struct {
 // New goes on with the runs that the last server left. The workspace must have its agents back.
 func New(ws *session.Workspace, opt Options) *Team {
 	t := &Team{ws: ws, opt: opt, changes: changes{ws: ws, opt: opt, wake: make(chan struct{}, 1)}}
-	t.Runner = workflow.NewRunner(host{t}, opt.Paths)
+	t.Runner = workflow.NewRunner(host{t}, opt.Paths, opt.Revived)
 	return t
 }
 

@@ -51,6 +51,8 @@ type Agent struct {
 	HeldTill *time.Time `json:"held_till,omitempty"` // when that is only a time
 	Origin   *Origin    `json:"origin,omitempty"`
 	Changes  *Changes   `json:"changes,omitempty"` // in a repository where some agent has a worktree
+	Job      *Job       `json:"job,omitempty"`
+	Problem  string     `json:"problem,omitempty"` // why a workflow or a restart policy has given up on it
 }
 
 // Failed reports whether the agent has exited with an error, and not in one of

@@ -26,6 +26,7 @@ type Resumable struct {
 	Cwd     string    `json:"cwd"`
 	SavedAt time.Time `json:"saved_at"`
 	Queued  int       `json:"queued"`
+	Origin  *Origin   `json:"origin,omitempty"`
 }
 
 // Resumables are in the order of their creation.

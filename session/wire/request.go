@@ -81,6 +81,7 @@ type Spec struct {
 
 	Project string  `json:"project,omitempty"` // in place of the name of its git work tree
 	Origin  *Origin `json:"origin,omitempty"`
+	Job     *Job    `json:"job,omitempty"`
 	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
 
 	Channels []string `json:"channels,omitempty"` // whose messages it gets; with none, every channel's

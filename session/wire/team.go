@@ -129,6 +129,13 @@ type Origin struct {
 	Entry string `json:"entry"`
 }
 
+// Job marks a pane that a workflow has started.
+type Job struct {
+	Run   int    `json:"run"`
+	Tag   string `json:"tag"`             // tells it from every other
+	Title string `json:"title,omitempty"` // what it runs, where argv is only tiller's wrapper
+}
+
 // Changes sums up an agent's diff.
 type Changes struct {
 	Files    int       `json:"files"`

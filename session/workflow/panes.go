@@ -15,12 +15,8 @@ import (
 	"tiller/session/workflow/job"
 )
 
-const (
-	// envJob tells a run's pane apart before its id has been saved.
-	envJob = "TILLER_JOB"
-	// envValues names a script that sets the variables which a command's templates have become.
-	envValues = "TILLER_VALUES"
-)
+// envValues names a script that sets the variables which a command's templates have become.
+const envValues = "TILLER_VALUES"
 
 // errDismissed ends a step for good: someone has chosen to end its pane, or the machine has.
 var errDismissed = errors.New("its pane was ended or removed")
@@ -29,12 +25,14 @@ var errDismissed = errors.New("its pane was ended or removed")
 type pane struct {
 	ref       *jobRef
 	name, dir string
+	title     string // is shown in place of its command
 	env       []string
 	opened    func(Pane) // may be nil
 }
 
+// tag tells a run's pane apart before its id has been saved.
 func (r *run) tag(j jobRef) string {
-	return fmt.Sprintf("%s=%d.%d.%d", envJob, r.ID, j.Number, r.StartedAt.UnixMilli())
+	return fmt.Sprintf("%d.%d.%d", r.ID, j.Number, r.StartedAt.UnixMilli())
 }
 
 func (r *run) find(j jobRef) Pane {
@@ -68,7 +66,8 @@ func (r *run) open(ctx context.Context, p pane, command func() (argv []string, e
 		}
 		opened, err = r.host.Start(wire.Spec{
 			Name: config.NameFrom(p.name), CLI: wire.Bytes(argv[0]), Args: wire.Convert[wire.Bytes](argv[1:]), Cwd: wire.Bytes(p.dir),
-			Project: config.NameFrom(r.flow.Name), Environ: r.Request.Environ, Env: wire.Convert[wire.Bytes](append(p.env, r.tag(*p.ref))),
+			Project: config.NameFrom(r.flow.Name), Environ: r.Request.Environ, Env: wire.Convert[wire.Bytes](p.env),
+			Job: &wire.Job{Run: r.ID, Tag: r.tag(*p.ref), Title: p.title},
 		})
 		if err != nil {
 			return nil, err
@@ -151,6 +150,8 @@ func (r *run) execute(ctx context.Context, p pane, order func() (job.Order, erro
 		return e, nil
 	case err != nil:
 		return e, err
+	case ctx.Err() != nil: // which is why the last server ended it
+		return e, context.Cause(ctx)
 	case opened.EndedOnPurpose(), !finished:
 		return e, errDismissed
 	}

@@ -34,8 +34,9 @@ type Runner struct {
 	stopped bool
 }
 
-// NewRunner reads the stored runs, and goes on with those that the last server left running.
-func NewRunner(host Host, paths config.Workspace) *Runner {
+// NewRunner reads the stored runs, and if this server has taken over from the
+// last, goes on with those that it left running.
+func NewRunner(host Host, paths config.Workspace, revived bool) *Runner {
 	rn := &Runner{host: host, paths: paths}
 	folders, _ := os.ReadDir(paths.Runs()) // there is none before the first run
 	for _, folder := range folders {
@@ -50,6 +51,10 @@ func NewRunner(host Host, paths config.Workspace) *Runner {
 			continue
 		}
 		if rn.runs = append(rn.runs, r); r.State != wire.ProgressRunning {
+			continue
+		}
+		if !revived { // whoever starts the workspace days later does not expect agents to set to work
+			r.update(func() { r.end(wire.ProgressCancelled, "the workspace was cut off, as by a reboot") })
 			continue
 		}
 		if r.flow, err = prepare(r.Request); err != nil { // as its directory has gone

@@ -84,7 +84,7 @@ func (r *run) preflight(ctx context.Context) error {
 			}
 		})
 		limited, cancel := withLimit(ctx, time.Now(), preflightTimeout)
-		result, err := r.shell(limited, pane{ref: &r.Preflight, name: "preflight", dir: string(r.Request.Cwd)}, c.command, "")
+		result, err := r.shell(limited, pane{ref: &r.Preflight, name: "preflight", title: "$ " + firstLine(c.command.value), dir: string(r.Request.Cwd)}, c.command, "")
 		cancel()
 		if err == nil {
 			err = c.judge(result)
@@ -198,8 +198,12 @@ func (r *run) conclude() {
 func (r *run) end(as wire.Progress, why string) {
 	r.State, r.Detail, r.EndedAt, r.Request.Environ = as, why, now(), nil
 	for _, st := range r.Steps {
-		if st.State == wire.ProgressPending || st.State == wire.ProgressRunning {
+		switch st.State {
+		case wire.ProgressPending:
 			st.State = wire.ProgressSkipped
+		case wire.ProgressRunning:
+			st.State, st.Detail, st.NeedsYou, st.EndedAt = wire.ProgressCancelled, nil, false, r.EndedAt
+		default:
 		}
 	}
 }
@@ -232,7 +236,7 @@ func withLimit(ctx context.Context, from time.Time, limit time.Duration) (contex
 	if limit == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithDeadlineCause(ctx, from.Add(limit), fmt.Errorf("%w after %v", errTimeout, limit))
+	return context.WithDeadlineCause(ctx, from.Add(limit), fmt.Errorf("%w after %s", errTimeout, brief(limit)))
 }
 
 func firstLine(text string) string {

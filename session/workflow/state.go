@@ -45,11 +45,13 @@ type jobRef struct {
 	AgentID string `json:"agent_id,omitempty"`
 }
 
-// How far an agent's first prompt has come.
-const (
-	promptQueueing = "queueing"
-	promptQueued   = "queued"
-)
+// outcome is how a step is about to end.
+type outcome struct {
+	State     wire.Progress `json:"state"`
+	Detail    string        `json:"detail,omitempty"`
+	Dismissed bool          `json:"dismissed,omitempty"`
+	TimedOut  bool          `json:"timed_out,omitempty"`
+}
 
 type stepState struct {
 	wire.Step
@@ -57,9 +59,12 @@ type stepState struct {
 	Check jobRef `json:"check,omitzero"` // its custom verification
 
 	AttemptAt time.Time `json:"attempt_at,omitzero"` // zero between attempts
-	Prompt    string    `json:"prompt,omitempty"`
+	Given     int       `json:"given,omitempty"`     // how many of the task and the nudges have been typed
 	Nudges    int       `json:"nudges,omitempty"`
 	Hint      string    `json:"hint,omitempty"` // what the agent is told of the last failure
+
+	FalseStarts int      `json:"false_starts,omitempty"`
+	Outcome     *outcome `json:"outcome,omitempty"`
 }
 
 // run is a run in memory. While it is driven, each step's goroutine alone changes

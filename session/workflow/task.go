@@ -15,6 +15,9 @@ import (
 	"tiller/session/worktree"
 )
 
+// maxFalseStarts is how often an attempt whose agent never took its task is made again, and not counted.
+const maxFalseStarts = 2
+
 // task is a step being run.
 type task struct {
 	*run
@@ -29,67 +32,92 @@ type task struct {
 // perform makes attempts until one passes or there may be no more.
 func (t *task) perform(ctx context.Context) {
 	p := t.progress
-	for t.whole = ctx; ; {
+	for t.whole = ctx; p.Outcome == nil; {
 		if p.AttemptAt.IsZero() {
 			t.endJob(p.Job, false)
 			t.endJob(p.Check, false)
 			t.update(func() {
 				p.Attempt, p.AttemptAt, p.Job, p.Check = p.Attempt+1, time.Now(), t.newJob(), jobRef{}
-				p.Prompt, p.Nudges, p.Detail, p.ExitCode = "", 0, nil, nil
+				p.Given, p.Nudges, p.Detail, p.ExitCode = 0, 0, nil, nil
 			})
 		}
 		limited, cancel := withLimit(ctx, p.AttemptAt, t.flow.timeoutOf(t.step))
 		err := t.attempt(limited)
 		cancel()
 		t.watching.Wait()
-		if err == nil || ctx.Err() != nil || p.Attempt >= p.Attempts || errors.Is(err, errDismissed) {
-			t.finish(err)
-			return
+		switch {
+		case errors.Is(err, errNotTaken) && p.FalseStarts < maxFalseStarts && ctx.Err() == nil:
+			t.update(func() { p.Attempt, p.AttemptAt, p.FalseStarts = p.Attempt-1, time.Time{}, p.FalseStarts+1 })
+		case err == nil || ctx.Err() != nil || p.Attempt >= p.Attempts || errors.Is(err, errDismissed):
+			t.decide(err)
+		default:
+			t.update(func() {
+				p.AttemptAt, p.Hint, p.Detail, p.NeedsYou = time.Time{}, hintOf(err), new(err.Error()+"; trying again"), false
+			})
+			select {
+			case <-time.After(t.flow.retryDelay):
+			case <-ctx.Done():
+				t.decide(err)
+			}
 		}
-		t.update(func() {
-			p.AttemptAt, p.Hint, p.Detail, p.NeedsYou = time.Time{}, hintOf(err), new(err.Error()+"; trying again"), false
+	}
+	t.finish()
+}
+
+// decide saves how the step ends before its panes are ended, which the next server could take for the operator's doing.
+func (t *task) decide(err error) {
+	o := outcome{State: wire.ProgressCompleted}
+	switch code := t.progress.ExitCode; {
+	case err == nil && code != nil && *code != 0:
+		o.Detail = fmt.Sprintf("exit status %d, which it allows", *code)
+	case err == nil:
+	case t.whole.Err() != nil:
+		o.State = wire.ProgressCancelled
+	default:
+		o = outcome{State: wire.ProgressFailed, Detail: err.Error(), Dismissed: errors.Is(err, errDismissed), TimedOut: errors.Is(err, errTimeout)}
+	}
+	t.update(func() { t.progress.Outcome = &o })
+}
+
+// finish keeps the panes that someone may want to read: an agent's, and one that did not pass.
+func (t *task) finish() {
+	p, o := t.progress, t.progress.Outcome
+	t.endJob(p.Check, false)
+	// An agent that has failed and is idle may be asked what happened.
+	if o.State != wire.ProgressFailed || o.TimedOut {
+		t.endJob(p.Job, o.State != wire.ProgressCompleted || t.step.kind == typeAgent)
+	}
+	if o.State == wire.ProgressFailed && !o.Dismissed {
+		t.showFailure(o.Detail)
+	}
+	t.update(func() {
+		p.State, p.Detail, p.NeedsYou, p.EndedAt, p.Outcome = o.State, orNil(o.Detail), false, now(), nil
+	})
+}
+
+// showFailure puts the step in the inbox. One that could not even start gets a pane for that.
+func (t *task) showFailure(detail string) {
+	p := t.progress
+	if p.Job.AgentID == "" {
+		_, _ = t.execute(t.whole, t.pane(string(t.Request.Cwd)), func() (job.Order, error) { // the run's status has the failure anyway
+			return job.Order{Title: detail, Argv: []wire.Bytes{"/bin/sh", "-c", "exit 1"}}, nil
 		})
-		select {
-		case <-time.After(t.flow.retryDelay):
-		case <-ctx.Done():
-			t.finish(err)
-			return
-		}
+	}
+	if pane := t.find(p.Job); pane != nil {
+		pane.SetProblem(fmt.Sprintf("its step of run %d failed: %s", t.ID, detail))
 	}
 }
 
-// finish keeps the panes that someone may want to read: an agent's, and one that failed.
-func (t *task) finish(err error) {
-	p, state, detail := t.progress, wire.ProgressCompleted, ""
-	switch {
-	case err == nil:
-		if t.endJob(p.Job, true); p.ExitCode != nil && *p.ExitCode != 0 {
-			detail = fmt.Sprintf("exit status %d, which it allows", *p.ExitCode)
-		}
-	case t.whole.Err() != nil:
-		state = wire.ProgressCancelled
-		t.endJob(p.Job, true)
-		t.endJob(p.Check, false)
-	default:
-		state, detail = wire.ProgressFailed, err.Error()
-		if pane := t.find(p.Job); pane != nil && !errors.Is(err, errDismissed) {
-			pane.Notify("step "+p.Name+" of "+t.flow.Name+" failed", detail)
-		}
-		if errors.Is(err, errTimeout) { // otherwise it has exited, or is idle and may be asked what happened
-			t.endJob(p.Job, true)
-		}
-	}
-	t.update(func() { p.State, p.Detail, p.NeedsYou, p.EndedAt = state, orNil(detail), false, now() })
-	if err == nil && t.step.kind != typeAgent {
-		t.endJob(p.Job, false)
-	}
+func (t *task) pane(dir string) pane {
+	return pane{ref: &t.progress.Job, name: t.progress.Name, title: t.flow.Describe(t.progress.Name), dir: dir}
 }
 
 func (t *task) attempt(ctx context.Context) (err error) {
 	if t.dir, err = t.directory(); err != nil {
 		return err
 	}
-	p := pane{ref: &t.progress.Job, name: t.progress.Name, dir: t.dir, opened: func(p Pane) { t.watching.Go(func() { t.watch(ctx, p) }) }}
+	p := t.pane(t.dir)
+	p.opened = func(p Pane) { t.watching.Go(func() { t.watch(ctx, p) }) }
 	var e exited
 	prompt := ""
 	switch {

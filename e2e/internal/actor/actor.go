@@ -35,6 +35,7 @@ type actor struct {
 	draft      string
 	ghost      string
 	script     string
+	noEnter    bool // Enter does nothing
 	ambush     bool // the next paste opens a dialog
 	deaf       time.Duration
 }
@@ -49,6 +50,7 @@ func Main(args []string) {
 	flags.StringVar(&a.script, "script", "", "a shell script that reads each ordinary prompt and prints the answer")
 	flags.BoolVar(&a.ambush, "ambush", false, "open a dialog on the first paste")
 	flags.DurationVar(&a.deaf, "deaf", 0, "how long a new dialog drops keys")
+	flags.BoolVar(&a.noEnter, "no-enter", false, "ignore Enter in the composer")
 	_ = flags.Parse(args) // it exits on an error
 
 	var err error
@@ -119,6 +121,7 @@ func (a *actor) compose() (prompt string) {
 	for last := (time.Time{}); ; last = time.Now() {
 		a.composer("")
 		switch key := <-a.keys; {
+		case key == "\r" && a.noEnter:
 		case key == "\r" && time.Since(last) < burst, key == "\n":
 			a.draft += "\n"
 		case key == "\r":

@@ -84,10 +84,12 @@ func Detail(e *roster.Entry, t *theme.Theme, width int) (rows []string) {
 	add := func(s string, style lipgloss.Style) { rows = append(rows, dialog.Wrap(s, style, width)...) }
 	if e.Stuck != nil {
 		add(e.Stuck.Evidence, t.Error)
+	} else if e.Problem != "" {
+		add(e.Problem, t.Error)
 	}
 	d := e.Dialog
 	if d == nil {
-		if status, _ := e.Status(); e.Stuck == nil {
+		if status, _ := e.Status(); len(rows) == 0 {
 			add(status, t.Of(e.Rank()))
 		}
 		return rows

@@ -59,6 +59,8 @@ func (m *Model) footer(look Look, now time.Time) string {
 		return look.Agent.Countdown(now)
 	case look.Agent.Stuck != nil:
 		return text.Label(look.Agent.Stuck.Evidence)
+	case look.Agent.Problem != "":
+		return text.Label(look.Agent.Problem)
 	case look.Agent.State == wire.Exited && look.Focused:
 		return look.ExitHint
 	case look.Agent.WaitsFor != "":
@@ -103,8 +105,11 @@ func details(a *roster.Entry) string {
 		program = filepath.Base(a.Argv[0])
 	}
 	var s string
-	if program != a.Name {
+	if program != a.Name && (a.Job == nil || a.Job.Title == "") {
 		s += " · " + program
+	}
+	if a.Job != nil {
+		s += fmt.Sprint(" · run ", a.Job.Run)
 	}
 	if a.Branch != nil {
 		s += " · " + *a.Branch

@@ -43,7 +43,7 @@ func (e *Entry) Rank() Rank {
 		return Waiting
 	case e.Stuck != nil:
 		return Stuck
-	case e.Failed():
+	case e.Failed(), e.Problem != "":
 		return Failed
 	}
 	if rank, ok := stateRanks[e.State]; ok {
@@ -89,6 +89,8 @@ func (e *Entry) Status() (long, short string) {
 		return "exited (" + *e.Signal + ")", strings.TrimPrefix(*e.Signal, "SIG")
 	case e.ExitCode != nil:
 		return fmt.Sprintf("exited (%d)", *e.ExitCode), fmt.Sprintf("exit %d", *e.ExitCode)
+	case e.Problem != "":
+		return "stopped short", "short"
 	case e.State == wire.Working, e.State == wire.Starting, e.State == wire.Unknown:
 		return string(e.State), ""
 	}
@@ -109,6 +111,8 @@ func (e *Entry) Alert() string {
 		return e.Dialog.Question + " " + *e.Dialog.Subject
 	case e.Dialog != nil && e.Dialog.Question != "":
 		return e.Dialog.Question
+	case e.Problem != "":
+		return e.Problem
 	case e.Rank() <= Failed:
 		long, _ := e.Status()
 		return long
