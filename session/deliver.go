@@ -57,7 +57,7 @@ func (a *Agent) deliver(r *run, s sight, p *prompt) (wire.Delivery, string) {
 			return wire.Uncertain, fmt.Sprintf("%s; %d of its %d lines were entered", problem, i, len(pieces))
 		}
 		if i == 0 {
-			r.turn = turn{id: p.id, text: p.Text, row: r.watch.Row()}
+			r.turn = turn{id: p.id, text: p.Text, row: r.watch.Row(), toAgent: d.first.Agent}
 		}
 		if i == len(pieces)-1 {
 			break

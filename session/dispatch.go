@@ -82,7 +82,7 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 		a.settle(p, wire.Failed, stop.reason)
 	case p.Interrupt && s.State == detect.Working && !s.Footing.Dialog:
 		p.Interrupt = false // once
-		a.stopTurn(r, s, true)
+		a.stopTurn(r, s)
 	default:
 		if p.reason = stop.reason; !stop.passing || time.Since(p.queuedAt) > passingLimit {
 			closeOnce(p.heldUp)

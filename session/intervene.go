@@ -68,7 +68,7 @@ func (a *Agent) Interrupt(by Actor) (result wire.Interrupted, err error) {
 		case a.checkInterrupt(by, s.Footing) != nil:
 			return a.checkInterrupt(by, s.Footing)
 		case s.State == detect.Working || s.State == detect.Unknown && !s.Agent:
-			result.Typed, result.Confirmed = true, a.stopTurn(r, s, true)
+			result.Typed, result.Confirmed = true, a.stopTurn(r, s)
 		}
 		return nil
 	})
@@ -103,13 +103,13 @@ func (a *Agent) PressEnter(by Actor) error {
 	})
 }
 
-// stopTurn interrupts a working agent, and reports whether it stopped. With
-// tidy, it then clears the prompt that the agent may put back in its composer,
+// stopTurn interrupts a working agent, and reports whether it stopped.
+// It then clears the prompt that the agent may put back in its composer,
 // unless the operator had a draft there. It needs a.mu.
-func (a *Agent) stopTurn(r *run, s sight, tidy bool) bool {
+func (a *Agent) stopTurn(r *run, s sight) bool {
 	defer a.holdKeys(r)()
 	keys, _ := parseKeys(s.Keys.Interrupt) // with none, the turn ends by itself
-	tidy = tidy && s.draft == ""
+	tidy := s.draft == ""
 	for _, key := range keys {
 		if s.Footing.Dialog || s.State == detect.Idle || s.State == detect.Done {
 			break

@@ -26,15 +26,16 @@ const (
 
 // turn is the stretch from a submitted prompt to the agent's rest.
 type turn struct {
-	prompt *prompt // while its sender may be waiting for the end
-	id     int     // of the prompt, if tiller typed it
-	text   string  // likewise
-	row    int     // on which it was submitted
-	began  time.Duration
-	worked bool
-	hooked bool   // a hook has told of the prompt
-	said   string // the answer, as a hook gave it
-	timer  *time.Timer
+	prompt  *prompt // while its sender may be waiting for the end
+	id      int     // of the prompt, if tiller typed it
+	text    string  // likewise
+	row     int     // on which it was submitted
+	began   time.Duration
+	toAgent bool // tiller typed it at a known agent
+	worked  bool
+	hooked  bool   // a hook has told of the prompt
+	said    string // the answer, as a hook gave it
+	timer   *time.Timer
 }
 
 // followTurn ends the turn when the verdict says so. It needs a.mu.
@@ -46,7 +47,7 @@ func (a *Agent) followTurn(r *run) {
 		grace = plainTurnGrace
 	}
 	// A slash command or a shell escape starts no turn.
-	if t.prompt != nil && strings.IndexAny(t.text, "/!") != 0 && r.watch.Footing().Agent {
+	if t.toAgent && strings.IndexAny(t.text, "/!") != 0 {
 		grace = agentTurnGrace
 	}
 	switch {

@@ -86,9 +86,13 @@ func (a *agent) launch(flags ...string) {
 var blankRows = regexp.MustCompile(`\n{3,}`)
 
 func (a *agent) describe() string {
+	var last mockmodel.Request
 	requests := a.model.Requests()
-	return fmt.Sprintf("%s%s%s\n%d requests, ending %.300q", a.Run("explain", a.pane).Stdout, a.Run("queue").Stdout,
-		blankRows.ReplaceAllString(a.Run("read", a.pane).Stdout, "\n\n"), len(requests), requests[max(0, len(requests)-2):])
+	if len(requests) > 0 {
+		last = requests[len(requests)-1]
+	}
+	return fmt.Sprintf("%s%s%s\n%d requests, the last with %.300q and %.300q", a.Run("explain", a.pane).Stdout, a.Run("queue").Stdout,
+		blankRows.ReplaceAllString(a.Run("read", a.pane).Stdout, "\n\n"), len(requests), last.Texts, last.Results)
 }
 
 // await waits for one of some states, as `wait --for` takes them.
@@ -119,11 +123,14 @@ func (a *agent) running(command string) func(why string) *mockmodel.Call {
 	}
 }
 
+// pasteTag is what Claude Code puts round a paste of more than three lines.
+var pasteTag = regexp.MustCompile(`</?pasted_content id="\w+">`)
+
 // submissions counts the texts that the model was newly given and that are exactly this one.
 func (a *agent) submissions(prompt string) (n int) {
 	for _, request := range a.model.Requests() {
 		for _, text := range request.Texts {
-			if strings.TrimSpace(text) == prompt {
+			if strings.TrimSpace(pasteTag.ReplaceAllString(text, "")) == prompt {
 				n++
 			}
 		}

@@ -16,7 +16,7 @@ func (c *chat) read() (r Request, side string) {
 	for _, message := range c.Messages {
 		switch message.Role {
 		case "assistant":
-			r = Request{}
+			r = r.replied()
 		case "user":
 			r.Texts = append(r.Texts, message.Content.texts()...)
 		case "tool":

@@ -25,7 +25,7 @@ func (g *gemini) read() (r Request, side string) {
 	}
 	for _, turn := range g.Contents {
 		if turn.Role == "model" {
-			r = Request{}
+			r = r.replied()
 			continue
 		}
 		for _, part := range turn.Parts {

@@ -20,7 +20,7 @@ func (m *messages) read() (r Request, side string) {
 	for _, message := range m.Messages {
 		switch message.Role {
 		case "assistant":
-			r = Request{}
+			r = r.replied()
 		case "user":
 			r.Texts = append(r.Texts, message.Content.texts()...)
 			for _, b := range message.Content {

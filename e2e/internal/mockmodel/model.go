@@ -35,7 +35,11 @@ type Call struct {
 type Request struct {
 	Texts   []string // the user's, and those that the agent adds in the user's name
 	Results []string // of tools
+	Earlier []string // the Texts of the conversation before that
 }
+
+// replied moves on past a reply of the model.
+func (r Request) replied() Request { return Request{Earlier: append(r.Earlier, r.Texts...)} }
 
 // Model is a running server.
 type Model struct {

@@ -18,7 +18,7 @@ func (o *responses) read() (r Request, side string) {
 	for _, item := range o.Input {
 		switch {
 		case item.Role == "assistant", strings.HasSuffix(item.Type, "_call"):
-			r = Request{}
+			r = r.replied()
 		case item.Role == "user":
 			r.Texts = append(r.Texts, item.Content.texts()...)
 		case strings.HasSuffix(item.Type, "_call_output"):

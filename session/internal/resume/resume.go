@@ -51,7 +51,7 @@ var agents = []agent{
 		switches: []string{"--last", "--full-auto", "--yolo", "--search", "--oss", "--no-alt-screen", "--no-daemon", "--dangerously-bypass-approvals-and-sandbox"},
 	},
 	{
-		names: []string{"gemini", "gemini-cli"}, resume: []string{"--resume"}, latest: []string{"--resume", "latest"},
+		names: []string{"gemini", "gemini-cli"}, resume: []string{"--resume"}, latest: []string{"--resume", "latest"}, assign: "--session-id",
 		oneShot: []string{"-p", "--prompt"}, choosing: []string{"--resume", "-r", "--session-id"},
 		prompting: []string{"-i", "--prompt-interactive"}, switches: []string{"-y", "--yolo", "-s", "--sandbox", "-d", "--debug", "--skip-trust"},
 	},
