@@ -104,6 +104,15 @@ func (p *PTY) Finish() {
 // Write waits until the program has room for all of buf.
 func (p *PTY) Write(buf []byte) (int, error) { return p.file.Write(buf) }
 
+// WriteNow writes as much of buf as there is room for, and never waits.
+func (p *PTY) WriteNow(buf []byte) (n int) {
+	_ = p.control(func(fd int) (err error) { // the caller's Write of the rest meets the same error
+		n, err = unix.Write(fd, buf)
+		return err
+	})
+	return max(n, 0)
+}
+
 // Close wakes a waiting Read or Write.
 func (p *PTY) Close() error { return p.file.Close() }
 

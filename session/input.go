@@ -2,13 +2,13 @@ package session
 
 import (
 	"bytes"
-	"io"
 	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/detect"
+	"tiller/ptyio"
 	"tiller/ptyio/screen"
 	"tiller/session/wire"
 )
@@ -18,6 +18,8 @@ const (
 	maxQueued = 2 * wire.MaxPaste
 	// chunkCost is what a chunk counts for beyond its bytes.
 	chunkCost = 32
+	// maxStroke is the most bytes that a key or a mouse report takes.
+	maxStroke = 32
 
 	// maxHeld bounds the requests that wait while tiller types a prompt.
 	maxHeld = 1000
@@ -31,7 +33,7 @@ const (
 // writer exists only while there is something to write, and gives up when the
 // PTY is closed. When the queue is full, add refuses.
 type inputQueue struct {
-	pty io.Writer
+	pty *ptyio.PTY
 
 	mu      sync.Mutex
 	chunks  [][]byte
@@ -39,7 +41,7 @@ type inputQueue struct {
 	writing bool
 }
 
-func newInputQueue(pty io.Writer) *inputQueue { return &inputQueue{pty: pty} }
+func newInputQueue(pty *ptyio.PTY) *inputQueue { return &inputQueue{pty: pty} }
 
 // add queues all of the chunks or none. Each is written by itself.
 func (q *inputQueue) add(chunks ...[]byte) bool {
@@ -52,6 +54,14 @@ func (q *inputQueue) add(chunks ...[]byte) bool {
 	if size > maxQueued {
 		return false
 	}
+	// A key should not wait for a goroutine to start.
+	if !q.writing && len(chunks) == 1 && len(chunks[0]) <= maxStroke && !isEscape(chunks[0]) {
+		n := q.pty.WriteNow(chunks[0])
+		if n == len(chunks[0]) {
+			return true
+		}
+		chunks, size = [][]byte{chunks[0][n:]}, size-n
+	}
 	q.chunks, q.size = append(q.chunks, chunks...), size
 	if !q.writing {
 		q.writing = true
@@ -59,6 +69,8 @@ func (q *inputQueue) add(chunks ...[]byte) bool {
 	}
 	return true
 }
+
+func isEscape(chunk []byte) bool { return string(chunk) == "\x1b" }
 
 func (q *inputQueue) empty() bool {
 	q.mu.Lock()
@@ -73,7 +85,7 @@ func (q *inputQueue) drain() {
 		chunk := q.chunks[0]
 		q.chunks = q.chunks[1:]
 		q.mu.Unlock()
-		if _, err := q.pty.Write(chunk); err == nil && string(chunk) == "\x1b" {
+		if _, err := q.pty.Write(chunk); err == nil && isEscape(chunk) {
 			time.Sleep(escapeGap)
 		}
 		q.mu.Lock()

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"fmt"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -106,6 +105,9 @@ func (a *Agent) Frame(sent *Sent) *wire.Frame {
 
 func rowOf(l *screen.Line) wire.Row {
 	row := wire.Row{Wrapped: l.Wrapped}
+	if l.Text != "" {
+		row.Spans = make([]wire.Span, 0, max(1, len(l.Runs)))
+	}
 	for text, s := range l.Spans() {
 		has := func(attr screen.Attrs) bool { return s.Attrs&attr != 0 }
 		row.Spans = append(row.Spans, wire.Span{Text: text, Style: wire.Style{
@@ -123,7 +125,12 @@ func colorOf(c screen.Color) wire.Color {
 		return wire.Color(strconv.Itoa(int(index)))
 	}
 	if rgb, ok := c.RGB(); ok {
-		return wire.Color(fmt.Sprintf("#%06x", rgb))
+		const digits = "0123456789abcdef"
+		text := [7]byte{'#'}
+		for i := 6; i > 0; i, rgb = i-1, rgb>>4 {
+			text[i] = digits[rgb&15]
+		}
+		return wire.Color(text[:])
 	}
 	return ""
 }

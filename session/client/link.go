@@ -1,6 +1,8 @@
 package client
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +17,12 @@ import (
 
 // errNotSent is a lost link that cannot have carried the request.
 var errNotSent = fmt.Errorf("%w", ErrClosed)
+
+// readSize is in bytes, and takes a whole screen in one read.
+const readSize = 32 << 10
+
+// eventStart is how the server begins an event. Knowing one by it saves a pass over each frame.
+var eventStart = fmt.Appendf(nil, `{"v":%d,"type":%q,`, wire.Version, wire.TypeEvent)
 
 // link is one connection to one server.
 type link struct {
@@ -44,17 +52,23 @@ func newLink(conn io.ReadWriteCloser, deliver func(wire.Event) bool) *link {
 func (l *link) close() { _ = l.conn.Close() }
 
 func (l *link) read(deliver func(wire.Event) bool) {
-	for decoder := json.NewDecoder(l.conn); ; {
-		var e wire.Envelope
-		if decoder.Decode(&e) != nil {
+	for lines := bufio.NewReaderSize(l.conn, readSize); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
 			return
 		}
-		if e.Type != wire.TypeEvent {
-			l.answer(e)
-			continue
+		if !bytes.HasPrefix(line, eventStart) {
+			var e wire.Envelope
+			if json.Unmarshal(line, &e) != nil {
+				return
+			}
+			if e.Type != wire.TypeEvent {
+				l.answer(e)
+				continue
+			}
 		}
-		var event wire.Event
-		if json.Unmarshal(e.Payload, &event) == nil && !deliver(event) { // else a kind from a later version
+		var event struct{ Payload wire.Event }
+		if json.Unmarshal(line, &event) == nil && !deliver(event.Payload) { // else a kind from a later version
 			return
 		}
 	}

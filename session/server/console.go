@@ -10,9 +10,7 @@ import (
 )
 
 const (
-	// A pane's first change goes out at once; later ones within this time are coalesced.
-	frameInterval = 8 * time.Millisecond
-	// rosterInterval does the same for the list of agents.
+	// The roster's first change goes out at once; later ones within this time are coalesced.
 	rosterInterval = 50 * time.Millisecond
 
 	// maxPosted bounds a console's unsent notices and copies. The oldest is dropped.
@@ -24,13 +22,16 @@ const (
 type console struct {
 	conn     *conn
 	readOnly bool
-	wake     chan struct{} // a pane was painted, or something was posted
+	wake     chan struct{} // the view has changed, or something was posted
 	change   chan struct{} // the roster is out of date
+
+	focused, others lane
 
 	mu     sync.Mutex
 	view   wire.View
 	panes  []*pane // replaced, never modified
 	posted []wire.Event
+	typed  time.Time // when the operator last did
 
 	// The pump's own.
 	order  []string
@@ -41,10 +42,7 @@ type console struct {
 type pane struct {
 	agent    *session.Agent
 	unfollow func()
-
-	// The pump's own.
-	sent session.Sent
-	next time.Time // no frame goes out before this
+	sent     session.Sent // the pump's own
 }
 
 // attach can be repeated, as a client that has just reconnected may.
@@ -57,6 +55,7 @@ func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
 	// A console can type, so an agent that may not only gets to look.
 	c.defaults.ReadOnly = c.defaults.ReadOnly || attach.ReadOnly || ws.Check(by, session.Keys, nil) != nil
 	c.console = &console{conn: c, readOnly: c.defaults.ReadOnly, wake: make(chan struct{}, 1), change: make(chan struct{}, 1)}
+	c.console.focused, c.console.others = newLane(focusedPause), newLane(othersPause)
 	if by.Agent == "" {
 		c.actor.Store(&session.Actor{By: "console"})
 	}
@@ -116,23 +115,25 @@ func (c *console) show(view wire.View) {
 	var panes []*pane
 	for _, want := range view.Panes {
 		a, err := ws.Find(wire.Target{ID: want.ID})
-		if err != nil {
-			continue // removed since the console's last roster
+		isIt := func(p *pane) bool { return p.agent == a }
+		if err != nil || slices.ContainsFunc(panes, isIt) {
+			continue // removed since the console's last roster, or named twice
 		}
 		// A view that changed in another way must not take the size from another console.
 		if want.Cols > 0 && !c.readOnly && !slices.Contains(oldView.Panes, want) {
 			a.Resize(want.Cols, want.Rows)
 		}
-		if i := slices.IndexFunc(old, func(p *pane) bool { return p.agent == a }); i >= 0 {
+		if i := slices.IndexFunc(old, isIt); i >= 0 {
 			panes = append(panes, old[i])
 		} else {
-			panes = append(panes, &pane{agent: a, unfollow: a.Follow(c.wake)})
+			panes = append(panes, &pane{agent: a})
 		}
 	}
 	for _, p := range old {
-		if !slices.Contains(panes, p) {
-			p.unfollow()
-		}
+		p.unfollow()
+	}
+	for _, p := range panes {
+		p.unfollow = p.agent.Follow(c.laneOf(p, view).painted)
 	}
 	c.mu.Lock()
 	c.view, c.panes = view, panes
@@ -164,7 +165,10 @@ func (c *console) withAgent(id string, do func(*session.Agent)) {
 
 // claim gives an agent this console's size, as the operator types at it here.
 func (c *console) claim(a *session.Agent) {
-	view := c.currentView()
+	c.mu.Lock()
+	view := c.view
+	c.typed = time.Now()
+	c.mu.Unlock()
 	c.conn.server.consoles.used(c, view.Arrangement)
 	if i := slices.IndexFunc(view.Panes, func(p wire.Pane) bool { return p.ID == a.ID() && p.Cols > 0 }); i >= 0 {
 		a.Resize(view.Panes[i].Cols, view.Panes[i].Rows)
@@ -186,7 +190,7 @@ func (c *console) pump() {
 	defer s.ws.Follow(c.change)()
 	defer s.consoles.remove(c)
 	poke(c.change)
-	var frameDue, rosterDue <-chan time.Time
+	var rosterDue <-chan time.Time
 	for change := c.change; ; {
 		select {
 		case <-c.conn.ctx.Done():
@@ -199,37 +203,29 @@ func (c *console) pump() {
 		case <-rosterDue:
 			change = c.change
 		case <-c.wake:
-			frameDue = c.sendChanges()
-		case <-frameDue:
-			frameDue = c.sendChanges()
+			c.sendPosted()
+			c.sendFrames(&c.focused)
+			c.sendFrames(&c.others)
+		case <-c.focused.open():
+			c.sendFrames(&c.focused)
+		case <-c.others.open():
+			c.sendFrames(&c.others)
+		case <-c.focused.resume:
+			c.focused.resume = nil
+		case <-c.others.resume:
+			c.others.resume = nil
 		}
 	}
 }
 
-// sendChanges returns a timer if a pane must be looked at again.
-func (c *console) sendChanges() (again <-chan time.Time) {
+func (c *console) sendPosted() {
 	c.mu.Lock()
-	posted, panes := c.posted, c.panes
+	posted := c.posted
 	c.posted = nil
 	c.mu.Unlock()
 	for _, e := range posted {
 		c.conn.emit(e)
 	}
-	var soonest time.Duration
-	for _, p := range panes {
-		if wait := time.Until(p.next); wait > 0 {
-			if soonest == 0 || wait < soonest {
-				soonest = wait
-			}
-		} else if frame := p.agent.Frame(&p.sent); frame != nil {
-			c.conn.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
-			p.next = time.Now().Add(frameInterval)
-		}
-	}
-	if soonest == 0 {
-		return nil
-	}
-	return time.After(soonest)
 }
 
 func (c *console) sendRoster() {

@@ -1,0 +1,69 @@
+package server
+
+import (
+	"time"
+
+	"tiller/session/wire"
+)
+
+// A first change goes out at once, and those in the pause after it are coalesced.
+const (
+	focusedPause = 8 * time.Millisecond
+	// othersPause is shared by all other panes, as each paint costs the console a scan of its whole screen.
+	othersPause = 40 * time.Millisecond
+	// rowPause is added for each row that was sent. A flood is then painted some
+	// 30 times a second, and the processor goes to reading it.
+	rowPause = 500 * time.Microsecond
+	// emptyPause follows output that changed nothing, such as that of `yes`.
+	emptyPause = 2 * time.Millisecond
+	// typingTime is how long after a key the focused pane is spared those two, so that paging stays smooth.
+	typingTime = 100 * time.Millisecond
+)
+
+// lane paces the frames of some panes. Nobody listens to it during a pause, so
+// an agent's output then wakes no goroutine.
+type lane struct {
+	painted chan struct{}
+	pause   time.Duration
+	resume  <-chan time.Time // nil unless it is paused; the pump's own
+}
+
+func newLane(pause time.Duration) lane { return lane{painted: make(chan struct{}, 1), pause: pause} }
+
+func (l *lane) open() <-chan struct{} {
+	if l.resume != nil {
+		return nil
+	}
+	return l.painted
+}
+
+func (c *console) laneOf(p *pane, view wire.View) *lane {
+	if p.agent.ID() == view.Focus {
+		return &c.focused
+	}
+	return &c.others
+}
+
+func (c *console) sendFrames(l *lane) {
+	c.mu.Lock()
+	panes, view, typing := c.panes, c.view, l == &c.focused && time.Since(c.typed) < typingTime
+	c.mu.Unlock()
+	sent, rows := false, 0
+	for _, p := range panes {
+		if c.laneOf(p, view) != l {
+			continue
+		}
+		if frame := p.agent.Frame(&p.sent); frame != nil {
+			c.conn.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
+			sent, rows = true, rows+len(frame.Changed)
+		}
+	}
+	switch {
+	case sent && typing:
+		l.resume = time.After(l.pause)
+	case sent:
+		l.resume = time.After(l.pause + time.Duration(rows)*rowPause)
+	case !typing:
+		l.resume = time.After(emptyPause)
+	}
+}
