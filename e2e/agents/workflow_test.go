@@ -33,7 +33,7 @@ func TestTheExampleWorkflowRunsWithClaudeCodeAndCodex(t *testing.T) {
 	)
 	r.Must("workflow", "run", "--strict", "-d", "--cwd", project, project+"/feature.yaml", "--var", "task=Write slug.sh.")
 
-	// Codex asks before each command, and its step waits for the operator.
+	// Codex asks before each command, and its step waits for the operator, whatever becomes of the server.
 	for _, step := range []string{"implement", "fix", "review"} {
 		r.Until(step+" to need the operator, or the run to end", func() (string, bool) {
 			run := rig.JSON[wire.Run](r, "workflow", "status")
@@ -41,7 +41,9 @@ func TestTheExampleWorkflowRunsWithClaudeCodeAndCodex(t *testing.T) {
 			return r.Run("workflow", "status").Stdout + r.Run("read", step).Stdout, asks || run.State != wire.ProgressRunning
 		})
 		if step != "review" {
+			r.Crash()
 			r.Must("approve", step)
+			r.Crash() // as the agent goes on
 		}
 	}
 	t.Log(r.Must("workflow", "status", "--follow"))
