@@ -262,7 +262,7 @@ func TestTheOperatorIsToldOfAStepThatStopsShortOrCannotStart(t *testing.T) {
 	r := start(t)
 	r.Configure("[notify]\non = ['failed']\ncommand = ['sh', '-c', 'cat >>" + r.Path("told") + "']")
 	flow{swarm: "idleNudge: {maxNudges: 0}", top: "errorHandling: {strategy: continue}\nagents: [" + scripted(r, "slow", "grep -q more && echo FINISHED || echo half") + "]",
-		steps: "\n  - {name: short, agent: slow, task: Work., verification: {type: output_contains, value: FINISHED}}" +
+		steps: "\n  - {name: short, agent: slow, task: Work., verification: {type: custom, value: grep -q FINISHED}}" +
 			shellStep("lost", "true", "cwd: nowhere") + shellStep("wrong", "echo 41", "verification: {type: output_contains, value: 42}"),
 	}.write(r)
 	r.Must("workflow", "run", "-d", "flow.yaml")
@@ -375,4 +375,22 @@ func TestACommandThatHangsInSilenceGoesToTheInbox(t *testing.T) {
 	console.Expect("Cancel run 2?")
 	console.Type("y")
 	expectSteps(r, "cancelled: hangs=cancelled")
+}
+
+func TestRestartingAStepsPaneStartsTheStepOverAndEndingItFailsIt(t *testing.T) {
+	r := start(t)
+	const secondTime = "echo >>$TILLER_AGENT.tries; [ $(wc -l <$TILLER_AGENT.tries) = 2 ] || sleep 100; echo passed"
+	flow{top: "errorHandling: {strategy: continue}\nagents: [" + scripted(r, "dev", secondTime) + "]",
+		steps: shellStep("command", secondTime) + "\n  - {name: agent, agent: dev, task: Work.}" + shellStep("ended", secondTime, "retries: 3"),
+	}.write(r)
+	r.Must("workflow", "run", "-d", "flow.yaml")
+	for _, step := range []string{"command", "agent", "ended"} {
+		expectFile(r, step+".tries", "\n")
+	}
+	r.Must("restart", "command,agent")
+	r.Must("kill", "ended")
+	expectSteps(r, "failed: command=completed agent=completed ended=failed")
+	if got := stepOutput(r, "command") + stepOutput(r, "agent"); got != "passed\npassed" {
+		t.Errorf("they gave %q", got)
+	}
 }

@@ -45,8 +45,8 @@ func TestCrashesAtAnyMomentRepeatNoStepAndNoPrompt(t *testing.T) {
 	for i := range 3 {
 		command, agent := fmt.Sprint("c", i), fmt.Sprint("a", i)
 		f.steps += shellStep(command, "echo "+command+" >>log", "dependsOn: "+after) +
-			fmt.Sprintf("\n  - {name: %s, agent: dev, dependsOn: %s, task: %[1]s, verification: {type: custom, value: grep -q OK}}", agent, command)
-		want, after = want+command+"\n"+agent+"\n", agent
+			fmt.Sprintf("\n  - {name: %s, agent: dev, dependsOn: %s, task: %[1]s, verification: {type: custom, value: grep -q OK && echo verified >>log}}", agent, command)
+		want, after = want+command+"\n"+agent+"\nverified\n", agent
 	}
 	f.write(r)
 	r.Must("workflow", "run", "-d", "flow.yaml")

@@ -22,3 +22,12 @@ func (a *Agent) SetProblem(text string) {
 	a.mu.Unlock()
 	a.save()
 }
+
+// Restarted reports whether the agent has ever been restarted. It waits for a restart that is under way.
+func (a *Agent) Restarted() bool {
+	a.life.Lock()
+	defer a.life.Unlock()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.restarts > 0
+}

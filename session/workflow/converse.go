@@ -40,8 +40,8 @@ func (t *task) converse(ctx context.Context, spec pane) error {
 		if err == nil && !done {
 			err = t.awaitRest(ctx, pane)
 		}
-		if err != nil {
-			return err
+		if err != nil || pane.Restarted() {
+			return cmp.Or(err, errDismissed)
 		}
 		err = t.judge(pane, prompt)
 		if _, ok := errors.AsType[*unverified](err); !ok || hasExited(pane.Info()) {
@@ -133,7 +133,7 @@ func (t *task) linger(ctx context.Context, pane Pane, short error) error {
 		pane.SetProblem(detail)
 		defer pane.SetProblem("")
 	}
-	t.update(func() { p.Detail, p.NeedsYou = &detail, n != nil && !nudge })
+	t.update(func() { p.Detail, p.NeedsYou, p.Check = &detail, n != nil && !nudge, jobRef{} })
 	since := pane.Info().StateSince
 	moved, err := t.await(ctx, pane, patience, func(a *wire.Agent) bool {
 		return a.Queued > 0 || a.State != wire.Idle && a.State != wire.Done && !a.StateSince.Equal(since)

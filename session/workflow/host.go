@@ -28,6 +28,7 @@ type Pane interface {
 	// SetProblem puts it in the inbox, or with no text takes it out.
 	SetProblem(text string)
 	EndedOnPurpose() bool
+	Restarted() bool
 	// End ends its processes, and unless keep is set removes it.
 	End(keep bool)
 }

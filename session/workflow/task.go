@@ -45,8 +45,10 @@ func (t *task) perform(ctx context.Context) {
 		err := t.attempt(limited)
 		cancel()
 		t.watching.Wait()
-		switch {
-		case errors.Is(err, errNotTaken) && p.FalseStarts < maxFalseStarts && ctx.Err() == nil:
+		switch pane := t.find(p.Job); {
+		case ctx.Err() == nil && pane != nil && pane.Restarted(): // which asks for the step to start over
+			t.update(func() { p.Attempt, p.AttemptAt, p.NeedsYou = p.Attempt-1, time.Time{}, false })
+		case ctx.Err() == nil && errors.Is(err, errNotTaken) && p.FalseStarts < maxFalseStarts:
 			t.update(func() { p.Attempt, p.AttemptAt, p.FalseStarts = p.Attempt-1, time.Time{}, p.FalseStarts+1 })
 		case err == nil || ctx.Err() != nil || p.Attempt >= p.Attempts || errors.Is(err, errDismissed):
 			t.decide(err)

@@ -67,8 +67,8 @@ func (t *task) runCheck(output string) error {
 	ctx, cancel := withLimit(t.whole, time.Now(), cmp.Or(t.flow.timeoutOf(t.step), checkTimeout))
 	defer cancel()
 	e, err := t.shell(ctx, pane{ref: &p.Check, name: p.Name + ".check", title: "$ " + firstLine(t.step.verify.value.value), dir: t.dir}, t.step.verify.value, output)
-	t.endJob(p.Check, false) // its result stays, for a server that finds the pane gone
-	if t.update(func() { p.Check = jobRef{} }); err == nil && e.Code != 0 {
+	// Its result stays, for a server that finds the pane gone.
+	if t.endJob(p.Check, false); err == nil && e.Code != 0 {
 		return &unverified{reason: fmt.Sprintf("`%.200s` gave %v", firstLine(t.step.verify.value.value), e.failure())}
 	}
 	return err
