@@ -11,6 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"tiller/detect/internal/sieve"
 )
 
 // maxRuleFile is far more than anyone writes; every rule costs time on every new row.
@@ -138,7 +140,7 @@ func (s ruleSpec) compile() (r *rule, key string, err error) {
 	if r.match, err = regexp.Compile(s.Match); err != nil {
 		return nil, "match", err
 	}
-	if s.Unless != "" {
+	if r.sieve = sieve.For(r.match); s.Unless != "" {
 		if r.unless, err = regexp.Compile(s.Unless); err != nil {
 			return nil, "unless", err
 		}

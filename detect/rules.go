@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"tiller/detect/internal/sieve"
 )
 
 //go:embed profiles/*.toml
@@ -71,6 +73,7 @@ type rule struct {
 	id     string
 	kind   ruleKind
 	match  *regexp.Regexp
+	sieve  *sieve.Sieve   // for match
 	unless *regexp.Regexp // may be nil
 	means  string
 }
@@ -142,8 +145,10 @@ func (p *profile) agent() bool { return p.name != genericProfile && p.name != sh
 
 // find returns the first rule of a kind that matches text, or nil.
 func (p *profile) find(kind ruleKind, text string) *rule {
+	var room [256]byte
+	folded := sieve.Fold(room[:0], text)
 	for _, r := range p.byKind[kind] {
-		if r.match.MatchString(text) && (r.unless == nil || !r.unless.MatchString(text)) {
+		if r.sieve.Passes(folded) && r.match.MatchString(text) && (r.unless == nil || !r.unless.MatchString(text)) {
 			return r
 		}
 	}

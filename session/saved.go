@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -227,12 +228,13 @@ func (a *Agent) save() {
 func (a *Agent) write(s saved) {
 	path := a.ws.savedPath(a.id)
 	data, err := json.Marshal(s)
-	if err == nil && !bytes.Equal(data, a.saver.last) {
+	sum := sha256.Sum256(data) // not the data, which holds a whole answer
+	if err == nil && !bytes.Equal(sum[:], a.saver.last) {
 		if err = atomicfile.WriteDurably(path, data); a.saver.last == nil && err == nil {
 			os.Remove(path + staleSuffix)
 		}
 	}
-	if a.saver.last = data; err == nil {
+	if a.saver.last = sum[:]; err == nil {
 		return
 	}
 	a.saver.last = nil

@@ -37,7 +37,6 @@ type (
 	eventBatch   []wire.Event
 	disconnected struct{}
 	failure      struct{ err error }
-	tick         struct{}
 	// later is run by Update. It is how a command hands back its result.
 	later func()
 )
@@ -71,6 +70,7 @@ type model struct {
 	marked      map[string]bool // the agents that the next prompt goes to
 	marks       int
 	unsent      string
+	ticking     bool   // a second's tick is on its way
 	polling     bool   // for the wall
 	beforeWall  string // the layout to go back to
 
@@ -111,11 +111,8 @@ func (m *model) Init() tea.Cmd {
 		m.inform(fmt.Sprintf("Four scripted agents; type at any. C- means Ctrl: %s goes to who needs you, %s says why, %s ends the demo.",
 			m.keysFor(config.Attention), m.keysFor(config.Explain), m.keysFor(config.Detach)))
 	}
-	return tea.Batch(nextTick(), tea.Raw(ansi.RequestForegroundColor+ansi.RequestBackgroundColor+ansi.RequestPrimaryDeviceAttributes))
+	return tea.Batch(nextSlowTick(), tea.Raw(ansi.RequestForegroundColor+ansi.RequestBackgroundColor+ansi.RequestPrimaryDeviceAttributes))
 }
-
-// nextTick keeps the times in state current.
-func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.cmds = nil
@@ -133,8 +130,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case failure:
 		m.complain(msg.err)
 	case tick:
-		m.cmds = append(m.cmds, nextTick())
-		m.pollWall()
+		m.ticked(msg)
 	case disconnected:
 		if m.outcome != Stopped {
 			m.outcome = Lost
@@ -145,6 +141,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	m.arrange()
 	m.releaseHeld()
+	m.keepTime()
 	return m, tea.Batch(m.cmds...)
 }
 

@@ -27,8 +27,15 @@ const (
 var errDamaged = errors.New("the screen snapshot is damaged")
 
 // Encode returns the snapshot in the form that Restore reads.
-func (sn Snapshot) Encode() []byte {
-	c := &codec{data: append([]byte{snapshotVersion}, snapshotMagic...)}
+func (sn Snapshot) Encode() []byte { return sn.Append(nil) }
+
+// Append adds what Encode returns to dst.
+func (sn Snapshot) Append(dst []byte) []byte {
+	size := sn.cols * sn.rows // a guess, which saves growing step by step
+	for _, b := range sn.history.blocks {
+		size += b.bytes
+	}
+	c := &codec{data: append(append(slices.Grow(dst, size), snapshotVersion), snapshotMagic...)}
 	c.state(&sn)
 	c.count(sn.history.Len(), math.MaxInt)
 	var l Line
@@ -36,7 +43,7 @@ func (sn Snapshot) Encode() []byte {
 		sn.history.row(i).unpack(&l)
 		c.line(&l)
 	}
-	return binary.BigEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data))
+	return binary.BigEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data[len(dst):]))
 }
 
 // codec writes fields, or reads and checks them, so that the format is spelled

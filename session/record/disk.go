@@ -80,8 +80,8 @@ func (d *disk) full() bool {
 // checkpoint comes before the segment that it may start, so that it never needs an older one.
 func (d *disk) checkpoint(j job) {
 	j.Kind = Checkpoint
-	block := seal(j.header, appendEntry(nil, Checkpoint, 0, j.checkpoint()), quick)
-	if err := atomicfile.Write(filepath.Join(d.opt.Journal, checkpointName), append([]byte(magic), block...)); err != nil {
+	block := seal([]byte(magic), j.header, appendEntry(nil, Checkpoint, 0, j.checkpoint()), quick)
+	if err := atomicfile.Write(filepath.Join(d.opt.Journal, checkpointName), block); err != nil {
 		os.Remove(filepath.Join(d.opt.Journal, checkpointName)) // it would be taken for the latest
 		slog.Warn("writing a checkpoint", "error", err)
 	}
@@ -119,10 +119,13 @@ func (d *disk) append(j job) error {
 	} else if time.Since(d.last) < floodGap && len(j.entries) >= blockSize {
 		c = quick
 	}
-	block, flags := seal(j.header, j.entries, c), os.O_WRONLY|os.O_APPEND
+	room := takeBuffer()
+	defer giveBuffer(room)
+	block, flags := room, os.O_WRONLY|os.O_APPEND
 	if d.last = time.Now(); d.size == 0 {
-		block, flags = append([]byte(magic), block...), flags|os.O_CREATE|os.O_EXCL
+		block, flags = append(block, magic...), flags|os.O_CREATE|os.O_EXCL
 	}
+	block = seal(block, j.header, j.entries, c)
 	f, err := os.OpenFile(d.segment, flags, 0o600)
 	if err != nil {
 		return err

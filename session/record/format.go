@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"sync"
 	"time"
 
@@ -92,9 +93,9 @@ type header struct {
 
 var headerSize = binary.Size(header{})
 
-func (h header) encode(payload []byte) []byte {
-	out, _ := binary.Append(make([]byte, 0, headerSize+len(payload)), binary.LittleEndian, h) // its size is fixed
-	return append(out, payload...)
+func (h header) encode() []byte {
+	out, _ := binary.Append(nil, binary.LittleEndian, h) // its size is fixed
+	return out
 }
 
 func decodeHeader(data []byte) (h header, ok bool) {
@@ -119,24 +120,26 @@ func appendEntry(entries []byte, kind Kind, after int64, data []byte) []byte {
 	return append(binary.AppendUvarint(entries, uint64(len(data))), data...)
 }
 
-// seal returns a whole block.
-func seal(h header, entries []byte, c codec) []byte {
-	payload := entries
+// seal appends a whole block.
+func seal(dst []byte, h header, entries []byte, c codec) []byte {
+	start := len(dst) + headerSize
+	dst = slices.Grow(dst, headerSize+s2.MaxEncodedLen(len(entries)))[:start]
 	switch c {
 	case quick:
-		payload = s2.Encode(nil, entries)
+		dst = dst[:start+len(s2.Encode(dst[start:cap(dst)], entries))]
 	case tight:
-		payload = encoder().EncodeAll(entries, nil)
+		dst = encoder().EncodeAll(entries, dst)
 	case stored:
 	}
-	if h.Codec = c; len(payload) >= len(entries) {
-		h.Codec, payload = stored, entries
+	if h.Codec = c; c == stored || len(dst)-start >= len(entries) {
+		h.Codec, dst = stored, append(dst[:start], entries...)
 	}
-	h.Length = uint32(len(payload))
-	block := h.encode(payload)
+	block := dst[start-headerSize:]
+	h.Length = uint32(len(dst) - start)
+	copy(block, h.encode())
 	h.Checksum = crc32.ChecksumIEEE(block)
-	copy(block, h.encode(nil))
-	return block
+	copy(block, h.encode())
+	return dst
 }
 
 var errDamaged = errors.New("a damaged block")
@@ -144,7 +147,7 @@ var errDamaged = errors.New("a damaged block")
 // unseal returns the entries of a block.
 func unseal(h header, payload []byte) (entries []Entry, err error) {
 	unsigned := h
-	if unsigned.Checksum = 0; crc32.Update(crc32.ChecksumIEEE(unsigned.encode(nil)), crc32.IEEETable, payload) != h.Checksum {
+	if unsigned.Checksum = 0; crc32.Update(crc32.ChecksumIEEE(unsigned.encode()), crc32.IEEETable, payload) != h.Checksum {
 		return nil, errDamaged
 	}
 	switch h.Codec {

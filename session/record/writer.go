@@ -62,7 +62,6 @@ type Writer struct {
 	timer   *time.Timer
 	jobs    []job
 	backlog int
-	spare   []byte
 	writing bool
 	wrote   chan struct{} // closed after each job
 	stalled bool          // the job in hand has taken too long
@@ -116,7 +115,7 @@ func (w *Writer) begin(kind Kind, now time.Duration) header {
 func (w *Writer) add(kind Kind, now time.Duration, data []byte) {
 	var step int64
 	if w.open.entries == nil {
-		w.open, w.spare = job{header: w.begin(Output, now), entries: w.spare[:0]}, nil
+		w.open = job{header: w.begin(Output, now)}
 		if w.timer == nil {
 			w.timer = time.AfterFunc(blockAge, w.Flush)
 		} else {
@@ -125,6 +124,9 @@ func (w *Writer) add(kind Kind, now time.Duration, data []byte) {
 	} else {
 		step = max(1, now.Microseconds()-w.clock)
 		w.clock, w.time, w.open.Span = w.clock+step, w.time+step, w.open.Span+step
+	}
+	if size := len(w.open.entries) + len(data); size > smallBlock && cap(w.open.entries) < bufferSize {
+		w.open.entries = append(takeBuffer(), w.open.entries...)
 	}
 	if w.open.entries = appendEntry(w.open.entries, kind, step, data); kind == Output {
 		w.offset += int64(len(data))
@@ -217,11 +219,8 @@ func (w *Writer) write() {
 		if !slices.ContainsFunc(w.jobs, func(j job) bool { return j.checkpoint != nil }) {
 			w.needs = needs
 		}
-		if w.backlog, w.saved, w.stalled = w.backlog-len(j.entries), max(w.saved, j.end), false; len(j.entries) >= blockSize {
-			w.spare = j.entries // a flood needs another at once
-		} else {
-			w.spare = nil
-		}
+		w.backlog, w.saved, w.stalled = w.backlog-len(j.entries), max(w.saved, j.end), false
+		giveBuffer(j.entries)
 		close(w.wrote)
 		w.wrote = make(chan struct{})
 	}

@@ -126,6 +126,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 func (s *server) doChores(signals <-chan os.Signal) os.Signal {
 	ticker := time.NewTicker(choreInterval)
 	defer ticker.Stop()
+	var memory heap
 	for n := 0; !s.unwanted(); n++ {
 		select {
 		case cause := <-signals:
@@ -134,6 +135,7 @@ func (s *server) doChores(signals <-chan os.Signal) os.Signal {
 			return nil
 		case <-ticker.C:
 		}
+		memory.tend()
 		s.rebind()
 		s.ws.Reload()
 		s.ws.Remember(s.consoles.remembered())

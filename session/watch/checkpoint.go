@@ -25,7 +25,7 @@ func (w *Watch) Checkpoint() (encode func() []byte) {
 	head, snapshot := checkpoint{checkpointVersion, w.scrolled, w.detector.Remember()}, w.screen.Snapshot(true)
 	return func() []byte {
 		line, _ := json.Marshal(head) // it holds only text and numbers
-		return append(append(line, '\n'), snapshot.Encode()...)
+		return snapshot.Append(append(line, '\n'))
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	minBar = 4
 	// unixSeconds is the digits of a Unix time.
 	unixSeconds = 10
+	// usualWords is how many words of a row are handled without allocating.
+	usualWords = 32
 )
 
 // Template returns the words of text, with clocks, durations, addresses, ids
@@ -29,11 +31,11 @@ func Template(text string) string { return template(text, true) }
 func WithIDs(text string) string { return template(text, false) }
 
 func template(text string, maskIDs bool) string {
-	words := split(text)
-	out := make([]string, 0, len(words)+1)
+	var wordRoom, outRoom [usualWords]string
+	words, out := split(wordRoom[:0], text), outRoom[:0]
 	for i := 0; i < len(words); i++ {
 		word, before, after := words[i], "", ""
-		if strings.ContainsAny(word, digits) {
+		if strings.ContainsFunc(word, func(r rune) bool { return r >= '0' && r <= '9' }) {
 			if i > 0 {
 				before = strings.ToLower(words[i-1])
 			}
@@ -71,14 +73,15 @@ var (
 	counted  = strings.Fields("attempt attempts retry retries try tries tokens")
 )
 
-func split(text string) []string {
-	fields := strings.FieldsFunc(text, func(r rune) bool { return !isWord(r) && !strings.ContainsRune("_./:-", r) })
-	words := make([]string, 0, len(fields))
-	for _, f := range fields {
+func isTrimmed(r rune) bool { return r == '.' || r == ':' || r == '-' }
+
+// split appends the words of text.
+func split(words []string, text string) []string {
+	for f := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWord(r) && !isTrimmed(r) && r != '_' && r != '/' }) {
 		if label, value, ok := strings.Cut(f, ":"); ok && slices.Contains(labels, label) {
 			words, f = append(words, label), value
 		}
-		if f = strings.Trim(f, ".:-"); HasWords(f) {
+		if f = strings.TrimFunc(f, isTrimmed); HasWords(f) {
 			words = append(words, f)
 		}
 	}

@@ -87,7 +87,7 @@ func (s *Sidebar) row(e *roster.Entry, marked bool) string {
 		gutter, name = t.Accent.Render("▌"), t.Accent.Render(name)
 	}
 	_, word := e.Status()
-	state := t.Muted.Render(fmt.Sprintf(" %3s ", text.Age(s.look.Now.Sub(e.Since()))))
+	state := t.Muted.Render(fmt.Sprintf(" %3s ", e.Age(s.look.Now)))
 	if word != "" {
 		state = t.Of(e.Rank()).Render(" "+text.Label(word)) + state
 	}

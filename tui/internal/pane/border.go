@@ -42,7 +42,7 @@ func (m *Model) View(look Look, now time.Time) []string {
 	if m.Scroll != nil && !m.Scroll.Fits(inner.W, inner.H) {
 		m.Scroll = nil
 	}
-	b, age, footer := &m.border, text.Age(now.Sub(look.Agent.Since())), m.footer(look, now)
+	b, age, footer := &m.border, look.Agent.Age(now), m.footer(look, now)
 	if b.look != look || b.age != age || b.footer != footer {
 		*b = border{look: look, age: age, footer: footer}
 		b.draw()

@@ -78,6 +78,22 @@ func (e *Entry) Since() time.Time {
 	return e.StateSince
 }
 
+func (e *Entry) atRest() bool { return slices.Contains([]Rank{Failed, Done, Idle, Ended}, e.Rank()) }
+
+// Age says how long the agent has had its rank. For one at rest, seconds are not worth a repaint.
+func (e *Entry) Age(now time.Time) string {
+	age := now.Sub(e.Since())
+	if age < time.Minute && e.atRest() {
+		return "<1m"
+	}
+	return text.Age(age)
+}
+
+// CountsSeconds reports whether what is shown of the agent changes every second.
+func (e *Entry) CountsSeconds(now time.Time) bool {
+	return e.HeldTill != nil || now.Sub(e.Since()) < time.Minute && !e.atRest()
+}
+
 // Status returns the agent's state in words for a title, and in one for the sidebar.
 func (e *Entry) Status() (long, short string) {
 	switch {

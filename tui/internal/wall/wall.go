@@ -104,7 +104,7 @@ func (m *Model) card(t *theme.Theme, e *roster.Entry, focused, marked bool, now 
 	if word != "" {
 		status = word
 	}
-	state := " " + t.Mark(e.Rank(), fmt.Sprintf(" %s %s", text.Label(status), text.Age(now.Sub(e.Since()))))
+	state := " " + t.Mark(e.Rank(), fmt.Sprintf(" %s %s", text.Label(status), e.Age(now)))
 	line := text.Label(pulse.Line)
 	if e.HeldTill != nil {
 		line = e.Countdown(now)
