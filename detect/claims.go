@@ -11,6 +11,9 @@ const (
 	claimGrace = 2 * time.Second
 	// dialogLead is how long after its signal a dialog may be drawn.
 	dialogLead = 700 * time.Millisecond
+	// loadGrace is how long a hook's word that a turn has begun is believed
+	// before the status line first shows, in an agent that may still be loading.
+	loadGrace = 15 * time.Second
 	// statusGrace is how long OSC 7501 is believed against a composer, in a
 	// program whose screen has never been seen to show work at all.
 	statusGrace = 30 * time.Second
@@ -84,6 +87,8 @@ func (d *Detector) overrules(screen reading, from source, c *claim) bool {
 		grace := claimGrace
 		if from == fromStatus && !s.showsWork {
 			grace = statusGrace
+		} else if from == fromHook && s.showsWork && d.turn.busyAt < d.turn.start && d.inputAt <= c.at {
+			grace = loadGrace
 		}
 		return ready && !d.within(max(c.at, d.turn.busyAt, s.contentAt), grace)
 	case Waiting:

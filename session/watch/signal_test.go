@@ -134,3 +134,12 @@ func TestANoticeOfRunningHooksIsWorkWhileItSpinsAndNeverAnAnswer(t *testing.T) {
 		t.Errorf("the answer is %q", got)
 	}
 }
+
+func TestAHookIsBelievedWhileAnAgentIsSlowToShowItsTurn(t *testing.T) {
+	begin := func() *pane {
+		p := newPane(t, "opencode").draw(nil, ready()...).wait(5 * second).observe(detect.Input{}).wait(tick)
+		return p.hook(promptHook).draw([]string{"> go on"}, ready()...).wait(8 * second).wantState(detect.Working)
+	}
+	begin().wait(10 * second).wantIdle()
+	begin().observe(detect.Input{}).wait(second).wantIdle() // it may have been an interrupt
+}
