@@ -127,8 +127,8 @@ func runEvents(ctx context.Context, c *client.Client, id int) (<-chan wire.Event
 	events := make(chan wire.Event)
 	go func() {
 		defer close(events)
-		for e := range stream.Events() {
-			if e.RunID == id {
+		for e, err := range stream.Events() {
+			if err == nil && e.RunID == id {
 				select {
 				case events <- e:
 				case <-ctx.Done():

@@ -221,6 +221,8 @@ func parseStatus(data string) (s ansi.ProgramStatus, progress string, ok bool) {
 		case "id":
 			// The encoder returns nothing for an id that the protocol forbids.
 			s.ID, valid = value, ansi.ClearProgramStatusID(value) != ""
+		case "app":
+			s.App = value
 		case "kind":
 			s.Kind = ansi.ProgramStatusKind(value)
 		case "progress":

@@ -17,6 +17,10 @@ const (
 	maxSettle = 8 * time.Second
 )
 
+// BatchApp, as the app of an OSC 7501 report, says that the program only waits
+// for a command, which like any tool may work for long and print nothing.
+const BatchApp = "tiller-job"
+
 // pace learns how long an agent normally goes without progress while it works.
 type pace struct {
 	progressAt time.Duration
@@ -114,7 +118,7 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		limit, during = 2*d.limits.ToolStalled, " while a child process computes"
 	case tool != "":
 		limit, during = d.limits.ToolStalled, " while a tool runs: "+quote(tool)
-	case c.busy:
+	case c.busy, d.signals.records[""].App == BatchApp:
 		limit, during = d.limits.ToolStalled, " while a child process runs"
 	default:
 		if tail := s.history.Tail(1); len(tail) > 0 {

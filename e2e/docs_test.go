@@ -60,3 +60,18 @@ func TestTheManualsSettingsAreAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualsProjectAndWorkflowAreAccepted(t *testing.T) {
+	r := start(t)
+	example := func(name, language string) string {
+		return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(page(t, name))[1]
+	}
+	r.Write("flow.yaml", example("workflows.md", "yaml"))
+	expectText(t, r.Must("workflow", "validate", "flow.yaml"), "is valid: 2 steps in 2 waves")
+	r.Write("tiller.toml", example("projects.md", "toml"))
+	for _, file := range []string{r.Path("tiller.toml"), "../examples/slug/tiller.toml"} {
+		if _, err := config.LoadProject(file); err != nil {
+			t.Error(err)
+		}
+	}
+}

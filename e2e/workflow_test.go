@@ -358,13 +358,13 @@ func TestValidateLooksAtEveryWorkflowOfAFile(t *testing.T) {
 
 func TestACommandThatHangsInSilenceGoesToTheInbox(t *testing.T) {
 	r := start(t)
-	r.Configure("[thresholds]\nstalled = '1s'\ntool_stalled = '1s'")
+	r.Configure("[thresholds]\nstalled = '1s'\ntool_stalled = '2s'")
 	flow{steps: shellStep("before", "true")}.write(r)
 	r.Must("workflow", "run", "flow.yaml")
 	flow{steps: shellStep("hangs", "sleep 100")}.write(r)
 	r.Must("workflow", "run", "-d", "flow.yaml")
 	r.Wait("hangs", "--for", "stuck")
-	expectText(t, r.Must("inbox"), "hangs: stuck", "no progress")
+	expectText(t, r.Must("inbox"), "hangs: stuck", "no progress for 2s")
 	console := r.Console(120, 30)
 	if console.Expect("RUN 2", "◆ hangs"); strings.Contains(console.Text(), "RUN 1") {
 		t.Error("the sidebar still has the run before")

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -59,4 +60,25 @@ func TestTheExampleWorkflowRunsWithClaudeCodeAndCodex(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAOneShotStepGivesOnlyTheAnswer(t *testing.T) {
+	forEachKind(t, func(t *testing.T, a *agent) {
+		const answer = "Two lines,\nwith `marks`."
+		cli := a.name
+		if a.kind == gemini { // with no model named, it first asks one which to use
+			cli += " -m gemini-2.5-pro"
+		}
+		must(a.Rig, a.Command(t.Context(), "git", "init", "-q", project).Run()) // Codex wants a repository
+		a.Write("flow.yaml", fmt.Sprintf(`{version: 1, name: n, swarm: {pattern: dag, timeoutMs: 60000},
+  agents: [{name: a, cli: %q, preset: worker}],
+  workflows: [{name: w, steps: [{name: s, agent: a, task: "-Say it's $(so)."}]}]}`, cli))
+		a.model.Script(mockmodel.Step{Text: answer})
+		if result := a.Run("workflow", "run", "flow.yaml", "--cwd", project); result.Code != 0 {
+			t.Fatalf("%+v\n%s", result, a.Run("read", "s").Stdout)
+		}
+		if got := strings.TrimSpace(a.Must("workflow", "status", "--output", "s")); got != answer || a.submissions("-Say it's $(so).") != 1 {
+			t.Errorf("it gave %q after %.600q", got, a.model.Requests())
+		}
+	})
 }

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
+	"tiller/detect"
 	"tiller/session/wire"
 )
 
@@ -94,7 +95,8 @@ func run(dir string) (status int, err error) {
 	title := []rune(strings.Map(printable, order.Title))
 	result := Result{V: version, Title: string(title[:min(len(title), maxTitle)]), Code: notFound}
 	// A silent command would otherwise be in no known state, and never be found to hang.
-	fmt.Printf("%s\x1b[2m%s\x1b[m\n", ansi.SetProgramStatus(ansi.ProgramStatus{State: ansi.ProgramStateWorking}), result.Title)
+	working := ansi.SetProgramStatus(ansi.ProgramStatus{State: ansi.ProgramStateWorking, App: detect.BatchApp})
+	fmt.Printf("%s\x1b[2m%s\x1b[m\n", working, result.Title)
 
 	asked := make(chan os.Signal, 1) // the command gets the same signals, and we outlive it
 	signal.Notify(asked, unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
