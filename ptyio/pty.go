@@ -18,6 +18,10 @@ import (
 // but a child that lives on could write for ever.
 const maxDrain = 1 << 20
 
+// floodRead is the size of a read, in bytes, after which more is likely to be
+// waiting. The kernel gives 4 KiB at most, and larger pieces are cheaper to handle.
+const floodRead = 1 << 10
+
 // PTY is the master side of a pseudo-terminal. It waits in Go's poller, so it
 // costs no thread. Never call Fd on its file: that makes every copy blocking.
 type PTY struct {
@@ -74,22 +78,23 @@ func (p *PTY) Size() (cols, rows int) {
 // returns io.EOF.
 func (p *PTY) Read(buf []byte) (n int, err error) {
 	try := func(fd uintptr) bool {
-		for {
-			var err error
-			if n, err = unix.Read(int(fd), buf); !errors.Is(err, unix.EINTR) {
-				return n > 0
+		for n = 0; n < len(buf); {
+			more, err := unix.Read(int(fd), buf[n:])
+			if n += max(more, 0); more < floodRead && !errors.Is(err, unix.EINTR) {
+				break
 			}
 		}
+		return n > 0
 	}
 	if !p.finishing.Load() {
 		if err := p.raw.Read(try); !errors.Is(err, os.ErrDeadlineExceeded) {
-			return max(n, 0), err
+			return n, err
 		}
 	}
 	if err := p.raw.Control(func(fd uintptr) { try(fd) }); err != nil {
 		return 0, err
 	}
-	if p.drained += n; n <= 0 || p.drained > maxDrain {
+	if p.drained += n; n == 0 || p.drained > maxDrain {
 		return 0, io.EOF
 	}
 	return n, nil

@@ -18,7 +18,7 @@ import (
 )
 
 // restTime is how long after its last output a screen is packed away.
-const restTime = 5 * time.Second
+const restTime = 2 * time.Second
 
 // run is one process and its terminal, guarded by the agent's mu.
 type run struct {
@@ -48,8 +48,9 @@ type run struct {
 	typing     typing
 	tenant     tenant
 	turn       turn
-	answer     string // of the last finished turn
-	problem    string // see SetProblem
+	answer     string        // of the last finished turn
+	longAnswer func() string // in its place; see keepAnswer
+	problem    string        // see SetProblem
 	pulse      pulse
 	dialogBase int // so that no two runs share a dialog id
 	answered   int // the dialog that tiller last answered

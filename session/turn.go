@@ -64,7 +64,8 @@ func (a *Agent) followTurn(r *run) {
 			})
 		}
 	case resting || !r.watch.Footing().Agent:
-		if r.answer, t.worked = r.readAnswer(), false; v.State != detect.Exited && v.Stuck == nil {
+		r.keepAnswer()
+		if t.worked = false; v.State != detect.Exited && v.Stuck == nil {
 			t.end(turnDone, r.answer)
 		}
 		a.saveSoon()
@@ -91,6 +92,16 @@ func (t *turn) end(how, answer string) {
 	if p := t.prompt; p != nil {
 		p.turn, p.answer, t.prompt = how, answer, nil
 		close(p.turnOver)
+	}
+}
+
+// keepAnswer leaves a long answer that no prompt waits for unread, as mostly nobody asks.
+func (r *run) keepAnswer() {
+	if r.answer, r.longAnswer = "", nil; r.turn.prompt == nil && r.turn.said == "" {
+		r.longAnswer = r.watch.LongAnswer(r.turn.row)
+	}
+	if r.longAnswer == nil {
+		r.answer = r.readAnswer()
 	}
 }
 
@@ -123,6 +134,9 @@ func (a *Agent) LastAnswer() string {
 	r := a.current()
 	s := a.see(r)
 	defer a.mu.Unlock()
+	if r.answer == "" && r.longAnswer != nil {
+		return r.longAnswer()
+	}
 	if r.answer == "" && s.State != detect.Working && s.State != detect.Waiting {
 		return r.readAnswer()
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	// maxAnswerRows is how far back in the history an answer is looked for.
 	maxAnswerRows = 5000
+	// longAnswerRows is how many rows of history make an answer too large to keep as text.
+	longAnswerRows = 500
 	// echoKey is how many characters of a prompt identify its echo.
 	echoKey = 24
 )
@@ -109,32 +111,53 @@ func (w *Watch) Row() int { return w.scrolled + w.screen.View().Cursor.Y }
 func (w *Watch) Answer(prompt string, from int) string {
 	v := w.screen.View()
 	top, _, composed := w.composer(v)
-	var lines []*screen.Line
-	if h := w.screen.History(); !v.Alt {
-		reach := maxAnswerRows
-		if !composed {
-			reach = min(reach, w.scrolled-from)
-		}
-		for i := max(0, h.Len()-reach); i < h.Len(); i++ {
-			lines = append(lines, h.Line(i))
-		}
-	}
-	above := len(lines)
 	if !composed {
-		// A plain program only adds rows, and the cursor's is its next prompt.
-		if top = v.Cursor.Y; !w.Footing().Prompt {
-			top++
-		}
-		lines = append(lines, v.Lines[:top]...)
-		return strings.Trim(strings.Join(joinWrapped(lines[max(0, min(from+1-w.scrolled+above, len(lines))):]), "\n"), "\n")
+		return w.plainAnswer(v, from)()
 	}
-
+	var lines []*screen.Line
+	if !v.Alt {
+		lines = lastRows(w.screen.History(), maxAnswerRows)
+	}
 	var rows []detect.Words
 	for _, text := range joinWrapped(append(lines, v.Lines[:top]...)) {
 		rows = append(rows, w.detector.Words(text))
 	}
 	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
 	return dedent(lastRemark(rows))
+}
+
+func lastRows(h screen.Rows, n int) (lines []*screen.Line) {
+	for i := max(0, h.Len()-n); i < h.Len(); i++ {
+		lines = append(lines, h.Line(i))
+	}
+	return lines
+}
+
+// plainAnswer is for a program that only adds rows, of which the cursor's is its next prompt.
+func (w *Watch) plainAnswer(v screen.View, from int) (read func() string) {
+	end, first := v.Cursor.Y, from+1-w.scrolled // first is negative in the history
+	if !w.Footing().Prompt {
+		end++
+	}
+	var history screen.Rows
+	if !v.Alt {
+		history = w.screen.History()
+	}
+	return func() string {
+		lines := append(lastRows(history, min(-first, maxAnswerRows)), v.Lines[max(0, min(first, end)):end]...)
+		return strings.Trim(strings.Join(joinWrapped(lines), "\n"), "\n")
+	}
+}
+
+// LongAnswer returns nil unless the answer is a plain program's and long. Then
+// it returns a way to read it later, which shares the history's memory.
+func (w *Watch) LongAnswer(from int) (read func() string) {
+	v := w.screen.View()
+	if _, _, composed := w.composer(v); composed || v.Alt || w.scrolled-from < longAnswerRows {
+		return nil
+	}
+	w.screen.Rest() // or it would keep the rows as they were before they were compressed
+	return w.plainAnswer(v, from)
 }
 
 // lastRemark returns the end of a turn that is tool calls and remarks.

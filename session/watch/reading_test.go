@@ -115,3 +115,21 @@ func checkReading(t *testing.T, recording *cast.Reader, w *watch.Watch) {
 		t.Errorf("after %d prompts, the answer to %q is %q", drafts, prompt, answer)
 	}
 }
+
+func TestALongAnswerReadsTheSameAfterTheProgramHasGoneOn(t *testing.T) {
+	p := &pane{TB: t, watch: watch.New(watch.Options{Screen: screen.Options{Cols: 80, Rows: 24, Scrollback: 1000}})}
+	from := p.print("before\n$ make").watch.Row()
+	if p.print("\n").watch.LongAnswer(from) != nil {
+		t.Fatal("an empty answer counts as long")
+	}
+	var want []string
+	for i := range 900 {
+		want = append(want, name(i))
+		p.print("%s\n", name(i))
+	}
+	read := p.wait(second).watch.LongAnswer(from)
+	p.print("%s", strings.Repeat("later\n", 3000))
+	if got := read(); got != strings.Join(want, "\n") {
+		t.Errorf("got %d bytes: %.200q", len(got), got)
+	}
+}
