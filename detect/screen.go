@@ -219,6 +219,12 @@ func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration)
 	}
 }
 
+// bareComposer reports whether a program on the main screen has said nothing above its composer.
+func (s *screenReader) bareComposer() bool {
+	return s.input.kind == composerBox && !s.page.Alt &&
+		!slices.ContainsFunc(s.page.rows[:s.input.top], func(r *row) bool { return r.Text != "" && !r.is(ruleIgnore) })
+}
+
 // busy returns the row that says the program is working, or nil.
 func (s *screenReader) busy() *row {
 	if s.status.row == nil && s.hintVaries {
