@@ -1,0 +1,48 @@
+package resume_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"tiller/session/internal/resume"
+)
+
+func TestAConversationThatWeNameIsTheOneResumed(t *testing.T) {
+	for _, command := range []string{"claude --verbose", "gemini -m large"} {
+		argv := strings.Fields(command)
+		first, c := resume.First(argv)
+		if want := slices.Insert(slices.Clone(argv), 1, "--session-id", c.ID); !resume.ValidID(c.ID) || !slices.Equal(first, want) {
+			t.Errorf("%s starts as %q", command, first)
+		}
+		again, _, outcome := resume.Again(argv, c, false)
+		if want := slices.Insert(slices.Clone(argv), 1, "--resume", c.ID); outcome != resume.Same || !slices.Equal(again, want) {
+			t.Errorf("%s goes on as %q (%s)", command, again, outcome)
+		}
+		if _, fresh, _ := resume.Fresh(argv); fresh.ID == c.ID {
+			t.Errorf("%s has the same conversation when fresh", command)
+		}
+	}
+}
+
+func TestWithNoIDTheLatestIsTakenOnlyByAnAgentThatIsAlone(t *testing.T) {
+	for alone, want := range map[bool]string{true: "codex --no-daemon resume --last", false: "codex --no-daemon"} {
+		argv, _, _ := resume.Again([]string{"codex", "--no-daemon"}, resume.Conversation{Begun: true}, alone)
+		if got := strings.Join(argv, " "); got != want {
+			t.Errorf("alone %v: got %q, want %q", alone, got, want)
+		}
+	}
+}
+
+func TestAFirstPromptIsNotGivenAgain(t *testing.T) {
+	for want, argv := range map[string][]string{
+		"claude --resume id --model large": {"claude", "--model", "large", "fix the cart"},
+		"codex resume id":                  {"codex", "fix the cart"},
+		"gemini --resume id -y":            {"gemini", "-i", "fix the cart", "-y"},
+		"opencode --session id shop":       {"opencode", "shop", "--prompt=fix the cart"},
+	} {
+		if got, _, _ := resume.Again(argv, resume.Conversation{ID: "id"}, false); strings.Join(got, " ") != want {
+			t.Errorf("%q goes on as %q, want %q", argv, got, want)
+		}
+	}
+}
