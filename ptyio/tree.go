@@ -76,17 +76,17 @@ func interactiveShell(argv []string) bool {
 
 // members lists the tree, parents first, and adds it to known.
 func (t Tree) members(known map[int]int64) ([]int, error) {
-	all, err := processes()
-	if err != nil {
-		return nil, fmt.Errorf("listing processes: %w", err)
+	c := takeCensus()
+	if c.err != nil {
+		return nil, fmt.Errorf("listing processes: %w", c.err)
 	}
 	var tree []process
 	children := map[int][]process{}
-	for _, p := range all {
+	for _, p := range c.all {
 		start, seen := known[p.pid]
 		switch {
 		case p.pid == os.Getpid():
-		case seen && start == p.start, t.Leader != 0 && p.session == t.Leader, slices.Contains(environ(p.pid), t.Marker):
+		case seen && start == p.start, t.Leader != 0 && p.session == t.Leader, slices.Contains(c.environs[p.pid], t.Marker):
 			tree = append(tree, p)
 		default:
 			children[p.parent] = append(children[p.parent], p)
