@@ -13,9 +13,6 @@ const (
 	startGrace = 3 * time.Second
 	// agentStartGrace is the same for a known agent, which may take long to reach its composer.
 	agentStartGrace = 45 * time.Second
-	// bannerGrace is the same for one that has drawn a composer and nothing else. It
-	// may still be loading a conversation, and would lose a prompt or send it without that.
-	bannerGrace = 10 * time.Second
 	// statusLinger bridges the moments in which a status line is missing.
 	statusLinger = 700 * time.Millisecond
 	// promptSettle is how long output must rest before a prompt is believed.
@@ -166,8 +163,6 @@ func (d *Detector) readQuietScreen() reading {
 	switch {
 	case d.state == Starting && d.profile.agent() && s.drawnAt <= d.since && d.within(d.since, agentStartGrace):
 		return reading{Starting, "it has drawn nothing yet", false}
-	case d.state == Starting && d.profile.agent() && s.bareComposer() && d.within(s.drawnAt, bannerGrace):
-		return reading{Starting, "it has drawn its composer, but not yet its banner", false}
 	case s.input.kind == composerBox:
 		return reading{Idle, "its composer is ready and nothing is running", true}
 	case s.input.kind == linePrompt, s.input.kind == openLine && !d.within(s.drawnAt, openLineSettle):

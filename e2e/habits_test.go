@@ -80,3 +80,14 @@ func TestAnAgentThatIsSlowToBeginHasNotFinished(t *testing.T) {
 		t.Errorf("send gives %+v, and the answer is %q", result, last)
 	}
 }
+
+func TestAPromptWaitsForAnAgentThatShowsOnlyItsComposer(t *testing.T) {
+	rule := strings.Repeat("─", 40)
+	composer := "? for shortcuts\r\n" + rule + "\r\n> \r\n" + rule
+	r := start(t)
+	p := r.Puppet("a", "\x1b[?2004h\x1b[?25l"+composer, "--profile", "gemini")
+	r.Wait("a", "--for", "idle")
+	expectQueued(r, "a", "go on", "the agent to start")
+	p.Print("\x1b[H\x1b[2JWelcome back\r\n" + composer)
+	p.Expect("\x1b[200~go on\x1b[201~")
+}

@@ -151,7 +151,7 @@ func (r *run) obstacle(s sight) *obstacle {
 		return &obstacle{reason: "a dialog to be answered: " + s.Verdict.Dialog.Question}
 	case s.Footing.Dialog:
 		return &obstacle{reason: "a dialog that may be opening", passing: true}
-	case s.State == detect.Starting:
+	case s.State == detect.Starting, s.Loading:
 		return &obstacle{reason: "the agent to start"}
 	case s.draft != "" || !s.Composer && r.typing.draft > 0:
 		return &obstacle{reason: "the draft in the agent's input to be sent or cleared"}

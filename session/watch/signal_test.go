@@ -2,7 +2,6 @@ package watch_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -143,13 +142,4 @@ func TestAHookIsBelievedWhileAnAgentIsSlowToShowItsTurn(t *testing.T) {
 	}
 	begin().wait(10 * second).wantIdle()
 	begin().observe(detect.Input{}).wait(second).wantIdle() // it may have been an interrupt
-}
-
-func TestAnAgentWithOnlyAComposerIsStillStarting(t *testing.T) {
-	composer := strings.Join(ready("? for shortcuts"), "\n")
-	begin := func() *pane {
-		return newPane(t, "gemini").wait(second).print("\x1b[?25l%s", composer).wait(4 * second).wantState(detect.Starting)
-	}
-	begin().print("\x1b[H\x1b[2JWelcome back\n\n%s", composer).wait(second).wantIdle()
-	begin().wait(10 * second).wantIdle() // its banner is switched off
 }
