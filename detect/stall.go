@@ -17,7 +17,7 @@ const (
 	maxSettle = 8 * time.Second
 )
 
-// BatchApp, as the app of an OSC 7501 report, says that the program only waits
+// BatchApp is the app in the OSC 7501 report of a program that only waits
 // for a command, which like any tool may work for long and print nothing.
 const BatchApp = "tiller-job"
 
