@@ -8,8 +8,8 @@ import (
 	"tiller/detect/internal/line"
 )
 
-// bannerGrace is how long an agent that has drawn a composer and nothing else is taken to be loading.
-const bannerGrace = 10 * time.Second
+// freshTime is how long after its first composer an agent may still be setting itself up.
+const freshTime = 10 * time.Second
 
 // Footing is what someone about to type needs to know, beyond the Verdict.
 type Footing struct {
@@ -20,8 +20,8 @@ type Footing struct {
 	// Composer says that an agent's input area is on the frame's rows Top to Bottom.
 	Composer    bool
 	Top, Bottom int
-	// Loading says that it may not have the conversation that it resumes yet, and would lose a prompt.
-	Loading bool
+	// Fresh says that a known agent has only just drawn its composer; Bare, that nothing stands above that.
+	Fresh, Bare bool
 	// Prompt says that the cursor rests at a line prompt instead.
 	Prompt bool
 	// Agent says that the profile describes one particular agent; Shell, that it is an interactive shell.
@@ -51,7 +51,7 @@ func (d *Detector) Footing() Footing {
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
 		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0),
 	}
-	f.Loading = f.Agent && !d.turn.finished && s.bareComposer() && d.now-s.drawnAt < bannerGrace
+	f.Fresh, f.Bare = f.Agent && !d.turn.finished && d.now-d.since < freshTime, s.bareComposer()
 	if f.Keys.Interrupt == nil {
 		f.Keys.Interrupt = []string{"C-c"}
 		if slices.ContainsFunc(s.page.rows[min(s.status.at, len(s.page.rows)):], func(r *row) bool {

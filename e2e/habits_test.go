@@ -81,13 +81,18 @@ func TestAnAgentThatIsSlowToBeginHasNotFinished(t *testing.T) {
 	}
 }
 
-func TestAPromptWaitsForAnAgentThatShowsOnlyItsComposer(t *testing.T) {
+func TestAPromptWaitsForAnAgentThatDrawsItsComposerBeforeItIsReady(t *testing.T) {
+	const pastes, banner = "\x1b[?2004h", "Welcome back\r\n"
 	rule := strings.Repeat("─", 40)
-	composer := "? for shortcuts\r\n" + rule + "\r\n> \r\n" + rule
+	draw := func(first string) string {
+		return "\x1b[?25l\x1b[H\x1b[2J" + first + "? for shortcuts\r\n" + rule + "\r\n> \r\n" + rule
+	}
 	r := start(t)
-	p := r.Puppet("a", "\x1b[?2004h\x1b[?25l"+composer, "--profile", "gemini")
-	r.Wait("a", "--for", "idle")
-	expectQueued(r, "a", "go on", "the agent to start")
-	p.Print("\x1b[H\x1b[2JWelcome back\r\n" + composer)
-	p.Expect("\x1b[200~go on\x1b[201~")
+	for name, first := range map[string]string{"no-banner": pastes, "no-paste": banner} {
+		p := r.Puppet(name, draw(first), "--profile", "gemini")
+		r.Wait(name, "--for", "idle")
+		expectQueued(r, name, "go on?", "the agent to start")
+		p.Print(draw(pastes + banner))
+		p.Expect("\x1b[200~go on?\x1b[201~")
+	}
 }

@@ -132,6 +132,14 @@ func (a *Agent) see(r *run) sight {
 	return s
 }
 
+// loading reports whether an agent has drawn its composer before it is ready. With no
+// banner it may lack the conversation that it resumes, and with no bracketed paste it
+// would take a prompt's characters for shortcuts. It needs a.mu.
+func (r *run) loading(s sight) bool {
+	pastes := len(r.watch.Screen().EncodePaste("")) > 0
+	return s.Fresh && s.Composer && s.State == detect.Idle && (s.Bare || !pastes)
+}
+
 // obstacle says why a prompt cannot be typed now.
 type obstacle struct {
 	reason  string
@@ -151,7 +159,7 @@ func (r *run) obstacle(s sight) *obstacle {
 		return &obstacle{reason: "a dialog to be answered: " + s.Verdict.Dialog.Question}
 	case s.Footing.Dialog:
 		return &obstacle{reason: "a dialog that may be opening", passing: true}
-	case s.State == detect.Starting, s.Loading:
+	case s.State == detect.Starting, r.loading(s):
 		return &obstacle{reason: "the agent to start"}
 	case s.draft != "" || !s.Composer && r.typing.draft > 0:
 		return &obstacle{reason: "the draft in the agent's input to be sent or cleared"}
