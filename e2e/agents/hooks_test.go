@@ -20,7 +20,7 @@ func (a *agent) launchHooked(flags ...string) {
 }
 
 func TestInstalledHooksTellOfAnswersAndLoops(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachKind(t, func(_ *testing.T, a *agent) {
 		a.writeShop()
 		a.launchHooked(a.trusting...)
 		a.expectAnswers()
