@@ -45,12 +45,17 @@ func firstCluster(s string) (cluster string, width int) {
 	return ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
 }
 
-// simple counts the first characters of s, up to limit, that are one column
-// on every terminal and join nothing: ASCII, lines and blocks.
+// isSimple is a shortcut for common characters that take one column and join
+// nothing: ASCII, Latin and Cyrillic letters, lines and blocks.
+func isSimple(r rune) bool {
+	return r >= ' ' && r <= '~' || r >= 'À' && r <= 'ɏ' || r >= 'Ѐ' && r <= 'ҁ' || r >= '─' && r <= '▟'
+}
+
+// simple counts the first characters of s, up to limit, that are so.
 func simple(s string, limit int) (n, size int) {
 	for last := 0; size < len(s); n++ {
 		r, length := utf8.DecodeRuneInString(s[size:])
-		if (r < ' ' || r > '~') && (r < '─' || r > '▟') {
+		if !isSimple(r) {
 			return max(0, n-1), last // the one before may be the start of a cluster
 		}
 		if n == limit {

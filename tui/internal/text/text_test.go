@@ -45,3 +45,11 @@ func TestAnOverlayKeepsTheWidthWhereItCutsWideCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestASimpleCharacterTakesOneColumnAndJoinsNothing(t *testing.T) {
+	for r := range unicode.MaxRune {
+		if s := string(r); isSimple(r) && (ansi.StringWidth(s) != 1 || ansi.StringWidthWc(s) != 1 || fuses(s, s) || fuses("👨\u200d", s)) {
+			t.Errorf("%U is not simple", r)
+		}
+	}
+}
