@@ -29,7 +29,7 @@ type bufferState struct {
 	kitty []int
 }
 
-// Snapshot may be taken between any two writes. It costs about as much as View.
+// Snapshot may be taken between any two writes. It costs less than View, as drafts stay drafts.
 func (s *Screen) Snapshot(withHistory bool) Snapshot {
 	sn := Snapshot{
 		cols: s.cols, rows: s.rows,
@@ -50,7 +50,6 @@ func (s *Screen) Snapshot(withHistory bool) Snapshot {
 func (s *Screen) bufferState(b *buffer) bufferState {
 	state := bufferState{saved: b.saved, kitty: slices.Clone(b.kitty)}
 	if b.grid != nil {
-		b.commit()
 		state.lines = s.lines(b.grid)
 	}
 	return state

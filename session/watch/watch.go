@@ -86,7 +86,7 @@ func (w *Watch) Screen() *screen.Screen { return w.screen }
 func (w *Watch) Output(now time.Duration, p []byte) error {
 	w.touch(now)
 	w.frames.bytes += len(p)
-	if bytes.Contains(p, []byte("\x1b[2J")) || bytes.Contains(p, []byte("\x1b[3J")) {
+	if clears(p) {
 		w.clearedUntil = now + repaintWindow
 	}
 	err := w.screen.Write(p)
@@ -94,6 +94,17 @@ func (w *Watch) Output(now time.Duration, p []byte) error {
 		w.hold, w.holdAt = hold, now
 	}
 	return err
+}
+
+// clears looks for the sequences' last byte, as their first is everywhere in coloured output.
+func clears(p []byte) bool {
+	for {
+		before, after, found := bytes.Cut(p, []byte("J"))
+		if !found || bytes.HasSuffix(before, []byte("\x1b[2")) || bytes.HasSuffix(before, []byte("\x1b[3")) {
+			return found
+		}
+		p = after
+	}
 }
 
 // Resize changes the size of the screen. The repaint that follows is neither progress nor a repeat.
