@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 
@@ -13,14 +14,17 @@ import (
 )
 
 func (a *app) attachVerb() *cobra.Command {
-	return &cobra.Command{
+	var readOnly bool
+	cmd := &cobra.Command{
 		Use:               "attach [NAME]",
 		Short:             "Open the console; with NAME, zoomed on that agent",
-		Example:           "  tiller attach api",
+		Example:           "  tiller attach api\n  tiller attach --read-only",
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.completeAgent,
-		RunE:              a.attach,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.attach(cmd.Context(), args, readOnly) },
 	}
+	cmd.Flags().BoolVarP(&readOnly, "read-only", "r", false, "only watch: type nothing, and resize nothing unasked")
+	return cmd
 }
 
 // consoleSettings checks all that a console needs before anything is started.
@@ -32,36 +36,44 @@ func consoleSettings() (*config.Settings, error) {
 	return settings, tui.CheckTerminal()
 }
 
-func (a *app) attach(cmd *cobra.Command, args []string) error {
-	w, err := a.workspace()
+func (a *app) attach(ctx context.Context, args []string, readOnly bool) error {
+	opt := tui.Options{ReadOnly: readOnly, Version: version, Workspaces: surveyWorkspaces}
+	if len(args) > 0 {
+		if err := a.withAgent(ctx, args[0], func(_ *client.Client, agent wire.Target) error {
+			opt.Zoom = agent.ID
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	for {
+		w, err := a.workspace()
+		if err != nil {
+			return err
+		}
+		result, err := a.console(ctx, w, opt)
+		if err != nil {
+			return err
+		} else if result.Outcome != tui.Switched {
+			return a.farewell(w, result.Outcome)
+		}
+		a.workspaceID, opt.Zoom = result.Workspace, ""
+	}
+}
+
+func (a *app) console(ctx context.Context, w config.Workspace, opt tui.Options) (result tui.Result, err error) {
+	if opt.Settings, err = consoleSettings(); err != nil {
+		return result, err
+	}
+	if opt.Workspace = w.ID(); os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
+		return result, refusal(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; attach from another terminal", w.ID())
+	}
+	c, err := a.start(ctx)
 	if err != nil {
-		return err
+		return result, err
 	}
-	open := func(c *client.Client, zoom wire.Target) error {
-		settings, err := consoleSettings()
-		if err != nil {
-			return err
-		}
-		if os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
-			return refusal(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; "+
-				"attach from another terminal, or choose another workspace with -w", w.ID())
-		}
-		if c == nil {
-			if c, err = a.start(cmd.Context()); err != nil {
-				return err
-			}
-			defer c.Close()
-		}
-		outcome, err := tui.Run(cmd.Context(), c, tui.Options{Workspace: w.ID(), Settings: settings, Zoom: zoom.ID})
-		if err != nil {
-			return err
-		}
-		return a.farewell(w, outcome)
-	}
-	if len(args) == 0 {
-		return open(nil, wire.Target{})
-	}
-	return a.withAgent(cmd.Context(), args[0], open)
+	defer c.Close()
+	return tui.Run(ctx, c, opt)
 }
 
 func (a *app) farewell(w config.Workspace, outcome tui.Outcome) error {
@@ -72,7 +84,7 @@ func (a *app) farewell(w config.Workspace, outcome tui.Outcome) error {
 	result, line := "detached", fmt.Sprintf("detached from %s; the agents go on, and `%s` brings you back", w.ID(), again)
 	switch outcome {
 	case tui.Lost:
-		return fmt.Errorf("the server of workspace %s went away; see %s", w.ID(), w.Log())
+		return fmt.Errorf("the server of workspace %s went away, and its keeper too; `tiller resume` brings the agents back, and %s may say why", w.ID(), w.Log())
 	case tui.Stopped:
 		result, line = "stopped", "workspace "+w.ID()+" was stopped"
 	}

@@ -58,6 +58,8 @@ const (
 	groupSteering = "steering"
 	groupTeams    = "teams"
 	groupStatus   = "status"
+	groupPast     = "past"
+	groupPrograms = "programs"
 	groupOther    = "other"
 )
 
@@ -87,7 +89,7 @@ has exited, 5 refused.`,
 			return fmt.Errorf("no verb %.80q%s", args[0], config.Suggest(args[0], verbs, "to start a program, use `tiller new -- PROGRAM`"))
 		},
 		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
-		RunE:             a.attach,
+		RunE:             func(cmd *cobra.Command, _ []string) error { return a.attach(cmd.Context(), nil, false) },
 	}
 	root.SetVersionTemplate("tiller {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.workspaceID, "workspace", "w", "", "the workspace's `ID` (default: TILLER_WORKSPACE, WORKSPACE_ID, or \"default\")")
@@ -101,7 +103,7 @@ has exited, 5 refused.`,
 		{groupConsole, "Console:", []*cobra.Command{a.attachVerb(), a.demoVerb()}},
 		{groupAgents, "Agents:", []*cobra.Command{
 			a.newVerb(), a.lsVerb(), a.readVerb(), a.keysVerb(), a.waitVerb(),
-			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(),
+			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(), a.resumeVerb(),
 		}},
 		{groupSteering, "Steering:", []*cobra.Command{
 			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
@@ -109,7 +111,11 @@ has exited, 5 refused.`,
 		}},
 		{groupTeams, "Teams:", []*cobra.Command{a.upVerb(), a.downVerb(), a.workflowVerb(), a.diffVerb(), a.worktreeVerb()}},
 		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
-		{groupOther, "Workspace and set-up:", []*cobra.Command{a.infoVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb()}},
+		{groupPast, "Recordings:", []*cobra.Command{a.grepVerb(), a.replayVerb(), a.exportVerb()}},
+		{groupPrograms, "For programs:", []*cobra.Command{a.tailVerb(), a.eventsVerb(), a.serveVerb(), a.mcpVerb()}},
+		{groupOther, "Workspace and set-up:", []*cobra.Command{
+			a.infoVerb(), a.workspacesVerb(), a.upgradeVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, verb := range group.verbs {

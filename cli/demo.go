@@ -65,9 +65,9 @@ func (a *app) demo(cmd *cobra.Command, _ []string) (err error) {
 			return err
 		}
 	}
-	outcome, err := tui.Run(ctx, c, tui.Options{Workspace: "demo", Settings: settings, Demo: true})
-	if err == nil && outcome == tui.Lost {
-		return a.farewell(w, outcome)
+	result, err := tui.Run(ctx, c, tui.Options{Workspace: "demo", Settings: settings, Demo: true})
+	if err == nil && result.Outcome == tui.Lost {
+		return a.farewell(w, result.Outcome)
 	}
 	return err
 }

@@ -38,7 +38,7 @@ func (a *app) logVerb() *cobra.Command {
 			var rows [][]string
 			for _, e := range entries {
 				what := strings.TrimSpace(e.Action + " " + ansi.Truncate(tui.Clean(e.Detail), textWidth, "…"))
-				rows = append(rows, []string{e.TS.Local().Format("Jan 02 15:04:05"), tui.Clean(e.Name), tui.Clean(e.By), what, tui.Clean(e.Outcome + " (" + e.Why + ")")})
+				rows = append(rows, []string{e.TS.Local().Format(timeLayout), tui.Clean(e.Name), tui.Clean(e.By), what, tui.Clean(e.Outcome + " (" + e.Why + ")")})
 			}
 			return show(a, entries, columns(rows)...)
 		},

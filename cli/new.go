@@ -17,7 +17,7 @@ import (
 func (a *app) newVerb() *cobra.Command {
 	var (
 		dir, size, profile, prompt string
-		env                        []string
+		env, channels              []string
 		tree                       worktreeFlags
 	)
 	cmd := &cobra.Command{
@@ -30,7 +30,7 @@ your directory and environment. Without NAME it is named after the program.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, argv := args[:cmd.ArgsLenAtDash()], wire.Convert[wire.Bytes](args[cmd.ArgsLenAtDash():])
 			spec := wire.Spec{
-				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Prompt: prompt,
+				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Prompt: prompt, Channels: channels,
 				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
 			}
 			var err error
@@ -70,6 +70,7 @@ your directory and environment. Without NAME it is named after the program.`,
 	flags.StringVar(&size, "size", "", "the terminal's `COLSxROWS` until a console shows it (default 120x40)")
 	flags.StringVar(&profile, "profile", "", "detect with this `PROFILE`, whatever runs in the pane")
 	flags.StringVar(&prompt, "prompt", "", "queue this `TEXT` as its first prompt")
+	flags.StringSliceVar(&channels, "channel", nil, "get the messages of only these `CHANNELS` (default: of all)")
 	tree.add(cmd)
 	return cmd
 }

@@ -1,40 +1,21 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"charm.land/lipgloss/v2"
+
 	"github.com/charmbracelet/x/term"
+	"tiller/cli/internal/jsonline"
 
 	"tiller/tui"
 )
 
-// printJSON writes one line. The encoder leaves DEL and the C1 controls as
-// they are, and a terminal may act on those.
-func printJSON[T any](value T) error {
-	var encoded, out bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	for _, r := range encoded.String() {
-		if r != '\n' && unicode.IsControl(r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	_, err := out.WriteTo(os.Stdout)
-	return err
-}
+func printJSON[T any](value T) error { return jsonline.Write(os.Stdout, value) }
 
 // show prints a result as JSON if that was asked for, and otherwise the given lines.
 func show[T any](a *app, value T, lines ...string) error {

@@ -39,20 +39,7 @@ func (a *app) readVerb() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				var lines []string
-				for _, row := range slices.Concat(screen.History, screen.Lines) {
-					if styled {
-						lines = append(lines, tui.Styled(row))
-					} else {
-						lines = append(lines, strings.TrimRight(tui.Clean(row.Text()), " "))
-					}
-				}
-				return show(a, struct {
-					Cols   int         `json:"cols"`
-					Rows   int         `json:"rows"`
-					Cursor wire.Cursor `json:"cursor"`
-					Lines  []string    `json:"lines"`
-				}{screen.Cols, screen.Rows, screen.Cursor, lines}, lines...)
+				return a.showScreen(screen, styled)
 			})
 		},
 	}
@@ -60,4 +47,21 @@ func (a *app) readVerb() *cobra.Command {
 	cmd.Flags().BoolVar(&styled, "ansi", false, "keep colours, attributes and links")
 	cmd.Flags().BoolVar(&last, "last", false, "print only the answer of its last finished turn")
 	return cmd
+}
+
+func (a *app) showScreen(screen wire.Screen, styled bool) error {
+	var lines []string
+	for _, row := range slices.Concat(screen.History, screen.Lines) {
+		if styled {
+			lines = append(lines, tui.Styled(row))
+		} else {
+			lines = append(lines, strings.TrimRight(tui.Clean(row.Text()), " "))
+		}
+	}
+	return show(a, struct {
+		Cols   int         `json:"cols"`
+		Rows   int         `json:"rows"`
+		Cursor wire.Cursor `json:"cursor"`
+		Lines  []string    `json:"lines"`
+	}{screen.Cols, screen.Rows, screen.Cursor, lines}, lines...)
 }

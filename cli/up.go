@@ -81,7 +81,7 @@ with its conversation. Paths start from the file's folder.
 			if detach || a.json || tui.CheckTerminal() != nil || os.Getenv(config.EnvAgentID) != "" {
 				return nil
 			}
-			return a.attach(cmd, nil)
+			return a.attach(cmd.Context(), nil, false)
 		},
 	}
 	cmd.Flags().BoolVarP(&detach, "detach", "d", false, "do not open the console")

@@ -22,6 +22,11 @@ const (
 	Diff      Action = "diff"
 	Workflow  Action = "workflow"
 	Ack       Action = "ack"
+	Rewind    Action = "rewind"
+	Search    Action = "search"
+	Switch    Action = "workspace"
+	Fit       Action = "fit"
+	Resume    Action = "resume"
 	Scroll    Action = "scroll"
 	Reset     Action = "reset"
 	Left      Action = "left"
@@ -60,6 +65,8 @@ var Commands = []Command{
 	{Detach, "detach; agents go on", "detach", []string{"d"}},
 	{Explain, "why this state", "why", []string{"e"}},
 	{Scroll, "scroll, search and copy", "scroll", []string{"["}},
+	{Search, "search all agents' output", "search", []string{"/"}},
+	{Rewind, "rewind the agent", "rewind", []string{"t"}},
 	{Close, "close the agent", "close", []string{"x"}},
 	{Restart, "restart the agent", "restart", []string{"r"}},
 	{Rename, "rename the agent", "rename", []string{","}},
@@ -72,6 +79,8 @@ var Commands = []Command{
 	{Workflow, "show the workflow's steps", "", []string{"f"}},
 	{Mark, "mark it for a prompt", "", []string{"m"}},
 	{Queue, "edit queued prompts", "", []string{"u"}},
+	{Switch, "switch workspace", "", []string{"W"}},
+	{Fit, "resize the agent to its pane", "", []string{"="}},
 	{Left, "focus left", "", []string{"left", "h"}},
 	{Down, "focus down", "", []string{"down", "j"}},
 	{Up, "focus up", "", []string{"up", "k"}},
@@ -79,6 +88,7 @@ var Commands = []Command{
 	{Next, "focus the next agent", "", []string{"n"}},
 	{Previous, "focus the previous agent", "", []string{"p"}},
 	{Last, "focus the last one used", "", []string{";"}},
+	{Resume, "resume stopped agents", "", nil},
 	{Ack, "dismiss the alert", "", nil},
 	{Interrupt, "stop the agent's turn", "", nil},
 	{Mute, "mute or unmute the agent", "", nil},

@@ -74,7 +74,7 @@ func processes() ([]process, error) {
 func descendants(pid int) []int { return descendantsByScan(pid) }
 
 // Reading is always false: macOS does not say what a process is blocked on.
-func Reading(int) bool { return false }
+func Reading(int, bool) bool { return false }
 
 // Sleeping is always false, for the same reason.
 func Sleeping(int) bool { return false }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,9 +92,10 @@ func descendants(pid int) []int {
 }
 
 // Reading reports whether a process, or the only child that it waits for, is
-// known to be blocked reading a terminal.
-func Reading(pid int) bool {
-	for !readsTerminal(pid) {
+// known to be blocked reading a terminal. With anyThread it looks at more than
+// the first: a Go or Java program reads a line on whichever it likes.
+func Reading(pid int, anyThread bool) bool {
+	for !readsTerminal(pid) && (!anyThread || !slices.ContainsFunc(otherThreads(pid), readsTerminal)) {
 		children := strings.Fields(procFile(pid, "task/"+strconv.Itoa(pid)+"/children"))
 		if len(children) != 1 {
 			return false
@@ -101,6 +103,19 @@ func Reading(pid int) bool {
 		pid, _ = strconv.Atoi(children[0])
 	}
 	return true
+}
+
+// maxThreads bounds the cost of a look at a busy server, which reads no lines anyway.
+const maxThreads = 64
+
+func otherThreads(pid int) (threads []int) {
+	entries, _ := os.ReadDir(procPath(pid, "task"))
+	for _, e := range entries {
+		if tid, err := strconv.Atoi(e.Name()); err == nil && tid != pid && len(entries) <= maxThreads {
+			threads = append(threads, tid)
+		}
+	}
+	return threads
 }
 
 func readsTerminal(pid int) bool {

@@ -68,7 +68,8 @@ func (a *Agent) look(r *run) {
 
 func foregroundOf(r *run) (leader int, f detect.Foreground) {
 	leader = r.child.PTY.Foreground()
-	return leader, detect.Foreground{Argv: ptyio.Argv(leader), Reading: ptyio.Reading(leader)}
+	// A full-screen program may keep a thread reading keys, however busy it is.
+	return leader, detect.Foreground{Argv: ptyio.Argv(leader), Reading: ptyio.Reading(leader, r.child.PTY.LineLimit() > 0)}
 }
 
 // noteForeground needs a.mu.

@@ -27,8 +27,7 @@ var directions = map[config.Action][2]int{
 func (m *model) do(action config.Action) {
 	switch action {
 	case config.Detach:
-		m.hold() // what is typed next is for the operator's shell
-		m.cmds = append(m.cmds, tea.Quit)
+		m.quit()
 	case config.New:
 		m.openForm()
 	case config.Help:
@@ -54,6 +53,12 @@ func (m *model) do(action config.Action) {
 		m.inbox = &inbox.Model{}
 	case config.Workflow:
 		m.openRun()
+	case config.Search:
+		m.openSearch()
+	case config.Switch:
+		m.openWorkspaces()
+	case config.Resume:
+		m.openResume()
 	case config.Queue:
 		m.openQueue()
 	case config.Attention:
@@ -167,6 +172,10 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		m.openExplanation(e)
 	case config.Diff:
 		m.openDiff(e)
+	case config.Rewind:
+		m.openRewind(wire.Rewind{Target: target}, nil)
+	case config.Fit:
+		m.fit(e)
 	case config.Scroll:
 		if p, ok := m.grid.Showing(e.ID); ok && p.Scroll != nil {
 			p.Scroll.Peek = false

@@ -9,6 +9,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/wire"
+	"tiller/tui/internal/digest"
 	"tiller/tui/internal/host"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/scroll"
@@ -25,6 +26,7 @@ const (
 type keyboard struct {
 	prefixed  bool
 	lastUsed  time.Time
+	awaySince time.Time // the same, or the console's start
 	lastTyped time.Time // at an agent
 
 	// While a request decides where input belongs, input is held, not guessed at.
@@ -73,7 +75,8 @@ func (m *model) route(msg tea.Msg) {
 		return
 	}
 	k := &m.keyboard
-	k.lastUsed, m.window.blurred = time.Now(), false
+	m.present()
+	m.window.blurred = false
 	press, isKey := msg.(tea.KeyPressMsg)
 	key, prefixed := host.Binding(press), k.prefixed
 	k.prefixed = false
@@ -124,6 +127,7 @@ func (m *model) goTo(id string) {
 }
 
 func (m *model) command(key config.Key) {
+	m.digest = digest.Model{}
 	if !slices.Contains(m.opt.Settings.Keys[config.Help], key) && key.Name != "esc" {
 		// A command acts on the agent that the operator sees selected.
 		if m.inbox != nil && m.inbox.Selected() != nil {
@@ -203,7 +207,11 @@ func (m *model) exitHint() string {
 }
 
 func (m *model) send(agent string, in wire.Input) {
-	if err := m.uplink.Input(agent, in); err != nil {
+	if m.attached.ReadOnly {
+		if in.Mouse == nil {
+			m.inform("this console is read-only, so that was not typed")
+		}
+	} else if err := m.uplink.Input(agent, in); err != nil {
 		m.complain(err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"tiller/session/wire"
 	"tiller/tui/internal/bars"
 	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/digest"
 	"tiller/tui/internal/grid"
 	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/roster"
@@ -29,7 +30,7 @@ const (
 	resizeQuiet = 150 * time.Millisecond
 	// lookingTime is how long after a key the operator counts as looking.
 	lookingTime = time.Minute
-	// narrow is the width under which a console opens on the inbox, as on a phone.
+	// narrow is the width under which a console opens on the inbox and resizes no agent, as on a phone.
 	narrow = 80
 )
 
@@ -52,13 +53,16 @@ type window struct {
 }
 
 type model struct {
-	ctx     context.Context
-	opt     Options
-	client  *client.Client
-	uplink  *uplink.Queue
-	paste   func() string
-	cmds    []tea.Cmd // to return from this Update
-	outcome Outcome
+	ctx    context.Context
+	opt    Options
+	client *client.Client
+	uplink *uplink.Queue
+	paste  func() string
+	cmds   []tea.Cmd // to return from this Update
+	result Result
+
+	attached     wire.Attached
+	reconnecting bool
 
 	window      window
 	theme       *theme.Theme
@@ -72,6 +76,7 @@ type model struct {
 	unsent      string
 	ticking     bool   // a second's tick is on its way
 	polling     bool   // for the wall
+	beating     bool   // for a rewind that plays
 	beforeWall  string // the layout to go back to
 
 	canvas    text.Canvas
@@ -81,13 +86,15 @@ type model struct {
 	status    bars.Status
 	dialog    dialog.Dialog
 	notice    notice
+	digest    digest.Model
 	workflows workflows
 	keyboard  keyboard
 	pointer   pointer
 	clipboard clipboard
 }
 
-func newModel(ctx context.Context, c *client.Client, opt Options, last wire.Arrangement, paste func() string) *model {
+func newModel(ctx context.Context, c *client.Client, opt Options, attached wire.Attached, paste func() string) *model {
+	last := attached.Arrangement
 	if last.Layout == "" {
 		last = wire.Arrangement{Layout: opt.Settings.Layout, Sidebar: opt.Settings.Sidebar}
 	}
@@ -95,7 +102,7 @@ func newModel(ctx context.Context, c *client.Client, opt Options, last wire.Arra
 		last.Focus, last.Zoom = opt.Zoom, true
 	}
 	m := &model{
-		ctx: ctx, opt: opt, client: c, uplink: uplink.New(), paste: paste,
+		ctx: ctx, opt: opt, client: c, uplink: uplink.New(), paste: paste, attached: attached,
 		theme: theme.New(opt.Settings.Theme), roster: &roster.Roster{}, showSidebar: last.Sidebar,
 		marked: map[string]bool{}, beforeWall: config.LayoutGrid,
 		grid: grid.Model{Layout: last.Layout, Zoom: last.Zoom},
@@ -132,8 +139,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tick:
 		m.ticked(msg)
 	case disconnected:
-		if m.outcome != Stopped {
-			m.outcome = Lost
+		if m.result.Outcome == Detached {
+			m.result.Outcome = Lost
 		}
 		return m, tea.Quit
 	default:
@@ -142,6 +149,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.arrange()
 	m.releaseHeld()
 	m.keepTime()
+	m.keepPlaying()
 	return m, tea.Batch(m.cmds...)
 }
 
@@ -205,7 +213,12 @@ func (m *model) event(e wire.Event) {
 	case e.Kind == wire.KindRun, e.Kind == wire.KindStep:
 		m.runChanged(e)
 	case e.Kind == wire.KindStopped:
-		m.outcome = Stopped
+		m.result.Outcome = Stopped
+	case e.Kind == wire.KindReconnecting:
+		m.reconnecting = true
+	case e.Kind == wire.KindReconnected:
+		m.reconnecting = false
+		m.fetchRuns()
 	}
 }
 
@@ -217,10 +230,10 @@ func (m *model) arrange() {
 	if !m.loaded || !w.usable() {
 		return
 	}
-	if !m.arranged && w.width < narrow && m.opt.Zoom == "" && len(m.roster.All) > 0 {
-		m.inbox = &inbox.Model{}
+	if !m.arranged {
+		m.arranged = true
+		m.greet()
 	}
-	m.arranged = true
 	m.grid.Arrange(m.roster, m.paneArea())
 	view := wire.View{
 		Arrangement: wire.Arrangement{Layout: m.grid.Layout, Zoom: m.grid.Zoom, Sidebar: m.showSidebar, Focus: m.grid.Focus()},
@@ -228,6 +241,11 @@ func (m *model) arrange() {
 		Active:      !w.blurred,
 		Looking:     !w.blurred && time.Since(m.keyboard.lastUsed) < lookingTime,
 		Foreground:  w.foreground, Background: w.background,
+	}
+	for i := range view.Panes {
+		if m.crops() {
+			view.Panes[i].Cols, view.Panes[i].Rows = 0, 0
+		}
 	}
 	if m.inbox != nil {
 		m.inbox.Sync(m.roster, time.Now())
@@ -251,8 +269,7 @@ func (m *model) pollWall() {
 		return
 	}
 	m.polling = true
-	pulses := func(ctx context.Context, _ struct{}) ([]wire.Pulse, error) { return m.client.Pulses(ctx) }
-	request(m, pulses, struct{}{}, func(pulses []wire.Pulse, _ error) { // a lost server is noticed elsewhere
+	request(m, noArgument(m.client.Pulses), struct{}{}, func(pulses []wire.Pulse, _ error) { // a lost server is noticed elsewhere
 		m.polling = false
 		m.grid.Wall.SetPulses(pulses)
 	})

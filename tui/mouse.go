@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"time"
-
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/session/wire"
@@ -33,7 +31,8 @@ func (m *model) mouse(msg tea.MouseMsg) {
 			m.wheel(under, at)
 		}
 	case tea.MouseClickMsg:
-		m.keyboard.prefixed, m.keyboard.lastUsed, m.pointer = false, time.Now(), pointer{}
+		m.present()
+		m.keyboard.prefixed, m.pointer = false, pointer{}
 		if over {
 			m.press(under, at)
 		} else {
@@ -69,7 +68,7 @@ func (m *model) clickBars(at tea.Mouse) {
 func (m *model) forward(p grid.Placed, at tea.Mouse, action wire.MouseAction) {
 	inner := p.Box.Inner()
 	m.send(p.Agent.ID, wire.Input{Mouse: &wire.Mouse{
-		X: at.X - inner.X, Y: at.Y - inner.Y + p.Top(inner.H), Button: uint8(at.Button), Action: action, Mods: host.Mods(at.Mod),
+		X: at.X - inner.X + p.Left(inner.W), Y: at.Y - inner.Y + p.Top(inner.H), Button: uint8(at.Button), Action: action, Mods: host.Mods(at.Mod),
 	}})
 }
 
@@ -118,7 +117,7 @@ func (m *model) drag(p grid.Placed, at tea.Mouse) {
 	}
 	inner := p.Box.Inner()
 	if p.Scroll == nil {
-		p.Scroll = scroll.New(p.Freeze(inner.H), inner.W, inner.H)
+		p.Scroll = scroll.New(p.Freeze(inner.W, inner.H), inner.W, inner.H)
 		p.Scroll.Peek = true
 	}
 	m.pointer.selecting = true

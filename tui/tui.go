@@ -40,6 +40,17 @@ type Options struct {
 	Settings  *config.Settings
 	Zoom      string // the id of an agent to open on
 	Demo      bool   // greet a newcomer
+	ReadOnly  bool
+	Version   string       // of this binary, to compare with the server's
+	Replay    *wire.Rewind // show only this recording
+
+	Workspaces func(context.Context) []Workspace // may be nil
+}
+
+// Result is how a console ended.
+type Result struct {
+	Outcome   Outcome
+	Workspace string // to open next, if Switched
 }
 
 // Outcome says why a console ended.
@@ -50,6 +61,7 @@ const (
 	Detached Outcome = iota
 	Stopped          // the workspace was stopped
 	Lost             // the server went away without a word
+	Switched
 )
 
 // CheckTerminal says why a console cannot open here, if it cannot.
@@ -68,12 +80,12 @@ func tooSmall(width, height int) string {
 }
 
 // Run shows the console until it detaches, loses its terminal or loses its server.
-func Run(ctx context.Context, c *client.Client, opt Options) (Outcome, error) {
+func Run(ctx context.Context, c *client.Client, opt Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	last, err := c.Attach(ctx, wire.Attach{AuthSocket: wire.Bytes(os.Getenv("SSH_AUTH_SOCK"))})
+	last, err := c.Attach(ctx, wire.Attach{AuthSocket: wire.Bytes(os.Getenv("SSH_AUTH_SOCK")), ReadOnly: opt.ReadOnly})
 	if err != nil {
-		return Lost, err
+		return Result{Outcome: Lost}, err
 	}
 	hangUp, hungUp := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT)
 	defer hungUp()
@@ -81,7 +93,7 @@ func Run(ctx context.Context, c *client.Client, opt Options) (Outcome, error) {
 	defer lose()
 
 	input := host.NewInput(os.Stdin, lose)
-	m := newModel(ctx, c, opt, last.Arrangement, input.Paste)
+	m := newModel(ctx, c, opt, last, input.Paste)
 	program := tea.NewProgram(m, tea.WithInput(input), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	context.AfterFunc(gone, func() { program.Send(tea.Quit()) })
 	go forward(c.Events(), program)
@@ -100,9 +112,9 @@ func Run(ctx context.Context, c *client.Client, opt Options) (Outcome, error) {
 	case <-time.After(flushTimeout):
 	}
 	if gone.Err() != nil || errors.Is(err, syscall.EIO) {
-		return Detached, nil // whatever failed, failed because the terminal went
+		return Result{}, nil // whatever failed, failed because the terminal went
 	}
-	return m.outcome, err
+	return m.result, err
 }
 
 // forward gives the model all waiting events at once, as it paints after each message.

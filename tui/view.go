@@ -63,6 +63,9 @@ func (m *model) View() tea.View {
 func (m *model) body(now time.Time) []string {
 	area := m.paneArea()
 	look := pane.Look{Theme: m.theme, Painter: m.window.painter, ExitHint: m.exitHint()}
+	if m.crops() {
+		look.FitKeys = m.keysFor(config.Fit)
+	}
 	if m.inbox != nil {
 		var preview *pane.Model
 		if e := m.inbox.Selected(); e != nil {
@@ -115,6 +118,9 @@ func (m *model) overlay(rows []string, now time.Time) (covered int) {
 	} else if now.Before(m.notice.until) {
 		strip = bars.Notice(m.notice.text, m.notice.isError, m.theme, width)
 	}
+	if !m.keyboard.prefixed && m.inbox == nil {
+		strip = append(m.digest.View(m.theme, m.keysFor(config.Inbox), width, len(rows)/2, now), strip...)
+	}
 	bottom := len(rows)
 	if m.inbox != nil && !m.keyboard.prefixed {
 		bottom-- // its keys stay in sight
@@ -126,7 +132,10 @@ func (m *model) overlay(rows []string, now time.Time) (covered int) {
 	box := dialog.View(m.dialog, m.theme, width, len(rows))
 	x, top := (width-text.Width(box[0]))/2, (len(rows)-len(box))/3
 	for y, row := range box {
-		rows[top+y] = text.Splice(rows[top+y], row, x, width)
+		if _, bare := m.dialog.(dialog.Bare); !bare {
+			row = text.Splice(rows[top+y], row, x, width)
+		}
+		rows[top+y] = row
 	}
 	return len(rows)
 }
@@ -140,6 +149,12 @@ func (m *model) statusBar() string {
 		look.Mode = "zoom"
 	} else if pages > 1 {
 		look.Mode = fmt.Sprintf("page %d/%d", page, pages)
+	}
+	if m.attached.ReadOnly {
+		look.Mode += "  read-only"
+	}
+	if m.reconnecting {
+		look.Mode += "  reconnecting…"
 	}
 	look.Mode = strings.TrimSpace(look.Mode + "  " + m.runStatus())
 	return m.status.View(look)

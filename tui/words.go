@@ -24,6 +24,9 @@ func Styled(row wire.Row) string { return text.Styled(row) }
 // Clean makes untrusted text inert: one line, with no control characters.
 func Clean(s string) string { return text.Clean(s) }
 
+// Command words a command for a listing.
+func Command(argv ...string) string { return text.Cut(Clean(strings.Join(argv, " ")), maxCommandWidth) }
+
 // Table returns the styled cells of a listing, the headings first.
 func Table(agents []wire.Agent, now time.Time) [][]string {
 	t := theme.New(config.ThemeAuto)
@@ -49,7 +52,7 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 		}
 		rows = append(rows, []string{
 			Clean(a.Name), style.Render(Clean(state)), text.Age(now.Sub(a.StateSince)),
-			text.Cut(Clean(command), maxCommandWidth), Clean(place), style.Render(Clean(alert)),
+			Command(command), Clean(place), style.Render(Clean(alert)),
 		})
 	}
 	return rows

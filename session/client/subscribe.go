@@ -41,6 +41,10 @@ func (c *Client) SubscribeWorkerOutput(ctx context.Context, agent string) (*Subs
 	return c.Subscribe(ctx, wire.Subscribe{Filter: wire.Filter{Agents: []string{agent}, Kinds: []wire.Kind{wire.KindOutput}}})
 }
 
+// Offset returns how far an agent's output has been yielded, by the agent's id.
+// A later subscription can go on from there.
+func (s *Subscription) Offset(agentID string) int64 { return s.resume.Offsets[agentID] }
+
 // Close ends the subscription.
 func (s *Subscription) Close() { s.cancel() }
 

@@ -144,7 +144,7 @@ func (c *console) show(view wire.View) {
 		c.withAgent(to, func(a *session.Agent) { a.Focus(true) })
 	}
 	if view.Active {
-		c.conn.server.consoles.used(c, view.Arrangement)
+		c.conn.server.consoles.used(c, view)
 	}
 	c.markSeen()
 	poke(c.wake)
@@ -169,7 +169,7 @@ func (c *console) claim(a *session.Agent) {
 	view := c.view
 	c.typed = time.Now()
 	c.mu.Unlock()
-	c.conn.server.consoles.used(c, view.Arrangement)
+	c.conn.server.consoles.used(c, view)
 	if i := slices.IndexFunc(view.Panes, func(p wire.Pane) bool { return p.ID == a.ID() && p.Cols > 0 }); i >= 0 {
 		a.Resize(view.Panes[i].Cols, view.Panes[i].Rows)
 	}

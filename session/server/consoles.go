@@ -47,11 +47,14 @@ func (cs *consoles) remove(c *console) {
 }
 
 // used notes that the operator is at this console.
-func (cs *consoles) used(c *console, arrangement wire.Arrangement) {
+func (cs *consoles) used(c *console, view wire.View) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	if i := slices.Index(cs.list, c); i >= 0 {
-		cs.list, cs.notes = append(slices.Delete(cs.list, i, i+1), c), session.Notes{Arrangement: arrangement, LastUsed: time.Now().UTC()}
+		cs.list, cs.notes.Arrangement = append(slices.Delete(cs.list, i, i+1), c), view.Arrangement
+	}
+	if view.Looking {
+		cs.notes.LastUsed = time.Now().UTC()
 	}
 }
 

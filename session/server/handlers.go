@@ -11,9 +11,10 @@ import (
 )
 
 var handlers = map[wire.Type]handler{
-	wire.TypeStatus: quick((*conn).status).that(looks),
-	wire.TypeStop:   slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop(false) }),
-	wire.TypeSpawn:  quick((*conn).spawn).that(acts),
+	wire.TypeStatus:  quick((*conn).status).that(looks),
+	wire.TypeMetrics: quick(metrics).that(looks),
+	wire.TypeStop:    slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop(false) }),
+	wire.TypeSpawn:   quick((*conn).spawn).that(acts),
 	wire.TypeList: quick(func(c *conn, list wire.List) (wire.Agents, error) {
 		agents, err := c.server.ws.Select(list)
 		return wire.Agents{Agents: c.dress(agents...)}, err
@@ -123,6 +124,9 @@ var handlers = map[wire.Type]handler{
 func (c *conn) setDefaults(d wire.Defaults) (*none, error) {
 	if c.defaults.Confined || c.console != nil {
 		return nil, badRequest("the defaults of a connection that is confined or attached cannot be changed")
+	}
+	if d.Cwd = cmp.Or(d.Cwd, c.defaults.Cwd); d.Environ == nil {
+		d.Environ = c.defaults.Environ
 	}
 	if d.ReadOnly = d.ReadOnly || c.defaults.ReadOnly; d.Confined {
 		c.actor.Store(new(c.by().Confine(string(d.Cwd))))

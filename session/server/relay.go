@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 
 	"tiller/session/wire"
@@ -53,4 +54,11 @@ func (c *conn) shutdown(none) (*none, error) {
 	group.Wait()
 	c.leaving = true
 	return nil, errors.Join(errs...)
+}
+
+func metrics(*conn, none) (wire.Metrics, error) {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	return wire.Metrics{Goroutines: runtime.NumGoroutine(), HeapBytes: memory.HeapAlloc}, nil
 }

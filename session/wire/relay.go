@@ -6,6 +6,7 @@ const (
 	TypeJoin     Type = "subscribe_channels"   // Channels; none
 	TypeLeave    Type = "unsubscribe_channels" // Channels; none
 	TypeResize   Type = "resize_pty"           // Resize; Agent
+	TypeMetrics  Type = "get_metrics"          // none; Metrics
 	TypeShutdown Type = "shutdown"             // none; none. Releases what this connection spawned, and closes it
 	TypeDefaults Type = "set_defaults"         // Defaults; none, and no reply without a request id
 )
@@ -48,4 +49,10 @@ type Defaults struct {
 	// Confined gives the connection no more than the rights of an agent in Cwd
 	// that can start only known agents. It cannot be taken back.
 	Confined bool `json:"confined,omitempty"`
+}
+
+// Metrics are the server's own, for finding a leak.
+type Metrics struct {
+	Goroutines int    `json:"goroutines"`
+	HeapBytes  uint64 `json:"heap_bytes"` // in use, after a collection
 }

@@ -43,6 +43,8 @@ type Filter struct {
 // Subscribe adds to the events that a connection is sent.
 type Subscribe struct {
 	Filter
+	// Without takes these kinds out again, for the filter's agents.
+	Without []Kind `json:"without,omitempty"`
 	// Since first sends the events after that Seq, other than output.
 	Since *uint64 `json:"since,omitempty"`
 	// Offsets first sends the output from there on, for agents by name or id.

@@ -51,11 +51,16 @@ func Main(args []string) {
 	flags.BoolVar(&a.ambush, "ambush", false, "open a dialog on the first paste")
 	flags.DurationVar(&a.deaf, "deaf", 0, "how long a new dialog drops keys")
 	flags.BoolVar(&a.noEnter, "no-enter", false, "ignore Enter in the composer")
+	count := flags.String("count", "", "be a plain program that prints numbered lines: asked, or endless")
 	_ = flags.Parse(args) // it exits on an error
 
 	var err error
 	if a.log, err = os.OpenFile(os.Getenv("TILLER_AGENT")+".log", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 		panic(err)
+	}
+	if *count != "" {
+		a.count(*count == "endless")
+		return
 	}
 	time.Sleep(*delay)
 	state, err := term.MakeRaw(0)

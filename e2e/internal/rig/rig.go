@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ import (
 const (
 	// Patience is how long a condition may take. It is generous because it
 	// only matters when a test fails.
-	Patience = 45 * time.Second
+	Patience = 20 * time.Second
 	poll     = 15 * time.Millisecond
 )
 
@@ -55,6 +56,8 @@ type Rig struct {
 	T    testing.TB
 	Home string   // also the directory that commands run in
 	Env  []string // of every command; later entries win
+
+	user *syscall.Credential // nil for the test's own
 }
 
 // New returns a rig whose default workspace is stopped when the test ends.
@@ -97,7 +100,18 @@ func (r *Rig) checkLogs() {
 
 // With returns the same user with more variables set.
 func (r *Rig) With(env ...string) *Rig {
-	return &Rig{T: r.T, Home: r.Home, Env: slices.Concat(r.Env, env)}
+	return &Rig{T: r.T, Home: r.Home, Env: slices.Concat(r.Env, env), user: r.user}
+}
+
+// User returns another Unix user, who shares the temporary folder. It takes root.
+func (r *Rig) User(uid int) *Rig {
+	r.T.Helper()
+	home := r.Path(fmt.Sprint("home", uid))
+	r.must(errors.Join(os.Chmod(r.Home, 0o777|os.ModeSticky), os.Chmod(filepath.Dir(Binary), 0o755), os.Mkdir(home, 0o755), os.Chown(home, uid, uid)))
+	other := r.With("HOME="+home, "GORACE=atexit_sleep_ms=0")
+	other.Home, other.user = home, &syscall.Credential{Uid: uint32(uid), Gid: uint32(uid)}
+	r.T.Cleanup(func() { other.Must("stop", "--yes") })
+	return other
 }
 
 // Path returns the path of a file in the home.
@@ -123,7 +137,7 @@ func (r *Rig) Configure(text string) { r.Write(".config/tiller/config.toml", tex
 // Command prepares any program to run as this user.
 func (r *Rig) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.Dir = r.Env, r.Home
+	cmd.Env, cmd.Dir, cmd.SysProcAttr = r.Env, r.Home, &syscall.SysProcAttr{Credential: r.user}
 	return cmd
 }
 

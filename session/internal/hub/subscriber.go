@@ -129,6 +129,13 @@ func (s *Subscriber) set(on bool, f wire.Filter) error {
 	return nil
 }
 
+func (s *Subscriber) want(req wire.Subscribe) error {
+	if err := s.set(true, req.Filter); err != nil || len(req.Without) == 0 {
+		return err
+	}
+	return s.set(false, wire.Filter{Agents: req.Agents, Kinds: req.Without})
+}
+
 // Unsubscribe takes events out of the filter, and out of the queue. Its agents are ids.
 func (s *Subscriber) Unsubscribe(f wire.Filter) error {
 	s.hub.mu.Lock()
@@ -150,7 +157,7 @@ func (s *Subscriber) Subscribe(req wire.Subscribe) (wire.Subscribed, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	added := &Subscriber{}
-	if err := added.set(true, req.Filter); err != nil {
+	if err := added.want(req); err != nil {
 		return wire.Subscribed{}, err
 	}
 	if s.behind > maxBehind {
@@ -166,7 +173,7 @@ func (s *Subscriber) Subscribe(req wire.Subscribe) (wire.Subscribed, error) {
 			return result, fmt.Errorf("the offset %d is not between 0 and %d, which is how much %s has written", req.Offsets[id], stream.offset, stream.name)
 		}
 	}
-	if err := s.set(true, req.Filter); err != nil {
+	if err := s.want(req); err != nil {
 		return result, err
 	}
 	if result.Seq = h.seq; req.Since != nil {

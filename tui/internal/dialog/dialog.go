@@ -31,6 +31,9 @@ type Dialog interface {
 // Wide is a Dialog that takes the whole width.
 type Wide interface{ Wide() }
 
+// Bare is a Dialog that fills the whole area with its Rows, and has no box.
+type Bare interface{ Bare() }
+
 // Content is the inside of a dialog's box.
 type Content struct {
 	Title, Keys string
@@ -39,6 +42,9 @@ type Content struct {
 
 // View draws a dialog in a box that fits an area of this size.
 func View(d Dialog, t *theme.Theme, width, height int) []string {
+	if _, bare := d.(Bare); bare {
+		return d.Content(t, width, height).Rows
+	}
 	if _, wide := d.(Wide); !wide {
 		width = min(width, maxWidth)
 	}
@@ -117,6 +123,7 @@ type Prompt struct {
 	field   textinput.Model
 	submit  func(string)
 	problem string
+	note    string
 }
 
 // NewPrompt returns a prompt. It stays open after submitting, until it is
@@ -128,7 +135,10 @@ func NewPrompt(title, placeholder string, submit func(string)) *Prompt {
 }
 
 // Reject shows why the answer was not taken.
-func (p *Prompt) Reject(err error) { p.problem = err.Error() }
+func (p *Prompt) Reject(err error) { p.problem, p.note = err.Error(), "" }
+
+// Note says that the answer is being worked on.
+func (p *Prompt) Note(note string) { p.problem, p.note = "", note }
 
 // Update implements Dialog.
 func (p *Prompt) Update(msg tea.Msg) bool {
@@ -148,6 +158,8 @@ func (p *Prompt) Content(t *theme.Theme, width, _ int) Content {
 	c := Content{Title: p.title, Keys: "Enter ok · Esc cancel", Rows: []string{viewField(&p.field, width)}}
 	if p.problem != "" {
 		c.Rows = append(c.Rows, Wrap(p.problem, t.Error, width)...)
+	} else if p.note != "" {
+		c.Rows = append(c.Rows, t.Muted.Render(p.note))
 	}
 	return c
 }

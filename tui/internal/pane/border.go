@@ -27,6 +27,7 @@ type Look struct {
 	Theme    *theme.Theme
 	Painter  text.Painter
 	ExitHint string // the keys that deal with an agent that has exited
+	FitKeys  string // in a console that crops, those that resize it
 }
 
 // border is a drawn border, and what it was drawn from.
@@ -65,6 +66,8 @@ func (m *Model) footer(look Look, now time.Time) string {
 		return look.ExitHint
 	case look.Agent.WaitsFor != "":
 		return fmt.Sprintf("%d queued, waiting for %s", look.Agent.Queued, text.Label(look.Agent.WaitsFor))
+	case look.FitKeys != "" && look.Focused && (m.Cols > look.Box.Inner().W || m.Rows > look.Box.Inner().H):
+		return fmt.Sprintf("cropped from %dx%d · %s fits it", m.Cols, m.Rows, look.FitKeys)
 	}
 	return ""
 }

@@ -2,7 +2,6 @@
 package pane
 
 import (
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,8 +23,9 @@ type Model struct {
 	rows []wire.Row
 
 	// Each row as last drawn, "" if it has changed, and what it was drawn for.
-	painted    []string
-	paintedFor rowLook
+	painted     []string
+	paintedFor  rowLook
+	paintedLeft int
 
 	border border
 }
@@ -66,10 +66,38 @@ func (m *Model) Top(height int) int {
 	return max(0, min(top, len(m.rows)-height))
 }
 
-// Freeze returns what a window of this height shows.
-func (m *Model) Freeze(height int) wire.Screen {
+// Left returns the first column that shows in a window of this width. It moves
+// by half a window, and only to keep the cursor in sight.
+func (m *Model) Left(width int) int {
+	if !m.Cursor.Visible || m.Cursor.X < width || m.Cols <= width {
+		return 0
+	}
+	step := max(1, width/2)
+	return min((m.Cursor.X-width)/step*step+step, m.Cols-width)
+}
+
+// from returns a row without its first columns.
+func from(row wire.Row, left int) (rest wire.Row) {
+	if left == 0 {
+		return row
+	}
+	for cell := range text.Cells(row) {
+		if cell.X >= left {
+			rest.Spans = append(rest.Spans, wire.Span{Text: cell.Text, Style: cell.Style})
+		} else if over := cell.X + cell.Width - left; over > 0 {
+			rest.Spans = append(rest.Spans, wire.Span{Text: text.Spaces(over)})
+		}
+	}
+	return rest
+}
+
+// Freeze returns what a window of this size shows.
+func (m *Model) Freeze(width, height int) (s wire.Screen) {
 	top := m.Top(height)
-	return wire.Screen{Lines: slices.Clone(m.rows[top:min(top+height, len(m.rows))])}
+	for _, row := range m.rows[top:min(top+height, len(m.rows))] {
+		s.Lines = append(s.Lines, from(row, m.Left(width)))
+	}
+	return s
 }
 
 // appendBody adds the rows between the top and the bottom of the border.
@@ -80,8 +108,8 @@ func (m *Model) appendBody(rows []string, look rowLook, height int) []string {
 		}
 		return rows
 	}
-	if look != m.paintedFor {
-		m.paintedFor = look
+	if left := m.Left(look.width); look != m.paintedFor || left != m.paintedLeft {
+		m.paintedFor, m.paintedLeft = look, left
 		clear(m.painted)
 	}
 	top := m.Top(height)
@@ -91,7 +119,7 @@ func (m *Model) appendBody(rows []string, look rowLook, height int) []string {
 			continue
 		}
 		if m.painted[y] == "" {
-			m.painted[y] = look.side + look.painter.Row(m.rows[y], look.width, 0, 0) + look.side
+			m.painted[y] = look.side + look.painter.Row(from(m.rows[y], m.paintedLeft), look.width, 0, 0) + look.side
 		}
 		rows = append(rows, m.painted[y])
 	}
@@ -105,7 +133,7 @@ const hostDefaultShape tea.CursorShape = -1
 // CursorIn returns the cursor of a pane whose inside is at area, or nil.
 func (m *Model) CursorIn(area layout.Rect) *tea.Cursor {
 	c := m.Cursor
-	if c.Y -= m.Top(area.H); m.Scroll != nil {
+	if c.X, c.Y = c.X-m.Left(area.W), c.Y-m.Top(area.H); m.Scroll != nil {
 		c = wire.Cursor{}
 		c.X, c.Y, c.Visible = m.Scroll.Cursor()
 	}

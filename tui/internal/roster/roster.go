@@ -115,7 +115,7 @@ func (e *Entry) Status() (long, short string) {
 
 var shortReasons = map[string]string{
 	"error_loop": "loop", "tool_loop": "loop", "output_loop": "loop", "stalled": "stall",
-	"api_retry": "retry", "rate_limit": "limit", "auth": "auth", "output_flood": "flood",
+	"api_retry": "retry", "rate_limit": "limit", "auth": "auth", "output_flood": "flood", "message_loop": "chat",
 }
 
 // Alert returns what the operator should know about the agent, if anything.

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/tui"
+)
+
+func (a *app) resumeVerb() *cobra.Command {
+	var (
+		req  wire.Resume
+		list bool
+	)
+	cmd := &cobra.Command{
+		Use:   "resume [NAME...]",
+		Short: "Bring back the agents that a reboot or a stop ended",
+		Long: `Start again the agents that a reboot or "tiller stop" ended, with their commands and
+directories, each in its own conversation. Only the names of their variables were
+stored: the values come from your environment, and those that it lacks are listed.`,
+		Example: "  tiller resume\n  tiller resume --list\n  API_KEY=... tiller resume api",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.start(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			if list {
+				return a.listResumable(cmd.Context(), c)
+			}
+			if names := strings.Join(args, ","); names != "all" {
+				req.Names = strings.FieldsFunc(names, func(r rune) bool { return r == ',' })
+			}
+			req.Environ = wire.Convert[wire.Bytes](os.Environ())
+			revivals, err := c.Resume(cmd.Context(), req)
+			if err != nil {
+				return err
+			}
+			return a.showRevivals(revivals, req.Forget)
+		},
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "only list those that can be resumed")
+	cmd.Flags().BoolVar(&req.Fresh, "fresh", false, "begin new conversations")
+	cmd.Flags().BoolVar(&req.Forget, "forget", false, "drop them from the list instead; their recordings stay")
+	cmd.MarkFlagsMutuallyExclusive("list", "fresh", "forget")
+	return cmd
+}
+
+func (a *app) listResumable(ctx context.Context, c *client.Client) error {
+	agents, err := c.Resumables(ctx)
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, agent := range agents {
+		rows = append(rows, []string{tui.Clean(agent.Name), agent.SavedAt.Local().Format(timeLayout), tui.Command(agent.Argv...), tui.Clean(agent.Cwd)})
+	}
+	return show(a, agents, columns(rows)...)
+}
+
+func (a *app) showRevivals(revivals []wire.Revival, forgot bool) (err error) {
+	var lines []string
+	for _, r := range revivals {
+		switch {
+		case r.Error != nil:
+			err = errors.Join(err, errors.New(tui.Revived(r)))
+		case forgot:
+			lines = append(lines, "forgot "+tui.Clean(r.Name))
+		default:
+			lines = append(lines, tui.Revived(r))
+		}
+	}
+	if len(revivals) == 0 {
+		lines = []string{"nothing to resume"}
+	}
+	if a.json && err != nil {
+		err = errors.Join(errReported, err)
+	}
+	return errors.Join(show(a, revivals, lines...), err)
+}
