@@ -20,7 +20,7 @@ func (a *app) rmVerb() *cobra.Command {
 func (a *app) restartVerb() *cobra.Command {
 	var fresh bool
 	cmd := a.actionVerb("restart", "restarted", "Start agents again in the same conversations, ending them first if they run",
-		func(c *client.Client, ctx context.Context, agent wire.Target) (wire.Agent, error) { //nolint:revive // the form of a method
+		func(c *client.Client, ctx context.Context, agent wire.Target) (wire.Agent, error) {
 			return c.Restart(ctx, wire.Restart{Target: agent, Fresh: fresh})
 		})
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "begin a new conversation")

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -91,7 +92,7 @@ func Defaults() *Settings {
 	for _, c := range Commands {
 		s.Keys[c.Action] = []Key{}
 		for _, name := range c.defaults {
-			s.Keys[c.Action] = append(s.Keys[c.Action], Key{Name: name})
+			s.Keys[c.Action] = append(s.Keys[c.Action], Key{Name: strings.ToLower(name), Shift: name != strings.ToLower(name)})
 		}
 	}
 	return s

@@ -1,6 +1,10 @@
 package detect
 
-import "time"
+import (
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
 
 // minCarry is the least time for which a loop's alert waits to be found again.
 const minCarry = 20 * time.Second
@@ -22,13 +26,15 @@ type Memory struct {
 	Finished  bool          `json:"finished"`
 	Unseen    bool          `json:"unseen"`
 
-	ShowsWork    bool          `json:"shows_work"`
-	ShowsInput   bool          `json:"shows_input"`
-	Hooks        bool          `json:"hooks"`
-	Running      string        `json:"running"`
-	SpeaksStatus bool          `json:"speaks_status"`
-	Reported     Report        `json:"reported"`
-	ReportedAt   time.Duration `json:"reported_at"`
+	ShowsWork    bool           `json:"shows_work"`
+	ShowsInput   bool           `json:"shows_input"`
+	Hooks        bool           `json:"hooks"`
+	Running      string         `json:"running"`
+	SpeaksStatus bool           `json:"speaks_status"`
+	Reported     Report         `json:"reported"`
+	ReportedAt   time.Duration  `json:"reported_at"`
+	Statuses     []StatusMemory `json:"statuses"`
+	StatusHolds  bool           `json:"status_holds"` // the screen has not overruled them
 
 	Stuck        *Stuck        `json:"stuck"`
 	Ended        *Stuck        `json:"ended"`
@@ -36,6 +42,36 @@ type Memory struct {
 	SnoozedUntil time.Duration `json:"snoozed_until"`
 	FinalError   bool          `json:"final_error"`
 	ScriptError  bool          `json:"script_error"`
+}
+
+// StatusMemory is an OSC 7501 record.
+type StatusMemory struct {
+	ID      string        `json:"id"`
+	State   string        `json:"state"`
+	App     string        `json:"app"`
+	Kind    string        `json:"kind"`
+	Title   string        `json:"title"`
+	Message string        `json:"message"`
+	At      time.Duration `json:"at"`
+}
+
+func (s *signals) remember() (list []StatusMemory) {
+	for _, r := range s.records {
+		list = append(list, StatusMemory{r.ID, string(r.State), r.App, string(r.Kind), r.Title, r.Message, r.at})
+	}
+	return list
+}
+
+func (s *signals) recall(m Memory) {
+	var latest time.Duration
+	for _, r := range m.Statuses {
+		s.records[r.ID], latest = statusRecord{ansi.ProgramStatus{
+			ID: r.ID, State: ansi.ProgramState(r.State), App: r.App, Kind: ansi.ProgramStatusKind(r.Kind), Title: r.Title, Message: r.Message,
+		}, r.At}, max(latest, r.At)
+	}
+	if m.StatusHolds {
+		s.claimStatus(latest)
+	}
 }
 
 // Remember returns the detector's memory.
@@ -47,6 +83,7 @@ func (d *Detector) Remember() Memory {
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen,
 		ShowsWork: d.screen.showsWork, ShowsInput: d.screen.showsInput, Hooks: d.hooks.live, Running: d.hooks.running,
 		SpeaksStatus: d.signals.speaksStatus, Reported: Report{State: report.state, Message: report.message}, ReportedAt: report.at,
+		Statuses: d.signals.remember(), StatusHolds: d.signals.claims[fromStatus].state != "",
 		Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
 		FinalError: d.api.final, ScriptError: d.api.reported,
 	}
@@ -71,6 +108,7 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	d.screen.showsWork, d.screen.showsInput = m.ShowsWork, m.ShowsInput
 	d.hooks.live, d.hooks.running, d.signals.speaksStatus = m.Hooks, m.Running, m.SpeaksStatus
 	d.signals.claims[fromReport] = claim{state: m.Reported.State, message: m.Reported.Message, at: m.ReportedAt}
+	d.signals.recall(m)
 	d.api = apiTracker{final: m.FinalError, reported: m.ScriptError, judged: now, retryAt: now}
 	d.alert = alert{stuck: m.Stuck, ended: m.Ended, dismissed: m.Dismissed, snoozedUntil: m.SnoozedUntil, recalledAt: now}
 	if m.Stuck != nil {

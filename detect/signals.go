@@ -181,13 +181,23 @@ func (s *signals) programStatus(d *Detector, data string) {
 	if progress != "" {
 		s.noteProgress(d.now, progress)
 	}
+	s.claimStatus(d.now)
+	if report.State == ansi.ProgramStateError {
+		d.api.stated(d.now, "", report.Message, false)
+	} else if report.State == ansi.ProgramStateBlocked && report.Kind == ansi.ProgramStatusKindAuth {
+		d.api.stated(d.now, ClassAuth, cmp.Or(report.Message, "it needs to sign in"), false)
+	}
+}
+
+// claimStatus speaks for the most urgent record.
+func (s *signals) claimStatus(now time.Duration) {
 	var top statusRecord
 	for _, r := range s.records {
 		if cmp.Or(urgency(r.State)-urgency(top.State), cmp.Compare(r.at, top.at), cmp.Compare(top.ID, r.ID)) > 0 {
 			top = r
 		}
 	}
-	c := claim{at: d.now, message: line.Clean(cmp.Or(top.Message, top.Title), maxQuestion), kind: string(top.Kind)}
+	c := claim{at: now, message: line.Clean(cmp.Or(top.Message, top.Title), maxQuestion), kind: string(top.Kind)}
 	switch top.State {
 	case ansi.ProgramStateBlocked:
 		c.state = Waiting
@@ -197,11 +207,6 @@ func (s *signals) programStatus(d *Detector, data string) {
 		c.state = State(top.State)
 	}
 	s.claims[fromStatus] = c
-	if report.State == ansi.ProgramStateError {
-		d.api.stated(d.now, "", report.Message, false)
-	} else if report.State == ansi.ProgramStateBlocked && report.Kind == ansi.ProgramStatusKindAuth {
-		d.api.stated(d.now, ClassAuth, cmp.Or(report.Message, "it needs to sign in"), false)
-	}
 }
 
 // urgency is 0 for anything but the state of a record.

@@ -225,3 +225,14 @@ func TestAnUpgradeEndsNoAgentAndAMismatchNamesTheWayOut(t *testing.T) {
 		t.Error("its exit code was lost")
 	}
 }
+
+func TestWhatAProgramSaidOfItselfOutlastsACheckpoint(t *testing.T) {
+	r := start(t)
+	r.Puppet("a", "\x1b]7501;state=blocked:kind=question\a")
+	r.Wait("a", "--for", "waiting")
+	r.Must("reset", "a") // which writes one
+	r.Must("export", "a")
+	if r.Crash(); r.Agent("a").State != wire.Waiting {
+		t.Errorf("it is %s", r.Agent("a").State)
+	}
+}

@@ -40,7 +40,7 @@ func (m *model) keepTime() {
 func (m *model) countsSeconds(now time.Time) bool {
 	runs := m.workflows.list
 	return m.dialog != nil || m.inbox != nil || m.grid.Walled() || now.Before(m.notice.until) ||
-		m.keyboard.holding || m.shown.Looking ||
+		m.keyboard.holding || m.shown.Looking || m.digest.Shows(now) ||
 		runs != nil && slices.ContainsFunc(runs.Runs, func(r wire.Run) bool { return r.EndedAt == nil }) ||
 		slices.ContainsFunc(m.roster.All, func(e *roster.Entry) bool { return e.CountsSeconds(now) })
 }

@@ -18,8 +18,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/minio/minlz"
 )
 
 const (
@@ -76,7 +76,7 @@ type codec uint8
 
 const (
 	stored codec = iota
-	quick        // S2
+	quick        // MinLZ
 	tight        // Zstandard
 )
 
@@ -123,10 +123,14 @@ func appendEntry(entries []byte, kind Kind, after int64, data []byte) []byte {
 // seal appends a whole block.
 func seal(dst []byte, h header, entries []byte, c codec) []byte {
 	start := len(dst) + headerSize
-	dst = slices.Grow(dst, headerSize+s2.MaxEncodedLen(len(entries)))[:start]
+	if c == quick && len(entries) > minlz.MaxBlockSize {
+		c = tight
+	}
+	dst = slices.Grow(dst, headerSize+max(0, minlz.MaxEncodedLen(len(entries))))[:start]
 	switch c {
 	case quick:
-		dst = dst[:start+len(s2.Encode(dst[start:cap(dst)], entries))]
+		packed, _ := minlz.Encode(dst[start:cap(dst)], entries, minlz.LevelFastest) // only its size could fail it
+		dst = append(dst, packed...)
 	case tight:
 		dst = encoder().EncodeAll(entries, dst)
 	case stored:
@@ -152,7 +156,7 @@ func unseal(h header, payload []byte) (entries []Entry, err error) {
 	}
 	switch h.Codec {
 	case quick:
-		payload, err = s2.Decode(nil, payload)
+		payload, err = minlz.Decode(nil, payload)
 	case tight:
 		payload, err = decoder().DecodeAll(payload, nil)
 	case stored:

@@ -12,7 +12,7 @@ import (
 
 var handlers = map[wire.Type]handler{
 	wire.TypeStatus:  quick((*conn).status).that(looks),
-	wire.TypeMetrics: quick(metrics).that(looks),
+	wire.TypeMetrics: quick(measure).that(looks),
 	wire.TypeStop:    slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop(false) }),
 	wire.TypeSpawn:   quick((*conn).spawn).that(acts),
 	wire.TypeList: quick(func(c *conn, list wire.List) (wire.Agents, error) {

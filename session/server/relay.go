@@ -56,7 +56,7 @@ func (c *conn) shutdown(none) (*none, error) {
 	return nil, errors.Join(errs...)
 }
 
-func metrics(*conn, none) (wire.Metrics, error) {
+func measure(*conn, none) (wire.Metrics, error) {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&memory)

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 
 	"tiller/session/record"
 )
@@ -29,7 +29,7 @@ type partHeader struct {
 
 const (
 	wholeSegment = math.MaxInt64
-	maxPart      = 256 << 20 // bytes; a part has the text of about half a megabyte of output
+	maxPart      = 2 * minlz.MaxBlockSize // bytes; a part has the text of about half a megabyte of output
 )
 
 // Query is what to search for.
@@ -94,9 +94,11 @@ func transcribe(ctx context.Context, s record.Segment, first, closed bool, each 
 	finish := func(until int64) {
 		part := encodeLines(t.take())
 		if each(part); until != 0 {
-			packed := s2.Encode(nil, part)
+			packed, tooLarge := minlz.Encode(nil, part, minlz.LevelFastest)
 			head, _ := binary.Append(nil, binary.LittleEndian, partHeader{until, uint32(len(packed))}) // its size is fixed
-			if _, err := keep.Write(append(head, packed...)); err != nil {
+			if tooLarge != nil {
+				keep = io.Discard
+			} else if _, err := keep.Write(append(head, packed...)); err != nil {
 				keep = io.Discard
 			}
 		}
@@ -137,7 +139,7 @@ func readSidecar(f *os.File, each func(part []byte)) (until int64, err error) {
 		}
 		packed := make([]byte, h.Length)
 		_, err := io.ReadFull(r, packed)
-		part, damaged := s2.Decode(nil, packed)
+		part, damaged := minlz.Decode(nil, packed)
 		if err != nil || damaged != nil {
 			return until, f.Truncate(whole)
 		}

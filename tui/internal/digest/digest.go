@@ -47,6 +47,9 @@ func New(r *roster.Roster, left, now time.Time) Model {
 	return m
 }
 
+// Shows reports whether there is anything to draw.
+func (m *Model) Shows(now time.Time) bool { return len(m.entries) > 0 && now.Sub(m.at) <= showTime }
+
 // Key tells the digest that the operator has pressed one.
 func (m *Model) Key(now time.Time) {
 	if now.Sub(m.at) > readTime {
@@ -71,7 +74,7 @@ func phrase(e *roster.Entry, now time.Time) string {
 // View draws the digest in at most so many rows.
 func (m *Model) View(t *theme.Theme, inboxKeys string, width, height int, now time.Time) (rows []string) {
 	room := min(maxRows, height-1)
-	if len(m.entries) == 0 || now.Sub(m.at) > showTime || room < 1 {
+	if !m.Shows(now) || room < 1 {
 		return nil
 	}
 	shown, more := m.entries[:min(len(m.entries), room)], ""
