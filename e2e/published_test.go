@@ -32,7 +32,9 @@ func TestAgentRelaysPublishedClientsWork(t *testing.T) {
 	}
 	node := func(script, argument, want string) {
 		t.Helper()
-		if out, err := r.Command(t.Context(), "node", script, argument).CombinedOutput(); err != nil || string(out) != want {
+		cmd := r.Command(t.Context(), "node", script, argument)
+		cmd.Stderr = t.Output()
+		if out, err := cmd.Output(); err != nil || string(out) != want {
 			t.Fatalf("%s: %v\n%s", script, err, out)
 		}
 	}

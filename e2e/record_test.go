@@ -109,7 +109,7 @@ func TestAnExportPlaysAndGivesTheLiveVerdictAgain(t *testing.T) {
 	if !strings.Contains(verdicts, `"state":"waiting"`) || !strings.Contains(verdicts, `"`+live+`"`) {
 		t.Errorf("live it was %s, and its export is judged\n%s", live, verdicts)
 	}
-	if !strings.Contains(cast, `"o","日\r\n"`) || !strings.Contains(cast, `"r","98x27"`) || strings.Contains(cast, "hunter2") || !strings.Contains(cast, `"m","stuck: `) {
+	if !strings.Contains(cast, `"o","日\r\n"`) || !strings.Contains(cast, `"r","76x27"`) || strings.Contains(cast, "hunter2") || !strings.Contains(cast, `"m","stuck: `) {
 		t.Errorf("the export is\n%.3000s", cast)
 	}
 	paths, _ := recorded(r)

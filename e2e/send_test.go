@@ -210,3 +210,13 @@ func TestTheComposerSendsToTheMarkedAgents(t *testing.T) {
 	expectLog(r, "c", logged("prompt", "first\nsecond"))
 	expectLog(r, "b", logged("prompt", "only b"))
 }
+
+func TestAScriptThatPrintsSlowlyIsNotDoneBeforeItReadsAgain(t *testing.T) {
+	r := start(t)
+	r.Shell("a", `while read -r line; do for n in 1 2 3 4 5 6 7; do echo "$line step $n"; sleep 0.2; done; echo "$line finished"; done`)
+	for _, text := range []string{"first", "second", "third"} {
+		if r.Must("send", "a", "--wait=done", text); !strings.Contains(r.Must("read", "a"), text+" finished") {
+			t.Fatalf("its turn was done at\n%s", r.Must("read", "a"))
+		}
+	}
+}

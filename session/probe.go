@@ -17,7 +17,9 @@ const (
 // probe tells the detector about an agent's processes. It runs after I/O and
 // while the agent works, so a quiet agent costs nothing.
 type probe struct {
+	timer      *time.Timer
 	armed      bool
+	soon       bool // the timer is set to probeDelay
 	stirred    bool // there was I/O since the last look
 	foreground detect.Foreground
 	changed    time.Duration // when the foreground last did
@@ -26,9 +28,10 @@ type probe struct {
 
 // probeSoon needs a.mu.
 func (a *Agent) probeSoon(r *run) {
-	if r.probe.stirred = true; !r.probe.armed {
-		r.probe.armed = true
-		time.AfterFunc(probeDelay, func() { a.look(r) })
+	// A program that was reading may have got what it waited for, and must not seem idle for a second more.
+	p := &r.probe
+	if p.stirred = true; !p.armed || p.foreground.Reading && !p.soon && p.timer.Stop() {
+		p.armed, p.soon, p.timer = true, true, time.AfterFunc(probeDelay, func() { a.look(r) })
 	}
 }
 
@@ -62,7 +65,7 @@ func (a *Agent) look(r *run) {
 		a.observe(r, activity)
 	}
 	if p.armed = again || p.stirred || busy(r.verdict.State); p.armed {
-		time.AfterFunc(probeInterval, func() { a.look(r) })
+		p.soon, p.timer = false, time.AfterFunc(probeInterval, func() { a.look(r) })
 	}
 }
 

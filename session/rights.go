@@ -9,6 +9,7 @@ import (
 	"tiller/detect"
 	"tiller/ptyio"
 	"tiller/session/wire"
+	"tiller/session/worktree"
 )
 
 // Actor is who intervenes, and for a policy, why.
@@ -138,7 +139,7 @@ func (w *Workspace) checkSpawn(by Actor, spec wire.Spec) error {
 			strings.Join(known, ", "), strings.Join(argvOf(spec), " "))
 	}
 	rights := w.Settings().Rights
-	if !rights.SpawnAnywhere && !within(string(spec.Cwd), by.Dir) {
+	if !rights.SpawnAnywhere && !within(string(spec.Cwd), by.Dir) && !inOwnWorktree(string(spec.Cwd), by.Dir) {
 		return forbidden("spawn outside its own directory, "+by.Dir, "spawn_anywhere = true")
 	}
 	// A family shares one limit, or each child could start as many again.
@@ -152,6 +153,11 @@ func (w *Workspace) checkSpawn(by Actor, spec wire.Spec) error {
 		return refusal(wire.CodeForbidden, "an agent and those that it spawned may spawn only %d in all; release one, or raise max_spawned under [rights]", rights.MaxSpawned)
 	}
 	return nil
+}
+
+// inOwnWorktree reports whether a directory is in a worktree that was made from the checkout that holds own.
+func inOwnWorktree(dir, own string) bool {
+	return slices.ContainsFunc(worktree.List(), func(t *worktree.Tree) bool { return within(dir, t.Root) && within(own, t.Origin) })
 }
 
 // within follows links. A directory that does not exist is refused later, for that.

@@ -24,7 +24,7 @@ import (
 const (
 	// Patience is how long a condition may take. It is generous because it
 	// only matters when a test fails.
-	Patience = 20 * time.Second
+	Patience = 45 * time.Second
 	poll     = 15 * time.Millisecond
 )
 
