@@ -49,6 +49,11 @@ func TestTwoInOneDirectoryEachResumeTheirOwnConversation(t *testing.T) {
 			twin.Must("restart", twin.pane)
 			twin.expectToRecall("a restart", twin.secret())
 		}
+		a.Must("stop", "--yes")
+		a.Must("resume")
+		for _, twin := range both {
+			twin.expectToRecall("a stop", twin.secret())
+		}
 		a.Must("restart", a.pane, "--fresh")
 		a.expectToRecall("a fresh start")
 	})
