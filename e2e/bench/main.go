@@ -61,6 +61,7 @@ func compare() error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)  // or a pipe to `head` would end it before it has cleaned up
 	if b.dir, err = os.MkdirTemp("/tmp", "tb"); err != nil { // short, as a socket's path must be
 		return err
 	}
