@@ -55,10 +55,15 @@ linters:
           files: ["${base-path}/session/client/**", "${base-path}/session/wire/**"]
           allow: [tiller/config, tiller/session/wire, tiller/session/client]
           deny: [{ pkg: tiller/, desc: the public API imports only config }]
+        fleet:
+          list-mode: lax
+          files: ["${base-path}/session/fleet/**"]
+          allow: [tiller/config, tiller/session/wire, tiller/session/client]
+          deny: [{ pkg: tiller/, desc: the fleet is made of clients }]
         tui:
           list-mode: lax
           files: ["${base-path}/tui/**"]
-          allow: [tiller/config, tiller/session/client, tiller/session/wire, tiller/tui]
+          allow: [tiller/config, tiller/session/client, tiller/session/fleet, tiller/session/wire, tiller/tui]
           deny: [{ pkg: tiller/, desc: the console is a client like any other }]
         main:
           list-mode: lax

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -18,7 +18,7 @@ func (a *app) ackVerb() *cobra.Command {
 		Args:              takes(1, -1),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.forEach(cmd.Context(), args, "acknowledged", func(ctx context.Context, c *client.Client, agent wire.Agent) (wire.Agent, error) {
+			return a.forEach(cmd.Context(), args, "acknowledged", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
 				return c.Ack(ctx, wire.Ack{Target: wire.Target{ID: agent.ID}, ForMS: snooze.milliseconds()})
 			})
 		},

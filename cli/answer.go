@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -55,15 +55,15 @@ func (a *app) dialogVerb(cmd *cobra.Command, verdict wire.Verdict) *cobra.Comman
 		default:
 			answer.Verdict = wire.Write
 		}
-		return a.withAgents(cmd.Context(), args[0], func(c *client.Client, agents []wire.Agent) error {
+		return a.withAgents(cmd.Context(), args[0], func(c *fleet.Fleet, agents []wire.Agent) error {
 			return a.answerAll(cmd.Context(), c, args[0], agents, answer, yes)
 		})
 	}
 	return cmd
 }
 
-func (a *app) answerAll(ctx context.Context, c *client.Client, selector string, agents []wire.Agent, answer wire.Answer, yes bool) error {
-	agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool { return agent.Dialog == nil && !named(selector, agent) })
+func (a *app) answerAll(ctx context.Context, c *fleet.Fleet, selector string, agents []wire.Agent, answer wire.Answer, yes bool) error {
+	agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool { return agent.Dialog == nil && !a.named(selector, agent) })
 	switch {
 	case len(agents) == 0:
 		return refusal(wire.CodeRefused, "no agent that matches %q shows a dialog, so nothing was typed", selector)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -39,7 +39,7 @@ func consoleSettings() (*config.Settings, error) {
 func (a *app) attach(ctx context.Context, args []string, readOnly bool) error {
 	opt := tui.Options{ReadOnly: readOnly, Version: version, Workspaces: surveyWorkspaces}
 	if len(args) > 0 {
-		if err := a.withAgent(ctx, args[0], func(_ *client.Client, agent wire.Target) error {
+		if err := a.withAgent(ctx, args[0], func(_ *fleet.Fleet, agent wire.Target) error {
 			opt.Zoom = agent.ID
 			return nil
 		}); err != nil {
@@ -68,18 +68,25 @@ func (a *app) console(ctx context.Context, w config.Workspace, opt tui.Options) 
 	if opt.Workspace = w.ID(); os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
 		return result, refusal(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; attach from another terminal", w.ID())
 	}
-	c, err := a.start(ctx)
+	hosts, err := a.fleetOptions(starting)
 	if err != nil {
 		return result, err
 	}
-	defer c.Close()
-	return tui.Run(ctx, c, opt)
+	if hosts.Warn = func(error) {}; a.host != "" { // the console shows an outage itself
+		opt.Workspaces = nil
+	}
+	f := fleet.New(hosts)
+	defer f.Close()
+	return tui.Run(ctx, f, opt)
 }
 
 func (a *app) farewell(w config.Workspace, outcome tui.Outcome) error {
 	again := "tiller"
 	if a.workspaceID != "" {
 		again += " -w " + w.ID()
+	}
+	if a.host != "" {
+		again += " --host " + tui.Clean(a.host)
 	}
 	result, line := "detached", fmt.Sprintf("detached from %s; the agents go on, and `%s` brings you back", w.ID(), again)
 	switch outcome {

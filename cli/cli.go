@@ -4,7 +4,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,14 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
-	"tiller/session/client"
-	"tiller/session/server"
-	"tiller/session/wire"
 )
 
 // app holds the flags that every verb takes.
 type app struct {
 	workspaceID string
+	host        string
+	alone       bool // --host named this machine
 	json        bool
 	running     bool // the arguments were accepted, so an error is not one of usage
 }
@@ -71,7 +69,7 @@ func (a *app) root() *cobra.Command {
 going nowhere. With no verb it opens the console.
 
 Where a verb takes NAMES, give a name, a list such as "a,b", "all", "state:idle",
-"stuck:any", "stuck:REASON" or "project:NAME".
+"stuck:any", "stuck:REASON" or "project:NAME". An agent on another machine is HOST/NAME.
 
 Exit status: 0 done, 1 failed, 2 bad usage, 3 timed out, 4 no such agent or it
 has exited, 5 refused.`,
@@ -88,11 +86,15 @@ has exited, 5 refused.`,
 			}
 			return fmt.Errorf("no verb %.80q%s", args[0], config.Suggest(args[0], verbs, "to start a program, use `tiller new -- PROGRAM`"))
 		},
-		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
-		RunE:             func(cmd *cobra.Command, _ []string) error { return a.attach(cmd.Context(), nil, false) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.running = true
+			return a.checkHost(cmd)
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.attach(cmd.Context(), nil, false) },
 	}
 	root.SetVersionTemplate("tiller {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.workspaceID, "workspace", "w", "", "the workspace's `ID` (default: TILLER_WORKSPACE, WORKSPACE_ID, or \"default\")")
+	root.PersistentFlags().StringVar(&a.host, "host", "", "act on this `HOST` alone: one of [[hosts]], or an ssh destination")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON, errors too")
 
 	cobra.EnableCommandSorting = false
@@ -150,70 +152,4 @@ func subverbOnly(cmd *cobra.Command, args []string) error {
 		verbs = append(verbs, c.Name())
 	}
 	return fmt.Errorf("%s has no verb %.80q%s", cmd.Name(), args[0], config.Suggest(args[0], verbs, "use one of "+strings.Join(verbs, ", ")))
-}
-
-func (a *app) workspace() (config.Workspace, error) {
-	w, err := config.SelectWorkspace(a.workspaceID)
-	return w, asUsage(err)
-}
-
-// start connects to the workspace, starting its server if need be.
-func (a *app) start(ctx context.Context) (*client.Client, error) {
-	w, err := a.workspace()
-	if err != nil {
-		return nil, err
-	}
-	return server.Connect(ctx, w, server.Lasting)
-}
-
-// withServer calls use with a connection from start.
-func (a *app) withServer(ctx context.Context, use func(*client.Client) error) error {
-	c, err := a.start(ctx)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	return use(c)
-}
-
-// dial connects to the workspace if it is running.
-func (a *app) dial(ctx context.Context) (*client.Client, error) {
-	w, err := a.workspace()
-	if err != nil {
-		return nil, err
-	}
-	return client.Dial(ctx, w.ID())
-}
-
-// withAgents calls use with the agents that a selector matches, which must be some.
-func (a *app) withAgents(ctx context.Context, selector string, use func(*client.Client, []wire.Agent) error) error {
-	if selector == "" {
-		return usagef("the agent's name is empty; `tiller ls` lists them")
-	}
-	c, err := a.dial(ctx)
-	if errors.Is(err, client.ErrNoServer) {
-		return refusal(wire.CodeNotFound, "no agent matches %.80q: %v; `tiller new` starts an agent", selector, err)
-	}
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	agents, err := c.List(ctx, wire.List{Select: selector, Caller: os.Getenv(config.EnvAgentID), Strict: true})
-	if err != nil {
-		return err
-	}
-	if len(agents) == 0 {
-		return refusal(wire.CodeNotFound, "no agent matches %.80q; `tiller ls` lists them", selector)
-	}
-	return use(c, agents)
-}
-
-// withAgent is for a verb that makes sense for only one agent.
-func (a *app) withAgent(ctx context.Context, name string, use func(*client.Client, wire.Target) error) error {
-	return a.withAgents(ctx, name, func(c *client.Client, agents []wire.Agent) error {
-		if len(agents) > 1 {
-			return usagef("%q matches %d agents, and this verb takes one; give its name", name, len(agents))
-		}
-		return use(c, wire.Target{ID: agents[0].ID})
-	})
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"tiller/session/fleet"
 )
 
 func (a *app) completionVerb() *cobra.Command {
@@ -27,9 +29,9 @@ func (a *app) completionVerb() *cobra.Command {
 	}
 }
 
-func (a *app) completeAgent(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+func (a *app) completeAgent(cmd *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		agents, _ := a.list(cmd.Context(), "") // a completion has no way to report an error
+		agents, _ := a.list(cmd.Context(), fleet.HostOf(typed)+"/") // a completion has no way to report an error
 		for _, agent := range agents {
 			names = append(names, agent.Name+"\t"+string(agent.State))
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"os"
@@ -10,6 +11,8 @@ import (
 
 	"tiller/cli/internal/demo"
 	"tiller/config"
+	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/server"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -65,7 +68,9 @@ func (a *app) demo(cmd *cobra.Command, _ []string) (err error) {
 			return err
 		}
 	}
-	result, err := tui.Run(ctx, c, tui.Options{Workspace: "demo", Settings: settings, Demo: true})
+	f := fleet.New(fleet.Options{Local: func(ctx context.Context) (*client.Client, error) { return ifRunning(ctx, w) }})
+	defer f.Close()
+	result, err := tui.Run(ctx, f, tui.Options{Workspace: "demo", Settings: settings, Demo: true})
 	if err == nil && result.Outcome == tui.Lost {
 		return a.farewell(w, result.Outcome)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -24,7 +24,7 @@ elsewhere everything since HEAD. Piped, it is a patch for git apply.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
+			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
 				d, err := c.Diff(cmd.Context(), agent)
 				if err != nil {
 					return err

@@ -11,6 +11,7 @@ import (
 	"tiller/config"
 	"tiller/session"
 	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -32,7 +33,7 @@ others. Their worktrees stay, and the next up goes back to them.`,
 			if err != nil {
 				return err
 			}
-			agents, err := a.list(cmd.Context(), "")
+			agents, err := a.list(cmd.Context(), everyLocal)
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ others. Their worktrees stay, and the next up goes back to them.`,
 			for _, agent := range agents {
 				names = append(names, agent.Name)
 			}
-			return a.forEach(cmd.Context(), names, "removed", func(ctx context.Context, c *client.Client, agent wire.Agent) (wire.Agent, error) {
+			return a.forEach(cmd.Context(), names, "removed", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
 				return c.Release(ctx, wire.Target{ID: agent.ID})
 			})
 		},

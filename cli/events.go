@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -33,20 +34,17 @@ kind, seq and ts. Output is left out unless --kind names worker_stream, or all.`
 			if cmd.Flags().Changed("since") {
 				req.Since = &since
 			}
-			if len(args) > 0 && args[0] != "all" {
-				return a.withAgents(ctx, args[0], func(c *client.Client, agents []wire.Agent) error {
+			if selector := strings.Join(args, ""); selector != "" && fleet.Bare(selector) != "all" {
+				return a.withAgents(ctx, selector, func(f *fleet.Fleet, agents []wire.Agent) error {
 					for _, agent := range agents {
-						req.Agents = append(req.Agents, agent.ID)
+						if req.Agents = append(req.Agents, fleet.Bare(agent.ID)); fleet.HostOf(agent.ID) != fleet.HostOf(agents[0].ID) {
+							return usagef("each host numbers its own events; follow one at a time, as in `tiller events HOST/all`")
+						}
 					}
-					return printEvents(ctx, c, req)
+					return printEvents(ctx, f, agents[0].ID, req)
 				})
 			}
-			c, err := a.start(ctx)
-			if err != nil {
-				return err
-			}
-			defer c.Close()
-			return printEvents(ctx, c, req)
+			return a.withFleet(starting, func(f *fleet.Fleet) error { return printEvents(ctx, f, strings.Join(args, ""), req) })
 		},
 	}
 	cmd.Flags().Uint64Var(&since, "since", 0, "first print the events after this `SEQ`; 0 is all that the server still has")
@@ -54,14 +52,19 @@ kind, seq and ts. Output is left out unless --kind names worker_stream, or all.`
 	return cmd
 }
 
-func printEvents(ctx context.Context, c *client.Client, req wire.Subscribe) error {
+// printEvents follows the host of a name or id.
+func printEvents(ctx context.Context, f *fleet.Fleet, word string, req wire.Subscribe) error {
+	c, err := f.Client(ctx, word)
+	if err != nil {
+		return err
+	}
 	sub, err := c.Subscribe(ctx, req)
 	if err != nil {
 		return err
 	}
 	defer sub.Close()
 	for e, err := range sub.Events() {
-		if err == nil {
+		if f.Qualify(word, &e); err == nil {
 			err = printJSON(e)
 		}
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 	"tiller/detect"
 	"tiller/ptyio/cast"
 	"tiller/session"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/watch"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -39,7 +39,7 @@ asciicast v2 recording at full speed, and print a line for each change.`,
 			case profile != "":
 				return usagef("--profile goes with --cast; a live agent's is pinned by `tiller new --profile`")
 			}
-			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
+			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
 				e, err := c.Explain(cmd.Context(), agent)
 				if err != nil {
 					return err

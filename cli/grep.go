@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -34,13 +35,11 @@ NAME --at TIME" shows that moment.`,
 			if ignoreCase {
 				req.Pattern = "(?i)" + req.Pattern
 			}
-			c, err := a.start(cmd.Context())
-			if err != nil {
+			var found wire.Matches
+			if err := a.withFleet(starting, func(f *fleet.Fleet) (err error) {
+				found, err = f.Search(cmd.Context(), req)
 				return err
-			}
-			defer c.Close()
-			found, err := c.Search(cmd.Context(), req)
-			if err != nil {
+			}); err != nil {
 				return err
 			}
 			var rows [][]string

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -23,9 +23,9 @@ func (a *app) interruptVerb() *cobra.Command {
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			selector := strings.Join(args, ",")
-			return a.withAgents(cmd.Context(), selector, func(c *client.Client, agents []wire.Agent) error {
+			return a.withAgents(cmd.Context(), selector, func(c *fleet.Fleet, agents []wire.Agent) error {
 				agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool {
-					return !named(selector, agent) && (agent.State == wire.Exited || agent.State == wire.Waiting)
+					return !a.named(selector, agent) && (agent.State == wire.Exited || agent.State == wire.Waiting)
 				})
 				results, err := inParallel(cmd.Context(), agents, func(ctx context.Context, agent wire.Agent) (wire.Interrupted, error) {
 					return c.Interrupt(ctx, wire.Target{ID: agent.ID})

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -38,7 +38,7 @@ after any of C-, M- and S-. With both, the text goes first.`,
 				mods := wire.Mods{Shift: k.Shift, Alt: k.Alt, Ctrl: k.Ctrl, Super: k.Super}
 				input.Input = append(input.Input, wire.Input{Key: &wire.Key{Name: k.Name, Mods: mods}})
 			}
-			return a.forEach(cmd.Context(), args[:1], "", func(ctx context.Context, c *client.Client, agent wire.Agent) (wire.Agent, error) {
+			return a.forEach(cmd.Context(), args[:1], "", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
 				input := input
 				input.ID = agent.ID
 				return agent, c.SendInput(ctx, input)

@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"slices"
+	"context"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"tiller/session/audit"
+	"tiller/session/fleet"
 	"tiller/tui"
 )
 
@@ -19,20 +20,12 @@ func (a *app) logVerb() *cobra.Command {
 		Long:              "Print each intervention, with who made it and why. It works when the workspace is not running.",
 		Example:           "  tiller log -n 20\n  tiller log api --json",
 		ValidArgsFunction: a.completeAgent,
-		RunE: func(_ *cobra.Command, args []string) error {
-			w, err := a.workspace()
+		RunE: func(cmd *cobra.Command, args []string) error {
+			entries, err := a.interventions(cmd.Context(), strings.Join(args, ","))
 			if err != nil {
 				return err
 			}
-			entries, err := audit.Read(w.Audit())
-			if err != nil {
-				return err
-			}
-			names, ids := strings.Split(strings.Join(args, ","), ","), map[string]bool{}
-			for _, e := range entries { // by id, so that an agent's entries from before a rename show too
-				ids[e.AgentID] = ids[e.AgentID] || len(args) == 0 || slices.Contains(names, "all") || slices.Contains(names, e.Name)
-			}
-			if entries = slices.DeleteFunc(entries, func(e audit.Entry) bool { return !ids[e.AgentID] }); last > 0 {
+			if last > 0 {
 				entries = entries[max(0, len(entries)-last):]
 			}
 			var rows [][]string
@@ -45,4 +38,21 @@ func (a *app) logVerb() *cobra.Command {
 	}
 	cmd.Flags().IntVarP(&last, "last", "n", 0, "print only the last `N`")
 	return cmd
+}
+
+// interventions needs no server for this machine's own.
+func (a *app) interventions(ctx context.Context, selector string) (entries []audit.Entry, err error) {
+	if a.host != "" || strings.Contains(selector, "/") {
+		err = a.withFleet(starting, func(f *fleet.Fleet) error {
+			entries, err = f.Interventions(ctx, selector)
+			return err
+		})
+		return entries, err
+	}
+	w, err := a.workspace()
+	if err != nil {
+		return nil, err
+	}
+	entries, err = audit.Read(w.Audit())
+	return audit.Select(entries, fleet.Names(selector)), err
 }

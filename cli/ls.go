@@ -14,6 +14,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -46,14 +47,13 @@ func (a *app) lsVerb() *cobra.Command {
 }
 
 // list starts no server: a workspace that is not running has no agents.
-func (a *app) list(ctx context.Context, selector string) ([]wire.Agent, error) {
-	c, err := a.dial(ctx)
+func (a *app) list(ctx context.Context, selector string) (agents []wire.Agent, err error) {
+	err = a.withFleet(ifRunning, func(f *fleet.Fleet) error {
+		agents, err = f.List(ctx, wire.List{Select: selector, Caller: os.Getenv(config.EnvAgentID)})
+		return err
+	})
 	if errors.Is(err, client.ErrNoServer) {
-		return []wire.Agent{}, nil
+		err = nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	return c.List(ctx, wire.List{Select: selector, Caller: os.Getenv(config.EnvAgentID)})
+	return agents, err
 }

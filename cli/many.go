@@ -1,19 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"tiller/session/client"
+	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
 // named reports whether a selector names an agent, and does not merely sweep it in.
-func named(selector string, agent wire.Agent) bool {
-	return slices.ContainsFunc(strings.Split(selector, ","), func(term string) bool { return strings.TrimSpace(term) == agent.Name })
+func (a *app) named(selector string, agent wire.Agent) bool {
+	return slices.ContainsFunc(strings.Split(selector, ","), func(term string) bool {
+		term = strings.TrimSpace(term)
+		host := fleet.HostOf(term)
+		return fleet.Bare(term) == fleet.Bare(agent.Name) && (strings.EqualFold(host, cmp.Or(fleet.HostOf(agent.Name), config.LocalHost)) || host == "" && (agent.Host == nil || a.host != ""))
+	})
 }
 
 // errSkipped leaves an agent out of the results of inParallel.
@@ -36,17 +42,17 @@ func inParallel[Result any](ctx context.Context, agents []wire.Agent, act func(c
 	return done, errors.Join(slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, errSkipped) })...)
 }
 
-type action func(context.Context, *client.Client, wire.Agent) (wire.Agent, error)
+type action func(context.Context, *fleet.Fleet, wire.Agent) (wire.Agent, error)
 
 // forEach acts on the selected agents, and prints each that it did after the
 // word done. An exited agent that a selector swept in is passed over, unless
 // that leaves nobody.
 func (a *app) forEach(ctx context.Context, selectors []string, done string, act action) error {
 	selector := strings.Join(selectors, ",")
-	return a.withAgents(ctx, selector, func(c *client.Client, agents []wire.Agent) error {
+	return a.withAgents(ctx, selector, func(c *fleet.Fleet, agents []wire.Agent) error {
 		acted, err := inParallel(ctx, agents, func(ctx context.Context, agent wire.Agent) (wire.Agent, error) {
 			result, err := act(ctx, c, agent)
-			if refused, ok := errors.AsType[*wire.Error](err); ok && refused.Code == wire.CodeExited && !named(selector, agent) {
+			if refused, ok := errors.AsType[*wire.Error](err); ok && refused.Code == wire.CodeExited && !a.named(selector, agent) {
 				err = errSkipped
 			}
 			return result, err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -22,7 +22,7 @@ func (a *app) muteVerb() *cobra.Command {
 			if off {
 				done = "unmuted"
 			}
-			return a.forEach(cmd.Context(), args, done, func(ctx context.Context, c *client.Client, agent wire.Agent) (wire.Agent, error) {
+			return a.forEach(cmd.Context(), args, done, func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
 				return c.Mute(ctx, wire.Mute{Target: wire.Target{ID: agent.ID}, Off: off})
 			})
 		},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -24,7 +26,8 @@ func (a *app) newVerb() *cobra.Command {
 		Use:   "new [NAME] -- CMD...",
 		Short: "Start an agent and print its name",
 		Long: `Start an agent and print its name. CMD is run as it stands, by no shell, with
-your directory and environment. Without NAME it is named after the program.`,
+your directory and environment. Without NAME it is named after the program.
+HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`,
 		Example: "  tiller new api -- claude\n  tiller new --cwd ~/shop --env CI=1 -- sh -c 'make test'",
 		Args:    checkNewArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,35 +36,28 @@ your directory and environment. Without NAME it is named after the program.`,
 				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Prompt: prompt, Channels: channels,
 				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
 			}
+			if _, err := config.Load(); err != nil {
+				return asUsage(err)
+			}
 			var err error
-			if len(names) > 0 {
-				spec.Name, err = names[0], config.CheckName(names[0])
-			}
-			if _, settingsErr := config.Load(); err != nil || settingsErr != nil {
-				return asUsage(errors.Join(err, settingsErr))
-			}
 			if spec.Cols, spec.Rows, err = parseSize(size); err != nil {
 				return err
 			}
-			cwd, err := workingDir(dir)
-			if err != nil {
-				return err
-			}
-			spec.Cwd = wire.Bytes(cwd)
-
-			c, err := a.start(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer c.Close()
-			if err := tree.move(cmd.Context(), c, &spec); err != nil {
-				return err
-			}
-			agent, err := c.Spawn(cmd.Context(), spec)
-			if err != nil {
-				return err
-			}
-			return show(a, agent, agent.Name)
+			return a.withFleet(starting, func(f *fleet.Fleet) error {
+				if len(names) > 0 {
+					if spec.Name = names[0]; f.CheckName(spec.Name) != nil {
+						return asUsage(f.CheckName(spec.Name))
+					}
+				}
+				if err := place(cmd.Context(), f, &spec, dir, &tree); err != nil {
+					return err
+				}
+				agent, err := f.Spawn(cmd.Context(), spec)
+				if err != nil {
+					return err
+				}
+				return show(a, agent, agent.Name)
+			})
 		},
 	}
 	flags := cmd.Flags()
@@ -73,6 +69,26 @@ your directory and environment. Without NAME it is named after the program.`,
 	flags.StringSliceVar(&channels, "channel", nil, "get the messages of only these `CHANNELS` (default: of all)")
 	tree.add(cmd)
 	return cmd
+}
+
+// place gives a spec its directory. Another machine completes that itself.
+func place(ctx context.Context, f *fleet.Fleet, spec *wire.Spec, dir string, tree *worktreeFlags) error {
+	if spec.Cwd = wire.Bytes(dir); f.Remote(spec.Name) {
+		if tree.on {
+			return usagef("a worktree is made on this machine alone; use `ssh HOST tiller new --worktree`")
+		}
+		return nil
+	}
+	cwd, err := workingDir(dir)
+	if err != nil {
+		return err
+	}
+	c, err := f.Client(ctx, spec.Name)
+	if err != nil {
+		return err
+	}
+	spec.Name, spec.Cwd = fleet.Bare(spec.Name), wire.Bytes(cwd)
+	return tree.move(ctx, c, spec)
 }
 
 func checkNewArgs(cmd *cobra.Command, args []string) error {

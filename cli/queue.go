@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -49,49 +49,37 @@ func (a *app) queueVerb() *cobra.Command {
 }
 
 func (a *app) listQueue(ctx context.Context, selector string) error {
-	c, err := a.dial(ctx)
-	if errors.Is(err, client.ErrNoServer) {
-		return show(a, []wire.Prompt{})
-	}
-	if err != nil {
+	var prompts []wire.Prompt
+	if err := a.withFleet(ifRunning, func(f *fleet.Fleet) (err error) {
+		prompts, err = f.Queue(ctx, selector)
+		return err
+	}); err != nil && !errors.Is(err, client.ErrNoServer) {
 		return err
 	}
-	defer c.Close()
-	agents, listErr := c.List(ctx, wire.List{Select: selector})
-	prompts, err := c.Queue(ctx)
-	if err := errors.Join(listErr, err); err != nil {
-		return err
-	}
-	prompts = slices.DeleteFunc(prompts, func(p wire.Prompt) bool {
-		return !slices.ContainsFunc(agents, func(agent wire.Agent) bool { return agent.ID == p.AgentID })
-	})
 	if len(prompts) == 0 {
 		return show(a, prompts)
 	}
 	rows := [][]string{{"ID", "NAME", "BY", "TEXT", "WAITS FOR"}}
 	for _, p := range prompts {
-		rows = append(rows, []string{strconv.Itoa(p.ID), p.Name, tui.Clean(p.By), ansi.Truncate(tui.Clean(p.Text), textWidth, "…"), tui.Clean(deref(p.Reason))})
+		rows = append(rows, []string{strings.TrimSuffix(p.Name, fleet.Bare(p.Name)) + strconv.Itoa(p.ID), p.Name, tui.Clean(p.By), ansi.Truncate(tui.Clean(p.Text), textWidth, "…"), tui.Clean(deref(p.Reason))})
 	}
 	return show(a, prompts, columns(rows)...)
 }
 
 func (a *app) editQueue(ctx context.Context, ids []string, edit wire.EditPrompt) error {
-	c, err := a.dial(ctx)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	var receipts []wire.Prompt
-	var lines []string
-	for _, id := range ids {
-		if edit.ID, err = strconv.Atoi(id); err != nil {
-			return usagef("%.80q is not a prompt's id; `tiller queue ls` lists them", id)
+	return a.withFleet(ifRunning, func(f *fleet.Fleet) (err error) {
+		var receipts []wire.Prompt
+		var lines []string
+		for _, id := range ids {
+			if edit.ID, err = strconv.Atoi(fleet.Bare(id)); err != nil {
+				return usagef("%.80q is not a prompt's id; `tiller queue ls` lists them", id)
+			}
+			receipt, err := f.EditPrompt(ctx, id, edit)
+			if err != nil {
+				return err
+			}
+			receipts, lines = append(receipts, receipt), append(lines, tui.Receipt(receipt))
 		}
-		receipt, err := c.EditPrompt(ctx, edit)
-		if err != nil {
-			return err
-		}
-		receipts, lines = append(receipts, receipt), append(lines, tui.Receipt(receipt))
-	}
-	return show(a, receipts, lines...)
+		return show(a, receipts, lines...)
+	})
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -23,7 +23,7 @@ func (a *app) readVerb() *cobra.Command {
 			if last && (history || styled) {
 				return usagef("--last prints only the answer, as plain text; leave out --history and --ansi")
 			}
-			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
+			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
 				if last {
 					text, err := c.LastAnswer(cmd.Context(), agent)
 					if err != nil {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -15,7 +15,7 @@ func (a *app) renameVerb() *cobra.Command {
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, target wire.Target) error {
+			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, target wire.Target) error {
 				agent, err := c.Rename(cmd.Context(), wire.Rename{Target: target, To: args[1]})
 				if err != nil {
 					return err

@@ -11,23 +11,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/cli/internal/export"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
 
 // withRecording is withAgent for an agent that may have been removed, of a workspace that may have stopped.
-func (a *app) withRecording(ctx context.Context, name string, use func(*client.Client, wire.Timeline) error) error {
-	c, err := a.start(ctx)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	timeline, err := c.Timeline(ctx, wire.Target{Name: name})
-	if err != nil {
-		return err
-	}
-	return use(c, timeline)
+func (a *app) withRecording(ctx context.Context, name string, use func(*fleet.Fleet, wire.Timeline) error) error {
+	return a.withFleet(starting, func(f *fleet.Fleet) error {
+		timeline, err := f.Timeline(ctx, wire.Target{Name: name})
+		if err != nil {
+			return err
+		}
+		return use(f, timeline)
+	})
 }
 
 func (a *app) replayVerb() *cobra.Command {
@@ -43,7 +40,7 @@ the moment that --at names.`,
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			return a.withRecording(ctx, args[0], func(c *client.Client, timeline wire.Timeline) error {
+			return a.withRecording(ctx, args[0], func(c *fleet.Fleet, timeline wire.Timeline) error {
 				req := wire.Rewind{Target: wire.Target{ID: timeline.ID}, At: time.Time(at)}
 				if req.At.IsZero() {
 					req.At = timeline.End
@@ -56,9 +53,15 @@ the moment that --at names.`,
 					return a.showScreen(then.Screen, false)
 				}
 				settings, err := consoleSettings()
-				if err == nil {
-					_, err = tui.Run(ctx, c, tui.Options{Workspace: "replay", Settings: settings, ReadOnly: true, Replay: &req})
+				if err != nil {
+					return err
 				}
+				one, err := c.Only(timeline.ID)
+				if err != nil {
+					return err
+				}
+				defer one.Close()
+				_, err = tui.Run(ctx, one, tui.Options{Workspace: "replay", Settings: settings, ReadOnly: true, Replay: &req})
 				return err
 			})
 		},
@@ -85,7 +88,7 @@ showed, and what its hooks said, so read it before you share it.`,
 			if len(args) > 1 {
 				path = args[1]
 			}
-			return a.withRecording(cmd.Context(), args[0], func(c *client.Client, timeline wire.Timeline) error {
+			return a.withRecording(cmd.Context(), args[0], func(c *fleet.Fleet, timeline wire.Timeline) error {
 				write := func(w io.Writer) error {
 					out := bufio.NewWriter(w)
 					return errors.Join(export.Cast(cmd.Context(), out, c.ReadPage, timeline, !plain), out.Flush())

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -21,7 +21,7 @@ or done; "clear" takes the last report back. The screen overrules a stale report
 		Example: "  tiller report working 'migrating table 3 of 9'\n  tiller report waiting 'needs the deploy key'",
 		Args:    takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			send := func(c *client.Client, agent wire.Target) error {
+			send := func(c *fleet.Fleet, agent wire.Target) error {
 				err := c.Report(cmd.Context(), wire.Report{Target: agent, State: args[0], Class: class, Message: strings.Join(args[1:], " ")})
 				if err != nil {
 					return err
@@ -35,12 +35,7 @@ or done; "clear" takes the last report back. The screen overrules a stale report
 			if id == "" {
 				return usagef("this is not a tiller pane; say whose status it is with --agent NAME")
 			}
-			c, err := a.dial(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer c.Close()
-			return send(c, wire.Target{ID: id})
+			return a.withFleet(ifRunning, func(c *fleet.Fleet) error { return send(c, wire.Target{ID: id}) })
 		},
 	}
 	cmd.Flags().StringVar(&name, "agent", "", "report for this `NAME` (default: the pane that this runs in)")

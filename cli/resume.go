@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -26,23 +26,17 @@ directories, each in its own conversation. Only the names of their variables wer
 stored: the values come from your environment, and those that it lacks are listed.`,
 		Example: "  tiller resume\n  tiller resume --list\n  API_KEY=... tiller resume api",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := a.start(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer c.Close()
 			if list {
-				return a.listResumable(cmd.Context(), c)
+				return a.withServer(cmd.Context(), func(c *client.Client) error { return a.listResumable(cmd.Context(), c) })
 			}
-			if names := strings.Join(args, ","); names != "all" {
-				req.Names = strings.FieldsFunc(names, func(r rune) bool { return r == ',' })
-			}
-			req.Environ = wire.Convert[wire.Bytes](os.Environ())
-			revivals, err := c.Resume(cmd.Context(), req)
-			if err != nil {
-				return err
-			}
-			return a.showRevivals(revivals, req.Forget)
+			req.Names, req.Environ = args, wire.Convert[wire.Bytes](os.Environ())
+			return a.withFleet(starting, func(f *fleet.Fleet) error {
+				revivals, err := f.Resume(cmd.Context(), req)
+				if err != nil {
+					return err
+				}
+				return a.showRevivals(revivals, req.Forget)
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "only list those that can be resumed")

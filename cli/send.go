@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -40,9 +40,9 @@ turn that --wait=done waits for ends in a dialog or gets stuck.`,
 				return err
 			}
 			prompt.Until, prompt.TimeoutMS = wire.Until(strings.ToLower(until)), timeout.milliseconds()
-			return a.withAgents(cmd.Context(), args[0], func(c *client.Client, agents []wire.Agent) error {
+			return a.withAgents(cmd.Context(), args[0], func(c *fleet.Fleet, agents []wire.Agent) error {
 				agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool {
-					return !named(args[0], agent) && (agent.Profile == "shell" || agent.State == wire.Exited)
+					return !a.named(args[0], agent) && (agent.Profile == "shell" || agent.State == wire.Exited)
 				})
 				if len(agents) == 0 {
 					return refusal(wire.CodeNotFound, "%q matches only shells and agents that have exited; a shell must be named", args[0])

@@ -52,7 +52,11 @@ func (a *app) stopVerb() *cobra.Command {
 					return err
 				}
 			}
-			if err := stopAndWait(cmd.Context(), c); err != nil {
+			stop := stopAndWait
+			if a.host != "" { // its process cannot be seen from here
+				stop = func(ctx context.Context, c *client.Client) error { return c.Stop(ctx) }
+			}
+			if err := stop(cmd.Context(), c); err != nil {
 				return err
 			}
 			return show(a, result{true}, "stopped")

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
@@ -35,12 +36,12 @@ their text. With --json, each chunk is a worker_stream event.`,
 			if !raw && term.IsTerminal(os.Stdout.Fd()) {
 				out = newTextOnly(os.Stdout)
 			}
-			return a.withAgent(cmd.Context(), args[0], func(c *client.Client, agent wire.Target) error {
-				req := wire.Subscribe{Filter: wire.Filter{Agents: []string{agent.ID}, Kinds: []wire.Kind{wire.KindOutput, wire.KindExited, wire.KindReleased}}}
+			return a.withAgent(cmd.Context(), args[0], func(f *fleet.Fleet, agent wire.Target) error {
+				req := wire.Subscribe{Filter: wire.Filter{Agents: []string{fleet.Bare(agent.ID)}, Kinds: []wire.Kind{wire.KindOutput, wire.KindExited, wire.KindReleased}}}
 				if cmd.Flags().Changed("from") {
-					req.Offsets = map[string]int64{agent.ID: from}
+					req.Offsets = map[string]int64{req.Agents[0]: from}
 				}
-				return a.tail(cmd.Context(), c, req, out)
+				return a.tail(cmd.Context(), f, agent.ID, req, out)
 			})
 		},
 	}
@@ -49,7 +50,11 @@ their text. With --json, each chunk is a worker_stream event.`,
 	return cmd
 }
 
-func (a *app) tail(ctx context.Context, c *client.Client, req wire.Subscribe, out io.Writer) error {
+func (a *app) tail(ctx context.Context, f *fleet.Fleet, agent string, req wire.Subscribe, out io.Writer) error {
+	c, err := f.Client(ctx, agent)
+	if err != nil {
+		return err
+	}
 	id, end := req.Agents[0], int64(-1)
 	sub, err := c.Subscribe(ctx, req)
 	if err != nil {
@@ -76,6 +81,7 @@ func (a *app) tail(ctx context.Context, c *client.Client, req wire.Subscribe, ou
 			return nil
 		case e.Missed != nil && e.Missed.Of != wire.MissedOutput:
 		case a.json:
+			f.Qualify(agent, &e)
 			err = printJSON(e)
 		case e.Missed != nil:
 			warn(fmt.Sprintf("missed bytes %d to %d: they came faster than they were read, or are not recorded", e.Missed.From, e.Missed.To))

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -33,7 +33,7 @@ agents exit so that the wait can never end, the exit status is 4.`,
 			if anyOne && wait.All {
 				return usagef("--any and --all contradict each other; give one")
 			}
-			return a.withAgents(cmd.Context(), strings.Join(args, ","), func(c *client.Client, agents []wire.Agent) error {
+			return a.withAgents(cmd.Context(), strings.Join(args, ","), func(c *fleet.Fleet, agents []wire.Agent) error {
 				for _, agent := range agents {
 					wait.IDs = append(wait.IDs, agent.ID)
 				}

@@ -65,7 +65,7 @@ lacks. Files that git ignores go with a worktree, but an edited copy keeps it.`,
 }
 
 func (a *app) listTrees(ctx context.Context) error {
-	agents, err := a.list(ctx, "")
+	agents, err := a.list(ctx, everyLocal)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ const (
 	Rewind    Action = "rewind"
 	Search    Action = "search"
 	Switch    Action = "workspace"
+	Hosts     Action = "hosts"
 	Fit       Action = "fit"
 	Resume    Action = "resume"
 	Scroll    Action = "scroll"
@@ -88,6 +89,7 @@ var Commands = []Command{
 	{Next, "focus the next agent", "", []string{"n"}},
 	{Previous, "focus the previous agent", "", []string{"p"}},
 	{Last, "focus the last one used", "", []string{";"}},
+	{Hosts, "why a host is out of reach", "", nil},
 	{Resume, "resume stopped agents", "", nil},
 	{Ack, "dismiss the alert", "", nil},
 	{Interrupt, "stop the agent's turn", "", nil},

@@ -39,7 +39,7 @@ func parse(file string, data []byte) (*Settings, error) {
 		}
 	}
 	if len(problems) == 0 {
-		for _, p := range r.incomplete() {
+		for _, p := range append(r.incomplete(), r.incompleteHosts()...) {
 			problems = append(problems, fmt.Errorf("%s:%w", file, p))
 		}
 	}
@@ -71,6 +71,7 @@ func newReader() *reader {
 	r.addSteering()
 	maps.Copy(r.setters, s.Worktree.setters())
 	r.addServer()
+	r.addHosts()
 	for _, c := range Commands {
 		r.setters["keys."+string(c.Action)] = func(v value) error { return r.bind(c.Action, v) }
 	}
@@ -81,9 +82,12 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"approve", "env", "keys", "notify", "policy", "policy.step", "recording", "rights", "thresholds", "worktree"}
+		tables := []string{"approve", "env", "hosts", "keys", "notify", "policy", "policy.step", "recording", "rights", "thresholds", "worktree"}
 		if name == "policy" || name == "policy.step" {
 			return r.openPolicyTable(name, e)
+		}
+		if name == "hosts" {
+			return r.openHostTable(e)
 		}
 		if !slices.Contains(tables, name) {
 			return fmt.Errorf("unknown table %q%s", written, Suggest(name, tables, "the tables are "+strings.Join(tables, ", ")))
@@ -97,7 +101,7 @@ func (r *reader) apply(e entry) error {
 	if !ok {
 		return r.unknown(written, name)
 	}
-	if table := name[:max(0, strings.LastIndexByte(name, '.'))]; strings.HasPrefix(table, "policy") && r.seen[table] == 0 {
+	if table := name[:max(0, strings.LastIndexByte(name, '.'))]; (table == "hosts" || strings.HasPrefix(table, "policy")) && r.seen[table] == 0 {
 		return fmt.Errorf("%s belongs under a [[%s]] line", written, table)
 	}
 	if line, twice := r.seen[name]; twice {
@@ -117,12 +121,15 @@ func (r *reader) unknown(written, name string) error {
 	if name == "policy" || name == "policy.step" || name == "policy.steps" {
 		return errors.New("write each policy under a [[policy]] line, and each of its steps under [[policy.step]]")
 	}
+	if name == "hosts" {
+		return errors.New("write each host under a [[hosts]] line")
+	}
 	for _, k := range known {
 		if leaf(k) != leaf(name) {
 			continue
 		}
 		if table, _, nested := strings.Cut(k, "."); nested {
-			if table == "policy" {
+			if table == "policy" || table == "hosts" {
 				table = "[" + strings.TrimSuffix(k, "."+leaf(k)) + "]"
 			}
 			return fmt.Errorf("unknown setting %q; %s belongs under [%s]", written, leaf(k), table)

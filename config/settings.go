@@ -47,6 +47,7 @@ type Settings struct {
 	Worktree    Worktree          `json:"worktree" toml:"worktree"`
 	Recording   Recording         `json:"recording" toml:"recording"`
 	Rights      Rights            `json:"rights" toml:"rights"`
+	Hosts       []Host            `json:"hosts" toml:"hosts,omitempty"`
 	Notify      Notify            `json:"notify" toml:"notify"`
 	Approve     Approve           `json:"approve" toml:"approve"`
 	Policies    []Policy          `json:"policy" toml:"policy,omitempty"`
@@ -87,6 +88,7 @@ func Defaults() *Settings {
 		Notify:    Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
 		Approve:   Approve{Agents: "all", Allow: []string{}},
 		Policies:  []Policy{},
+		Hosts:     []Host{},
 		Worktree:  Worktree{Copy: []string{}},
 	}
 	for _, c := range Commands {

@@ -43,10 +43,17 @@ func SelectWorkspace(id string) (Workspace, error) {
 		}
 		id = firstSet(settings.Env[EnvRelayWorkspace], os.Getenv(EnvRelayWorkspace), DefaultWorkspace)
 	}
-	if len(id) > maxID || !safeWord(id) {
-		return Workspace{}, fmt.Errorf("%.80q is not a workspace id: use up to %d letters, digits, _ . and -, with no - or . at the start", id, maxID)
+	if err := checkID(id); err != nil {
+		return Workspace{}, err
 	}
 	return Workspace{id}, nil
+}
+
+func checkID(id string) error {
+	if len(id) > maxID || !safeWord(id) {
+		return fmt.Errorf("%.80q is not a workspace id: use up to %d letters, digits, _ . and -, with no - or . at the start", id, maxID)
+	}
+	return nil
 }
 
 func firstSet(values ...string) (first string) {

@@ -68,7 +68,7 @@ func TestTheServerEnforcesReadOnly(t *testing.T) {
 		t.Fatal(err)
 	}
 	go func() {
-		for range c.Events() { //nolint:revive // they must be read
+		for range c.Events() {
 		}
 	}()
 	for range 2 {

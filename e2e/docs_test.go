@@ -46,7 +46,7 @@ func TestEveryVerbIsInTheManualAndHasAnExample(t *testing.T) {
 
 func TestTheManualsSettingsAreAccepted(t *testing.T) {
 	r := start(t)
-	for _, name := range []string{"settings.md", "policies.md", "notifications.md"} {
+	for _, name := range []string{"settings.md", "policies.md", "notifications.md", "hosts.md", "workspaces.md", "recordings.md"} {
 		examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, name), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", name)

@@ -57,6 +57,8 @@ func (m *model) do(action config.Action) {
 		m.openSearch()
 	case config.Switch:
 		m.openWorkspaces()
+	case config.Hosts:
+		m.openHosts()
 	case config.Resume:
 		m.openResume()
 	case config.Queue:
@@ -224,7 +226,11 @@ func (m *model) openForm() {
 		m.complain(fmt.Errorf("the console's own directory is gone (%w); type one", err))
 	}
 	var form *dialog.Form
-	form = dialog.NewForm(dir, func(spec wire.Spec) {
+	form = dialog.NewForm(dir, m.client.Hosts(), func(spec wire.Spec) {
+		if err := m.client.CheckName(spec.Name); spec.Name != "" && err != nil {
+			form.Reject(err)
+			return
+		}
 		spec.Environ = wire.Convert[wire.Bytes](os.Environ())
 		if m.window.usable() {
 			spec.Cols, spec.Rows = m.grid.SizeOfNext(m.roster, m.paneArea())

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/digest"
 	"tiller/tui/internal/host"
@@ -187,6 +188,10 @@ func (m *model) toPane(msg tea.Msg) {
 			return
 		}
 	}
+	if e.StaleSince != nil {
+		m.complain(fmt.Errorf("%s is out of reach, so that was not typed; %s says why", fleet.HostOf(e.ID), m.keysFor(config.Hosts)))
+		return
+	}
 	if e.State == wire.Exited {
 		m.complain(fmt.Errorf("%s has exited, so that was not typed; %s", e.Name, m.exitHint()))
 		return
@@ -221,6 +226,10 @@ func (m *model) send(agent string, in wire.Input) {
 func (m *model) keepFocus(old *roster.Roster) {
 	focus := m.grid.Focus()
 	if m.roster.Get(focus) != nil || focus == "" && len(old.All) > 0 {
+		return
+	}
+	// The agent that was asked for may be on a host that has yet to answer, and no other must get its keys.
+	if focus == m.opt.Zoom && fleet.HostOf(focus) != "" && old.Get(focus) == nil {
 		return
 	}
 	next, gone := m.grid.Nearest(m.roster), old.Get(focus)

@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/config"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/bars"
 	"tiller/tui/internal/dialog"
@@ -55,14 +55,15 @@ type window struct {
 type model struct {
 	ctx    context.Context
 	opt    Options
-	client *client.Client
-	uplink *uplink.Queue
+	client *fleet.Fleet
+	uplink uplink.Uplink
 	paste  func() string
 	cmds   []tea.Cmd // to return from this Update
 	result Result
 
 	attached     wire.Attached
 	reconnecting bool
+	outages      []fleet.Outage
 
 	window      window
 	theme       *theme.Theme
@@ -74,10 +75,10 @@ type model struct {
 	marked      map[string]bool // the agents that the next prompt goes to
 	marks       int
 	unsent      string
-	ticking     bool   // a second's tick is on its way
-	polling     bool   // for the wall
-	beating     bool   // for a rewind that plays
-	beforeWall  string // the layout to go back to
+	ticking     bool            // a second's tick is on its way
+	polling     map[string]bool // the hosts that the wall has asked
+	beating     bool            // for a rewind that plays
+	beforeWall  string          // the layout to go back to
 
 	canvas    text.Canvas
 	grid      grid.Model
@@ -93,7 +94,7 @@ type model struct {
 	clipboard clipboard
 }
 
-func newModel(ctx context.Context, c *client.Client, opt Options, attached wire.Attached, paste func() string) *model {
+func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.Attached, paste func() string) *model {
 	last := attached.Arrangement
 	if last.Layout == "" {
 		last = wire.Arrangement{Layout: opt.Settings.Layout, Sidebar: opt.Settings.Sidebar}
@@ -102,9 +103,9 @@ func newModel(ctx context.Context, c *client.Client, opt Options, attached wire.
 		last.Focus, last.Zoom = opt.Zoom, true
 	}
 	m := &model{
-		ctx: ctx, opt: opt, client: c, uplink: uplink.New(), paste: paste, attached: attached,
+		ctx: ctx, opt: opt, client: c, uplink: uplink.New(c.Hosts()), paste: paste, attached: attached,
 		theme: theme.New(opt.Settings.Theme), roster: &roster.Roster{}, showSidebar: last.Sidebar,
-		marked: map[string]bool{}, beforeWall: config.LayoutGrid,
+		marked: map[string]bool{}, polling: map[string]bool{}, beforeWall: config.LayoutGrid,
 		grid: grid.Model{Layout: last.Layout, Zoom: last.Zoom},
 	}
 	m.grid.SetFocus(last.Focus)
@@ -204,6 +205,8 @@ func (m *model) event(e wire.Event) {
 		old := m.roster
 		m.roster, m.loaded = old.Apply(e.Roster), true
 		m.keepFocus(old)
+		m.noteOutages()
+		m.welcomeLatecomers(old)
 	case e.Kind == wire.KindClipboard && m.roster.Get(e.ID) != nil:
 		m.copy(string(e.Text), m.roster.Get(e.ID).Name+": ")
 	case e.Kind == wire.KindNotice:
@@ -265,12 +268,13 @@ func (m *model) arrange() {
 
 // pollWall fetches the cards' contents while they show.
 func (m *model) pollWall() {
-	if m.polling || !m.grid.Walled() {
-		return
+	for _, host := range m.client.Hosts() {
+		if m.grid.Walled() && !m.polling[host] {
+			m.polling[host] = true
+			request(m, m.client.Pulses, host, func(pulses []wire.Pulse, _ error) { // a lost server is noticed elsewhere
+				m.polling[host] = false
+				m.grid.Wall.SetPulses(pulses, m.roster)
+			})
+		}
 	}
-	m.polling = true
-	request(m, noArgument(m.client.Pulses), struct{}{}, func(pulses []wire.Pulse, _ error) { // a lost server is noticed elsewhere
-		m.polling = false
-		m.grid.Wall.SetPulses(pulses)
-	})
 }

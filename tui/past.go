@@ -1,9 +1,9 @@
 package tui
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +12,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/config"
+	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/rewind"
@@ -119,7 +121,7 @@ func (m *model) offerResume(names []string) {
 		Title:    "Resume " + strings.Join(names, ", ") + "?",
 		Question: "A reboot or a stop ended them. Each starts again in its own directory and conversation. " + m.keysFor(config.Resume) + " asks again; `tiller resume --forget` drops them.",
 		Yes: func() {
-			request(m, m.client.Resume, wire.Resume{Environ: wire.Convert[wire.Bytes](os.Environ())}, func(revivals []wire.Revival, err error) {
+			request(m, m.client.Resume, wire.Resume{Environ: m.environ()}, func(revivals []wire.Revival, err error) {
 				var lines []string
 				for _, r := range revivals {
 					if r.Error != nil || len(r.Missing) > 0 {
@@ -137,7 +139,9 @@ func (m *model) offerResume(names []string) {
 }
 
 func (m *model) openResume() {
-	request(m, noArgument(m.client.Resumables), struct{}{}, func(agents []wire.Resumable, err error) {
+	request(m, fleet.Home(m.client, func(c *client.Client, ctx context.Context, _ struct{}) ([]wire.Resumable, error) {
+		return c.Resumables(ctx)
+	}), struct{}{}, func(agents []wire.Resumable, err error) {
 		var names []string
 		for _, a := range agents {
 			names = append(names, a.Name)

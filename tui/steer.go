@@ -171,8 +171,7 @@ func (m *model) setMark(id string, on bool) {
 
 func (m *model) openQueue() {
 	m.hold()
-	list := func(ctx context.Context, _ struct{}) ([]wire.Prompt, error) { return m.client.Queue(ctx) }
-	request(m, list, struct{}{}, func(prompts []wire.Prompt, err error) {
+	request(m, m.client.Queue, "", func(prompts []wire.Prompt, err error) {
 		if err != nil || len(prompts) == 0 {
 			m.dropHeld()
 			if m.inform("no prompts are queued"); err != nil {
@@ -192,7 +191,10 @@ func (m *model) editPrompt(p wire.Prompt) {
 	composer := &dialog.Composer{Title: "Edit the prompt for " + p.Name + "; empty it to cancel it"}
 	composer.Submit = func(words string) {
 		m.hold()
-		request(m, m.client.EditPrompt, wire.EditPrompt{ID: p.ID, Text: words, Cancel: words == ""}, func(receipt wire.Prompt, err error) {
+		edit := func(ctx context.Context, e wire.EditPrompt) (wire.Prompt, error) {
+			return m.client.EditPrompt(ctx, p.AgentID, e)
+		}
+		request(m, edit, wire.EditPrompt{ID: p.ID, Text: words, Cancel: words == ""}, func(receipt wire.Prompt, err error) {
 			if err != nil {
 				m.dropHeld()
 				composer.Reject(err)

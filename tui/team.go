@@ -2,11 +2,12 @@ package tui
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"tiller/config"
+	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/diff"
@@ -27,7 +28,7 @@ func (m *model) fetchRuns() {
 		return
 	}
 	w.fetching = true
-	request(m, m.client.Runs, wire.ListRuns{Current: true}, func(current []wire.Run, err error) {
+	request(m, fleet.Home(m.client, (*client.Client).Runs), wire.ListRuns{Current: true}, func(current []wire.Run, err error) {
 		if w.fetching = false; err == nil { // a lost server is noticed elsewhere
 			w.list = &runs.List{Runs: current}
 		}
@@ -70,12 +71,12 @@ func (m *model) openRun() {
 		m.after(0, func() { // once the sheet has closed
 			m.dialog = &dialog.Confirm{
 				Title: fmt.Sprintf("Cancel run %d?", id.ID), Question: "Its running steps will be ended. It can be resumed.",
-				Yes: func() { request(m, m.client.CancelRun, id, report) },
+				Yes: func() { request(m, fleet.Home(m.client, (*client.Client).CancelRun), id, report) },
 			}
 		})
 	}
 	resume := func() {
-		request(m, m.client.ResumeRun, wire.ResumeRun{RunID: id, Environ: wire.Convert[wire.Bytes](os.Environ())}, report)
+		request(m, fleet.Home(m.client, (*client.Client).ResumeRun), wire.ResumeRun{RunID: id, Environ: m.environ()}, report)
 	}
 	var sheet *dialog.Sheet
 	sheet = dialog.NewSheet("Workflow", func(t *theme.Theme, width int) []string {

@@ -19,7 +19,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"tiller/config"
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/host"
 )
@@ -80,7 +80,7 @@ func tooSmall(width, height int) string {
 }
 
 // Run shows the console until it detaches, loses its terminal or loses its server.
-func Run(ctx context.Context, c *client.Client, opt Options) (Result, error) {
+func Run(ctx context.Context, c *fleet.Fleet, opt Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	last, err := c.Attach(ctx, wire.Attach{AuthSocket: wire.Bytes(os.Getenv("SSH_AUTH_SOCK")), ReadOnly: opt.ReadOnly})

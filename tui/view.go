@@ -157,5 +157,6 @@ func (m *model) statusBar() string {
 		look.Mode += "  reconnecting…"
 	}
 	look.Mode = strings.TrimSpace(look.Mode + "  " + m.runStatus())
+	look.Trouble = m.outageStatus()
 	return m.status.View(look)
 }

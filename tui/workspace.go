@@ -100,6 +100,15 @@ func (m *model) greet() {
 	m.keyboard.awaySince = time.Now()
 }
 
+// welcomeLatecomers adds to the digest the agents of a host that answers a moment after the console has opened.
+func (m *model) welcomeLatecomers(old *roster.Roster) {
+	const moment = 10 * time.Second
+	k, all := &m.keyboard, m.roster.All
+	if m.arranged && k.lastUsed.IsZero() && time.Since(k.awaySince) < moment && len(all) > len(old.All) && all[len(all)-1].Host != nil {
+		m.digest = digest.New(m.roster, m.attached.LastUsed, time.Now())
+	}
+}
+
 // present notes a key or a click, which may be the first for a while.
 func (m *model) present() {
 	k, now := &m.keyboard, time.Now()

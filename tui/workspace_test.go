@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
 func TestTheFirstKeyAfterFiveMinutesShowsWhatIsNew(t *testing.T) {
 	now := time.Now()
 	for away, want := range map[time.Duration]string{4 * time.Minute: "", 6 * time.Minute: "finished 3m ago"} {
-		m := newModel(t.Context(), nil, Options{Settings: config.Defaults()}, wire.Attached{}, nil)
+		m := newModel(t.Context(), fleet.New(fleet.Options{}), Options{Settings: config.Defaults()}, wire.Attached{}, nil)
 		m.roster = m.roster.Apply(&wire.Roster{Order: []string{"a", "b"}, Changed: []wire.Agent{
 			{ID: "a", Name: "api", State: wire.Done, StateSince: now.Add(-3 * time.Minute)},
 			{ID: "b", Name: "old", State: wire.Exited, StateSince: now.Add(-time.Hour)},

@@ -11,9 +11,12 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"tiller/session/wire"
 )
 
 const (
@@ -27,17 +30,7 @@ const (
 )
 
 // Entry is one intervention.
-type Entry struct {
-	V       int       `json:"v"`
-	TS      time.Time `json:"ts"`
-	AgentID string    `json:"agent_id"`
-	Name    string    `json:"name"`
-	Action  string    `json:"action"`
-	By      string    `json:"by"`
-	Why     string    `json:"why"`     // a policy's reason, or the state that the agent was in
-	Detail  string    `json:"detail"`  // the prompt, or the question and its answer
-	Outcome string    `json:"outcome"` // "ok", a prompt's status, or an error
-}
+type Entry = wire.Intervention
 
 // Log appends to one file.
 type Log struct {
@@ -110,4 +103,13 @@ func Read(path string) ([]Entry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// Select keeps the entries of some agents, those from before a rename included. No names stand for all.
+func Select(entries []Entry, names []string) []Entry {
+	ids := map[string]bool{}
+	for _, e := range entries {
+		ids[e.AgentID] = ids[e.AgentID] || len(names) == 0 || slices.Contains(names, e.Name)
+	}
+	return slices.DeleteFunc(entries, func(e Entry) bool { return !ids[e.AgentID] })
 }

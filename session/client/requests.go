@@ -175,3 +175,15 @@ func (c *Client) Pulses(ctx context.Context) ([]wire.Pulse, error) {
 	result, err := ask[wire.Pulses](ctx, c, wire.TypePulses, none{})
 	return result.Pulses, err
 }
+
+// Interventions returns the audit log of the agents that have, or have had, some names. With none it returns all.
+func (c *Client) Interventions(ctx context.Context, names []string) ([]wire.Intervention, error) {
+	result, err := ask[wire.Interventions](ctx, c, wire.TypeLog, wire.ReadLog{Names: names})
+	return result.Entries, err
+}
+
+// Ping returns the time by the server's clock.
+func (c *Client) Ping(ctx context.Context) (time.Time, error) {
+	result, err := ask[wire.Pong](ctx, c, wire.TypePing, none{})
+	return result.Now, err
+}

@@ -22,12 +22,13 @@ const maxSlowRequests = 1024
 
 // conn is one client. Whatever it fails to read blocks only its own goroutines.
 type conn struct {
-	server  *server
-	ctx     context.Context // ends when the client has gone
-	actor   atomic.Pointer[session.Actor]
-	running sync.WaitGroup
-	slots   chan struct{}
-	stream  stream
+	server    *server
+	ctx       context.Context // ends when the client has gone
+	actor     atomic.Pointer[session.Actor]
+	inherited atomic.Pointer[[]wire.Bytes] // the Environ of defaults, for slow requests
+	running   sync.WaitGroup
+	slots     chan struct{}
+	stream    stream
 
 	// The reader's own.
 	console  *console // nil until it attaches

@@ -2,10 +2,10 @@ package server
 
 import (
 	"cmp"
-	"os"
 	"time"
 
 	"tiller/session"
+	"tiller/session/audit"
 	"tiller/session/relay"
 	"tiller/session/wire"
 )
@@ -13,8 +13,13 @@ import (
 var handlers = map[wire.Type]handler{
 	wire.TypeStatus:  quick((*conn).status).that(looks),
 	wire.TypeMetrics: quick(measure).that(looks),
-	wire.TypeStop:    slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop(false) }),
-	wire.TypeSpawn:   quick((*conn).spawn).that(acts),
+	wire.TypePing:    quick(func(*conn, none) (wire.Pong, error) { return wire.Pong{Now: time.Now().UTC()}, nil }).that(looks),
+	wire.TypeLog: slow(func(c *conn, read wire.ReadLog) (wire.Interventions, error) {
+		entries, err := audit.Read(c.server.paths.Audit())
+		return wire.Interventions{Entries: audit.Select(entries, read.Names)}, err
+	}).that(looks),
+	wire.TypeStop:  slow(func(c *conn, _ none) (*none, error) { return nil, c.server.stop(false) }),
+	wire.TypeSpawn: quick((*conn).spawn).that(acts),
 	wire.TypeList: quick(func(c *conn, list wire.List) (wire.Agents, error) {
 		agents, err := c.server.ws.Select(list)
 		return wire.Agents{Agents: c.dress(agents...)}, err
@@ -99,6 +104,7 @@ var handlers = map[wire.Type]handler{
 		return wire.Resumables{Agents: c.server.ws.Resumables()}, nil
 	}).that(looks),
 	wire.TypeResume: slow(func(c *conn, resume wire.Resume) (wire.Resumed, error) {
+		resume.Environ = c.environ(resume.Environ)
 		revivals, err := c.server.ws.Resume(resume, c.by())
 		return wire.Resumed{Agents: revivals}, err
 	}),
@@ -121,32 +127,12 @@ var handlers = map[wire.Type]handler{
 	}).that(looks),
 }
 
-func (c *conn) setDefaults(d wire.Defaults) (*none, error) {
-	if c.defaults.Confined || c.console != nil {
-		return nil, badRequest("the defaults of a connection that is confined or attached cannot be changed")
-	}
-	if d.Cwd = cmp.Or(d.Cwd, c.defaults.Cwd); d.Environ == nil {
-		d.Environ = c.defaults.Environ
-	}
-	if d.ReadOnly = d.ReadOnly || c.defaults.ReadOnly; d.Confined {
-		c.actor.Store(new(c.by().Confine(string(d.Cwd))))
-	}
-	c.defaults = d
-	return nil, nil
-}
-
 func (c *conn) spawn(spawn wire.Spawn) (*wire.Agent, error) {
 	spec, by := spawn.Agent, c.by()
 	if by.Confined { // a variable can make any program run any other
 		spec.Environ, spec.Env = nil, nil
 	}
-	if spec.Environ == nil {
-		if spec.Environ = c.defaults.Environ; spec.Environ == nil {
-			spec.Environ = wire.Convert[wire.Bytes](os.Environ())
-		}
-	}
-	home, _ := os.UserHomeDir() // without one, the spec is refused for having no directory
-	spec.Cwd, spec.Prompt = cmp.Or(spec.Cwd, c.defaults.Cwd, wire.Bytes(home)), cmp.Or(spec.Prompt, spawn.InitialTask)
+	spec.Environ, spec.Cwd, spec.Prompt = c.environ(spec.Environ), c.directory(string(spec.Cwd)), cmp.Or(spec.Prompt, spawn.InitialTask)
 	a, err := c.server.ws.SpawnBy(by, spec)
 	if a == nil {
 		return nil, err
@@ -169,6 +155,9 @@ func (c *conn) resize(a *session.Agent, r wire.Resize) (*wire.Agent, error) {
 
 // input logs a script's keys, but not what they were: it may be a password.
 func (c *conn) input(a *session.Agent, in wire.SendInput) (*none, error) {
+	if !in.Expires.IsZero() && time.Now().After(in.Expires) {
+		return nil, &wire.Error{Code: wire.CodeRefused, Message: "that was too long on its way, and was not typed"}
+	}
 	if c.console == nil {
 		return nil, a.Audited(c.by(), "keys", "", func() error { return a.Send(in) })
 	}

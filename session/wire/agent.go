@@ -42,17 +42,18 @@ type Agent struct {
 	Outbox     *string   `json:"outbox"`
 
 	// These are left out of the JSON unless they are set.
-	Runtime  string     `json:"runtime,omitempty"` // "pty", only for a client whose Hello was not Quiet
-	Parent   string     `json:"parent,omitempty"`  // the id of the agent that spawned it
-	Channels []string   `json:"channels,omitempty"`
-	Muted    bool       `json:"muted,omitempty"`
-	Snoozed  bool       `json:"snoozed,omitempty"`   // the operator has put off what it needs
-	WaitsFor string     `json:"waits_for,omitempty"` // what holds up its next prompt
-	HeldTill *time.Time `json:"held_till,omitempty"` // when that is only a time
-	Origin   *Origin    `json:"origin,omitempty"`
-	Changes  *Changes   `json:"changes,omitempty"` // in a repository where some agent has a worktree
-	Job      *Job       `json:"job,omitempty"`
-	Problem  string     `json:"problem,omitempty"` // why a workflow or a restart policy has given up on it
+	Runtime    string     `json:"runtime,omitempty"` // "pty", only for a client whose Hello was not Quiet
+	Parent     string     `json:"parent,omitempty"`  // the id of the agent that spawned it
+	Channels   []string   `json:"channels,omitempty"`
+	StaleSince *time.Time `json:"stale_since,omitempty"` // set by a console that has lost the agent's host
+	Muted      bool       `json:"muted,omitempty"`
+	Snoozed    bool       `json:"snoozed,omitempty"`   // the operator has put off what it needs
+	WaitsFor   string     `json:"waits_for,omitempty"` // what holds up its next prompt
+	HeldTill   *time.Time `json:"held_till,omitempty"` // when that is only a time
+	Origin     *Origin    `json:"origin,omitempty"`
+	Changes    *Changes   `json:"changes,omitempty"` // in a repository where some agent has a worktree
+	Job        *Job       `json:"job,omitempty"`
+	Problem    string     `json:"problem,omitempty"` // why a workflow or a restart policy has given up on it
 }
 
 // Failed reports whether the agent has exited with an error, and not in one of

@@ -9,6 +9,7 @@ package wire
 
 import (
 	"encoding/json"
+	"time"
 	"unicode/utf8"
 )
 
@@ -53,6 +54,11 @@ type HelloAck struct {
 	BrokerVersion   string `json:"broker_version"`
 	ProtocolVersion int    `json:"protocol_version"`
 	WorkspaceKey    string `json:"workspace_key"`
+}
+
+// Pong has the server's clock.
+type Pong struct {
+	Now time.Time `json:"now"`
 }
 
 // OK is the payload of a request that succeeded.

@@ -1,5 +1,7 @@
 package wire
 
+import "time"
+
 // MaxPaste is the most text that one request may type, in bytes.
 const MaxPaste = 4 << 20
 
@@ -9,6 +11,8 @@ type SendInput struct {
 	Target
 	Data  Bytes   `json:"data,omitempty"`
 	Input []Input `json:"input,omitempty"`
+	// Expires, by the server's clock, is when it is too late to type it.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Input is one of a key, a paste and a mouse event.

@@ -28,6 +28,8 @@ const (
 	TypeLastAnswer Type = "read_answer"     // Target; LastAnswer
 	TypeMute       Type = "mute_agent"      // Mute; Agent
 	TypePulses     Type = "list_pulses"     // none; Pulses
+	TypeLog        Type = "read_log"        // ReadLog; Interventions
+	TypePing       Type = "ping"            // none; Pong
 	TypeAttach     Type = "attach"          // Attach; Attached
 	TypeShowView   Type = "show_view"       // View; none
 )
@@ -66,7 +68,7 @@ type Spec struct {
 	Name string  `json:"name,omitempty"` // made from the program's name if empty
 	CLI  Bytes   `json:"cli"`            // the program, looked up on the PATH of its own environment
 	Args []Bytes `json:"args,omitempty"`
-	Cwd  Bytes   `json:"cwd"` // absolute
+	Cwd  Bytes   `json:"cwd"` // if relative, to that of Defaults or else the home folder
 
 	// Environ is the caller's environment. The agent gets it without the
 	// markers of an enclosing agent or multiplexer, then [env] of the

@@ -128,3 +128,26 @@ type Pulse struct {
 type Pulses struct {
 	Pulses []Pulse `json:"pulses"`
 }
+
+// Intervention is an entry of the audit log.
+type Intervention struct {
+	V       int       `json:"v"`
+	TS      time.Time `json:"ts"`
+	AgentID string    `json:"agent_id"`
+	Name    string    `json:"name"`
+	Action  string    `json:"action"`
+	By      string    `json:"by"`
+	Why     string    `json:"why"`     // a policy's reason, or the state that the agent was in
+	Detail  string    `json:"detail"`  // the prompt, or the question and its answer
+	Outcome string    `json:"outcome"` // "ok", a prompt's status, or an error
+}
+
+// ReadLog asks for the interventions on the agents that have, or have had, some names. With none it asks for all.
+type ReadLog struct {
+	Names []string `json:"names,omitempty"`
+}
+
+// Interventions are oldest first.
+type Interventions struct {
+	Entries []Intervention `json:"entries"`
+}

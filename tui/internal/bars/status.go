@@ -24,6 +24,7 @@ type StatusLook struct {
 	Workspace string
 	Focus     string
 	Mode      string // such as "zoom" or the page
+	Trouble   string // with a host
 	GoKeys    string // that go to an alert
 	HelpKeys  string
 	Width     int
@@ -99,6 +100,9 @@ func (s *Status) counts() string {
 	}
 	if s.look.Mode != "" {
 		b.WriteString("  " + s.look.Theme.Muted.Render(s.look.Mode))
+	}
+	if s.look.Trouble != "" {
+		b.WriteString("  " + s.look.Theme.Error.Render(s.look.Trouble))
 	}
 	return " " + b.String()
 }

@@ -13,6 +13,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"mvdan.cc/sh/v3/shell"
 
+	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -35,14 +37,15 @@ type Form struct {
 	offers  []string
 	offer   int
 	dir     string
+	abroad  bool // the home host is another machine
 	submit  func(wire.Spec)
 	problem string
 }
 
 // NewForm returns the form for an agent that starts in dir unless told
 // otherwise. It stays open after submitting, like a Prompt.
-func NewForm(dir string, submit func(wire.Spec)) *Form {
-	f := &Form{dir: dir, submit: submit}
+func NewForm(dir string, hosts []string, submit func(wire.Spec)) *Form {
+	f := &Form{dir: dir, abroad: hosts[0] != "", submit: submit}
 	for _, name := range knownAgents {
 		if _, err := exec.LookPath(name); err == nil {
 			f.offers = append(f.offers, name)
@@ -55,7 +58,9 @@ func NewForm(dir string, submit func(wire.Spec)) *Form {
 		}
 	}
 	f.fields[nameField].Placeholder = "after the command"
-	f.fields[dirField].Placeholder = text.Label(text.Path(dir))
+	if len(hosts) > 1 {
+		f.fields[nameField].Placeholder += "; " + hosts[1] + "/NAME starts it on that host"
+	}
 	return f
 }
 
@@ -110,8 +115,16 @@ func (f *Form) spec() (wire.Spec, error) {
 	return spec, nil
 }
 
+func (f *Form) remote() bool {
+	host := fleet.HostOf(f.value(nameField))
+	return f.abroad || host != "" && host != config.LocalHost
+}
+
 func (f *Form) directory() string {
 	dir := f.value(dirField)
+	if f.remote() {
+		return dir
+	}
 	if home, err := os.UserHomeDir(); err == nil && (dir == "~" || strings.HasPrefix(dir, "~/")) {
 		dir = home + dir[1:]
 	}
@@ -125,6 +138,9 @@ func (f *Form) directory() string {
 func (f *Form) Content(t *theme.Theme, width, height int) Content {
 	c := Content{Title: "New agent", Keys: "Enter start · Tab next field · ↑↓ choose · → edit · Esc cancel"}
 	f.fields[commandField].Placeholder = text.Label(f.offers[f.offer])
+	if f.fields[dirField].Placeholder = text.Label(text.Path(f.dir)); f.remote() {
+		f.fields[dirField].Placeholder = "~ on that host"
+	}
 	for i := range f.fields {
 		c.Rows = append(c.Rows, viewField(&f.fields[i], width))
 	}

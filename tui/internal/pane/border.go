@@ -56,6 +56,8 @@ func (m *Model) footer(look Look, now time.Time) string {
 	switch {
 	case m.Scroll != nil:
 		return m.Scroll.Footer()
+	case look.Agent.StaleSince != nil:
+		return "stale since " + look.Agent.StaleSince.Format(time.TimeOnly) + ": its host is out of reach"
 	case look.Agent.HeldTill != nil:
 		return look.Agent.Countdown(now)
 	case look.Agent.Stuck != nil:

@@ -26,6 +26,7 @@ const (
 	Starting
 	Unknown
 	Idle
+	Stale // its host is out of reach
 	Ended
 	Ranks // how many there are
 )
@@ -39,6 +40,8 @@ type Entry struct {
 // Rank returns the agent's urgency.
 func (e *Entry) Rank() Rank {
 	switch {
+	case e.StaleSince != nil:
+		return Stale
 	case e.State == wire.Waiting:
 		return Waiting
 	case e.Stuck != nil:
@@ -72,6 +75,9 @@ func (e *Entry) Countdown(now time.Time) string {
 
 // Since returns when the agent came to its rank.
 func (e *Entry) Since() time.Time {
+	if e.StaleSince != nil {
+		return *e.StaleSince
+	}
 	if e.Rank() == Stuck {
 		return e.Stuck.Since
 	}
@@ -97,6 +103,8 @@ func (e *Entry) CountsSeconds(now time.Time) bool {
 // Status returns the agent's state in words for a title, and in one for the sidebar.
 func (e *Entry) Status() (long, short string) {
 	switch {
+	case e.Rank() == Stale:
+		return "stale", "stale"
 	case e.Rank() == Waiting:
 		return "needs you", "asks"
 	case e.Rank() == Stuck:

@@ -27,7 +27,7 @@ var palettes = map[string]palette{
 // marks differ by shape, and are in every common monospaced font.
 var marks = [roster.Ranks]string{
 	roster.Waiting: "◆", roster.Stuck: "▲", roster.Failed: "✗", roster.Done: "✓", roster.Working: "●",
-	roster.Starting: "◌", roster.Unknown: "?", roster.Idle: "○", roster.Ended: "■",
+	roster.Starting: "◌", roster.Unknown: "?", roster.Idle: "○", roster.Stale: "≠", roster.Ended: "■",
 }
 
 // New returns the theme for a value of the theme setting.

@@ -1,19 +1,25 @@
 // Package uplink sends the console's input and views to the server in order.
 // Bubble Tea runs each command in a goroutine of its own, which would shuffle keys.
+// Each host has its own queue, so that a slow one holds up no other.
 package uplink
 
 import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
-	"tiller/session/client"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
 const (
 	maxBatch  = 1000 // keys in one request
 	maxQueued = 1000 // requests; past it, input is refused
+
+	// Input that takes longer to reach another machine is not typed. A paste gets more time, at slowestLink bytes a second.
+	lateness    = 3 * time.Second
+	slowestLink = 64 << 10
 )
 
 // ErrFull means that the server has not taken input for a long while.
@@ -21,24 +27,60 @@ var ErrFull = errors.New("the server is not taking input; that was not typed")
 
 // item is a view, or input for an agent.
 type item struct {
-	view  *wire.View
-	agent string
-	input []wire.Input
+	view    *wire.View
+	agent   string
+	input   []wire.Input
+	expires time.Time
 }
 
-// Queue is filled by the model and emptied by Run.
-type Queue struct {
+// Uplink is filled by the model and emptied by Run.
+type Uplink struct{ queues map[string]*queue }
+
+// New returns an empty queue for each host.
+func New(hosts []string) Uplink {
+	u := Uplink{map[string]*queue{}}
+	for _, host := range hosts {
+		u.queues[host] = &queue{wake: make(chan struct{}, 1)}
+	}
+	return u
+}
+
+// Input queues input for an agent.
+func (u Uplink) Input(agent string, in wire.Input) error {
+	return u.queues[fleet.HostOf(agent)].input(agent, in)
+}
+
+// Show queues a view, in place of one that is still waiting at the end.
+func (u Uplink) Show(view wire.View) {
+	for _, q := range u.queues {
+		q.show(view)
+	}
+}
+
+// Close makes Run return once it has sent everything. Nothing may be queued after it.
+func (u Uplink) Close() {
+	for _, q := range u.queues {
+		close(q.wake)
+	}
+}
+
+// Run sends what is queued, and reports what is refused.
+func (u Uplink) Run(ctx context.Context, f *fleet.Fleet, refused func(error)) {
+	var group sync.WaitGroup
+	for host, q := range u.queues {
+		group.Go(func() { q.run(ctx, f, host, refused) })
+	}
+	group.Wait()
+}
+
+type queue struct {
 	wake chan struct{}
 
 	mu    sync.Mutex
 	items []item
 }
 
-// New returns an empty queue.
-func New() *Queue { return &Queue{wake: make(chan struct{}, 1)} }
-
-// Input queues input for an agent.
-func (q *Queue) Input(agent string, in wire.Input) error {
+func (q *queue) input(agent string, in wire.Input) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	// A paste goes alone, so that its refusal takes no keys with it.
@@ -51,12 +93,11 @@ func (q *Queue) Input(agent string, in wire.Input) error {
 	if len(q.items) >= maxQueued {
 		return ErrFull
 	}
-	q.push(item{agent: agent, input: []wire.Input{in}})
+	q.push(item{agent: agent, input: []wire.Input{in}, expires: time.Now().Add(lateness + time.Duration(len(in.Paste)/slowestLink)*time.Second)})
 	return nil
 }
 
-// Show queues a view, in place of one that is still waiting at the end.
-func (q *Queue) Show(view wire.View) {
+func (q *queue) show(view wire.View) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if n := len(q.items); n > 0 && q.items[n-1].view != nil {
@@ -65,7 +106,7 @@ func (q *Queue) Show(view wire.View) {
 	q.push(item{view: &view})
 }
 
-func (q *Queue) push(it item) {
+func (q *queue) push(it item) {
 	q.items = append(q.items, it)
 	select {
 	case q.wake <- struct{}{}:
@@ -73,11 +114,7 @@ func (q *Queue) push(it item) {
 	}
 }
 
-// Close makes Run return once it has sent everything. Nothing may be queued after it.
-func (q *Queue) Close() { close(q.wake) }
-
-// Run sends what is queued, and reports what the server refuses.
-func (q *Queue) Run(ctx context.Context, c *client.Client, refused func(error)) {
+func (q *queue) run(ctx context.Context, c *fleet.Fleet, host string, refused func(error)) {
 	for range q.wake {
 		q.mu.Lock()
 		items := q.items
@@ -86,9 +123,9 @@ func (q *Queue) Run(ctx context.Context, c *client.Client, refused func(error)) 
 		for _, it := range items {
 			var err error
 			if it.view != nil {
-				err = c.Show(ctx, *it.view)
+				err = c.Show(ctx, host, *it.view)
 			} else {
-				err = c.SendInput(ctx, wire.SendInput{Target: wire.Target{ID: it.agent}, Input: it.input})
+				err = c.SendInput(ctx, wire.SendInput{Target: wire.Target{ID: it.agent}, Input: it.input, Expires: it.expires})
 			}
 			if err != nil {
 				refused(err)

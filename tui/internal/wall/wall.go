@@ -3,6 +3,7 @@ package wall
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -33,8 +34,11 @@ type Model struct {
 }
 
 // SetPulses takes the latest glance at the agents.
-func (m *Model) SetPulses(pulses []wire.Pulse) {
-	m.pulses = map[string]wire.Pulse{}
+func (m *Model) SetPulses(pulses []wire.Pulse, r *roster.Roster) {
+	if m.pulses == nil {
+		m.pulses = map[string]wire.Pulse{}
+	}
+	maps.DeleteFunc(m.pulses, func(id string, _ wire.Pulse) bool { return r.Get(id) == nil })
 	for _, p := range pulses {
 		m.pulses[p.ID] = p
 	}

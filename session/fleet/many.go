@@ -1,0 +1,150 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"tiller/session/client"
+	"tiller/session/wire"
+)
+
+// The methods in this file are the client's of the same names, over all hosts that a selector reaches.
+
+// lateReply is how long after a wait's timeout a host's word on it may take.
+const lateReply = 2 * time.Second
+
+// List returns the agents that match, host by host.
+func (f *Fleet) List(ctx context.Context, list wire.List) ([]wire.Agent, error) {
+	return gather(ctx, f, list.Select, (*member).qualifyAgent, func(c *client.Client, selector string) ([]wire.Agent, error) {
+		return c.List(ctx, wire.List{Select: selector, Caller: list.Caller, Strict: list.Strict})
+	})
+}
+
+// Queue returns the prompts that wait for the agents of a selector.
+func (f *Fleet) Queue(ctx context.Context, selector string) ([]wire.Prompt, error) {
+	return gather(ctx, f, selector, (*member).qualifyPrompt, func(c *client.Client, selector string) ([]wire.Prompt, error) {
+		agents, listErr := c.List(ctx, wire.List{Select: selector})
+		prompts, err := c.Queue(ctx)
+		return slices.DeleteFunc(prompts, func(p wire.Prompt) bool {
+			return !slices.ContainsFunc(agents, func(a wire.Agent) bool { return a.ID == p.AgentID })
+		}), cmp.Or(listErr, err)
+	})
+}
+
+// Pulses returns those of one host.
+func (f *Fleet) Pulses(ctx context.Context, host string) ([]wire.Pulse, error) {
+	qualify := func(m *member, p *wire.Pulse) { m.qualifyAll(&p.ID) }
+	return gather(ctx, f, host+"/", qualify, func(c *client.Client, _ string) ([]wire.Pulse, error) { return c.Pulses(ctx) })
+}
+
+// Interventions returns the audit log of the hosts of a selector, oldest first.
+func (f *Fleet) Interventions(ctx context.Context, selector string) ([]wire.Intervention, error) {
+	qualify := func(m *member, e *wire.Intervention) { m.qualifyAll(&e.AgentID, &e.Name) }
+	entries, err := gather(ctx, f, selector, qualify, func(c *client.Client, selector string) ([]wire.Intervention, error) {
+		return c.Interventions(ctx, Names(selector))
+	})
+	slices.SortStableFunc(entries, func(a, b wire.Intervention) int { return a.TS.Compare(b.TS) })
+	return entries, err
+}
+
+// Names splits a list of names. It is nil for all.
+func Names(selector string) []string {
+	list := strings.FieldsFunc(selector, func(r rune) bool { return r == ',' })
+	if len(list) == 0 || slices.Contains(list, "all") {
+		return nil
+	}
+	return list
+}
+
+// Resume brings back the named agents, or else all of the home's.
+func (f *Fleet) Resume(ctx context.Context, resume wire.Resume) ([]wire.Revival, error) {
+	selector := strings.Join(resume.Names, ",")
+	if Names(selector) == nil {
+		selector = "/"
+	}
+	qualify := func(m *member, r *wire.Revival) { m.qualifyAll(&r.ID, &r.Name) }
+	return gather(ctx, f, selector, qualify, func(c *client.Client, selector string) ([]wire.Revival, error) {
+		req := resume
+		if req.Names = Names(selector); !f.isLocal(c) {
+			req.Environ = nil
+		}
+		return c.Resume(ctx, req)
+	})
+}
+
+func (f *Fleet) isLocal(c *client.Client) bool {
+	f.home.mu.Lock()
+	defer f.home.mu.Unlock()
+	return !f.home.remote() && f.home.client == c
+}
+
+// Search returns the newest matches of all.
+func (f *Fleet) Search(ctx context.Context, search wire.Search) (wire.Matches, error) {
+	var more atomic.Bool
+	qualify := func(m *member, match *wire.Match) { m.qualifyAll(&match.ID, &match.Name) }
+	matches, err := gather(ctx, f, search.Select, qualify, func(c *client.Client, selector string) ([]wire.Match, error) {
+		search := search
+		search.Select = selector
+		found, err := c.Search(ctx, search)
+		more.CompareAndSwap(false, found.More)
+		return found.Matches, err
+	})
+	slices.SortStableFunc(matches, func(a, b wire.Match) int { return a.At.Compare(b.At) })
+	if over := len(matches) - search.Limit; search.Limit > 0 && over > 0 {
+		return wire.Matches{Matches: matches[over:], More: true}, err
+	}
+	return wire.Matches{Matches: matches, More: more.Load()}, err
+}
+
+// Wait with All ends once each host's agents have met the condition, which need not be at one moment.
+func (f *Fleet) Wait(ctx context.Context, wait wire.Wait) (met []wire.Met, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	byHost := map[string][]string{}
+	for _, id := range wait.IDs {
+		byHost[HostOf(id)] = append(byHost[HostOf(id)], Bare(id))
+	}
+	type answer struct {
+		met []wire.Met
+		err error
+	}
+	answers := make(chan answer, len(byHost))
+	for host, ids := range byHost {
+		go func() {
+			part := wait
+			part.IDs = ids
+			met, err := route(ctx, f, &part, &wire.Target{Name: host + "/"}, (*client.Client).Wait, func(m *member, met *[]wire.Met) {
+				for i := range *met {
+					m.qualifyAgent(&(*met)[i].Agent)
+				}
+			})
+			answers <- answer{met, err}
+		}()
+	}
+	var late <-chan time.Time
+	limit := time.Duration(wait.TimeoutMS) * time.Millisecond
+	if _, local := byHost[""]; limit > 0 && (!local || len(byHost) > 1) {
+		late = time.After(limit + lateReply)
+	}
+	for range byHost {
+		select {
+		case <-late:
+			return nil, &wire.Error{Code: wire.CodeTimeout, Message: fmt.Sprintf("timed out after %v; a host has not answered", limit)}
+		case a := <-answers:
+			if met = append(met, a.met...); (a.err == nil) != wait.All {
+				return a.met, a.err
+			}
+			// One host's agents may all have exited, and it is the others' time-out that counts.
+			if refused, ok := errors.AsType[*wire.Error](a.err); err == nil || ok && refused.Code == wire.CodeTimeout {
+				err = a.err
+			}
+		}
+	}
+	return met, err
+}
