@@ -22,7 +22,7 @@ func TestEveryVerbTakesAnAgentOnAnotherHost(t *testing.T) {
 	r, far, _ := twoMachines(t)
 	far.Write("sub/keep", "")
 	reader(r, "a")
-	r.With("SECRET=mine").Must("new", "box/a", "--cwd", "sub", "--env", "GIVEN=yes", "--", "sh", "-c", `echo "[$SECRET] [$GIVEN]"; cat >a.got`)
+	r.With("SECRET=mine").Must("new", "box/a", "--cwd", "~/sub", "--env", "GIVEN=yes", "--", "sh", "-c", `echo "[$SECRET] [$GIVEN]"; cat >a.got`)
 	startActor(far, "asker", "-first", "ask make clean")
 	r.Wait("box/asker,a", "--for", "waiting")
 	if agents := rig.JSON[[]wire.Agent](r, "ls"); len(agents) != 3 || agents[0].Host != nil || agents[1].Name != "box/a" || *agents[1].Host != "box" || agents[1].Cwd != far.Path("sub") {
@@ -105,11 +105,8 @@ func TestTheInboxAndTheWallSpanHosts(t *testing.T) {
 	term.Type(prefix + "v")
 	term.Expect("pod/talker", "a line for the wall")
 	term.Type(prefix + "i")
-	term.Expect("$ make clean", "2. Yes")
-	r.Until("the answer to be taken", func() (string, bool) { // the first keys after a change are ignored
-		term.Type("y")
-		return term.Text(), far.File("asker.log") != ""
-	})
+	awaitItem(term, "$ make clean", "2. Yes")
+	term.Type("y")
 	expectLog(far, "asker", logged("chose", "Yes"))
 	term.Type(prefix + "c" + "sh -c 'pwd >made; cat'\tpod/fresh\t~\r")
 	if term.Expect("3 pod/fresh"); far.ExpectFile("made") != far.Home+"\n" {
@@ -142,7 +139,7 @@ command = ["no-such-program"]
 [[hosts]]
 name = "silent"
 command = ["sleep", "600"]
-timeout = "100ms"`)
+timeout = "1s"`)
 	for host, fix := range map[string]string{
 		"lacking": `give its path under [[hosts]]`, "older": "an older tiller", "newer": "run `tiller upgrade` there", "absent": "no-such-program cannot be run",
 	} {

@@ -32,6 +32,8 @@ func defuse(line []byte) []byte {
 			size = len(rawOutput) + stringLength(line[i+len(rawOutput):])
 		case r == '\\':
 			r, size = unescape(line[i:])
+		case r == utf8.RuneError && size == 1:
+			r = 0 // two halves must not meet and make one
 		}
 		if !unicode.IsControl(r) || r == '\n' || r == '\t' {
 			out = append(out, line[i:i+size]...)
