@@ -116,7 +116,7 @@ has exited, 5 refused.`,
 		{groupPast, "Recordings:", []*cobra.Command{a.grepVerb(), a.replayVerb(), a.exportVerb()}},
 		{groupPrograms, "For programs:", []*cobra.Command{a.tailVerb(), a.eventsVerb(), a.serveVerb(), a.mcpVerb()}},
 		{groupOther, "Workspace and set-up:", []*cobra.Command{
-			a.infoVerb(), a.workspacesVerb(), a.upgradeVerb(), a.stopVerb(), a.configVerb(), a.completionVerb(), a.versionVerb(),
+			a.infoVerb(), a.workspacesVerb(), a.upgradeVerb(), a.stopVerb(), a.configVerb(), a.doctorVerb(), a.completionVerb(), a.versionVerb(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})

@@ -1,15 +1,30 @@
 package cli
 
 import (
+	"regexp"
 	"runtime"
+	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"tiller/session/wire"
 )
 
-// version is a variable so that a release build can set it with -ldflags -X.
-var version = "0.1.0"
+// version is set by a release build, with -ldflags -X.
+var version string
+
+// Any other build has the tag or the commit that Go found in the checkout.
+func init() {
+	if version != "" {
+		return
+	}
+	version = "0.0.0-dev"
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		// A pseudo-version's time and long hash would fill the status bar.
+		version = regexp.MustCompile(`[-.](?:0\.)?\d{14}-(\w{7})\w+`).ReplaceAllString(info.Main.Version[1:], "-dev.$1")
+	}
+}
 
 func (a *app) versionVerb() *cobra.Command {
 	return &cobra.Command{

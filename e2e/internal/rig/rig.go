@@ -31,8 +31,14 @@ const (
 // Binary is the path of the tiller under test.
 var Binary string
 
+// EnvInstalled names the variable with the full path of a tiller to test, in place of a new build.
+const EnvInstalled = "TILLER_TEST_INSTALLED"
+
 // Main builds tiller, with the race detector if the tests have it, and runs the tests.
 func Main(m *testing.M) int {
+	if Binary = os.Getenv(EnvInstalled); Binary != "" {
+		return m.Run()
+	}
 	dir, err := os.MkdirTemp("", "tiller-e2e")
 	if err != nil {
 		fmt.Println(err)
