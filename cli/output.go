@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
-
 	"github.com/charmbracelet/x/term"
-	"tiller/cli/internal/jsonline"
 
+	"tiller/cli/internal/jsonline"
 	"tiller/tui"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// ProjectFile is the name of a project's file.
-const ProjectFile = "tiller.toml"
+// projectFile is the name of a project's file.
+const projectFile = "tiller.toml"
 
 // The restart policies.
 const (
@@ -58,19 +58,19 @@ func FindProject(path string) (string, error) {
 		return "", err
 	}
 	if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s does not exist; name a project's %s, or its folder", file, ProjectFile)
+		return "", fmt.Errorf("%s does not exist; name a project's %s, or its folder", file, projectFile)
 	} else if err != nil || !info.IsDir() {
 		return filepath.EvalSymlinks(file)
 	}
 	for dir := file; ; dir = filepath.Dir(dir) {
-		if found, err := filepath.EvalSymlinks(filepath.Join(dir, ProjectFile)); err == nil {
+		if found, err := filepath.EvalSymlinks(filepath.Join(dir, projectFile)); err == nil {
 			if dir != file && !ownedByUs(found) {
 				return "", fmt.Errorf("%s is another user's; name it, as in `tiller up %[1]s`, if you trust it", found)
 			}
 			return found, nil
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || path != "" || dir == filepath.Dir(dir) {
-			return "", fmt.Errorf("there is no %s in %s; `tiller up --help` shows one to start from", ProjectFile, file)
+			return "", fmt.Errorf("there is no %s in %s; `tiller up --help` shows one to start from", projectFile, file)
 		}
 	}
 }

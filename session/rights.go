@@ -124,8 +124,8 @@ func (w *Workspace) checkPrompt(by Actor, name string, f detect.Footing) error {
 	return nil
 }
 
-// KnownAgents returns the programs that a confined actor may start.
-func (w *Workspace) KnownAgents() []string {
+// knownAgents returns the programs that a confined actor may start.
+func (w *Workspace) knownAgents() []string {
 	return slices.DeleteFunc(w.tuning.current().rules.Profiles(), func(name string) bool { return name == "generic" || name == "shell" })
 }
 
@@ -134,7 +134,7 @@ func (w *Workspace) checkSpawn(by Actor, spec wire.Spec) error {
 	if by.Agent == "" {
 		return nil
 	}
-	if known := w.KnownAgents(); by.Confined && (!slices.Contains(known, string(spec.CLI)) || len(spec.Args) > 0) {
+	if known := w.knownAgents(); by.Confined && (!slices.Contains(known, string(spec.CLI)) || len(spec.Args) > 0) {
 		return refusal(wire.CodeForbidden, "an agent can start only %s, with no arguments, and not %.80q; a rule file with a new profile adds another",
 			strings.Join(known, ", "), strings.Join(argvOf(spec), " "))
 	}

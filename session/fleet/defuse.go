@@ -50,9 +50,10 @@ func isKey(before []byte) bool { return bytes.HasSuffix(before, []byte(",")) }
 // stringLength counts up to and including a string's closing quote.
 func stringLength(rest []byte) int {
 	for i := 0; i < len(rest); i++ {
-		if rest[i] == '\\' {
+		switch rest[i] {
+		case '\\':
 			i++
-		} else if rest[i] == '"' {
+		case '"':
 			return i + 1
 		}
 	}

@@ -19,12 +19,13 @@ func FuzzDefuse(f *testing.F) {
 	bad := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 	f.Fuzz(func(t *testing.T, line []byte) {
 		var before, after wire.Event
-		wasValid, err := json.Unmarshal(line, &before) == nil, json.Unmarshal(defuse(line), &after)
+		wasValid := json.Unmarshal(line, &before) == nil
+		_ = json.Unmarshal(defuse(line), &after) // whatever part it has read must be clean
 		if strings.ContainsFunc(after.Name+after.Body+after.Reason+string(after.Kind), bad) {
 			t.Fatalf("%q gives %+v", line, after)
 		}
 		if encoded, _ := json.Marshal(before); wasValid {
-			if err = json.Unmarshal(defuse(encoded), &after); err != nil || after.Chunk != before.Chunk || !strings.ContainsFunc(before.Body, bad) && after.Body != before.Body {
+			if err := json.Unmarshal(defuse(encoded), &after); err != nil || after.Chunk != before.Chunk || !strings.ContainsFunc(before.Body, bad) && after.Body != before.Body {
 				t.Fatalf("%s gives %+v, %v", encoded, after, err)
 			}
 		}

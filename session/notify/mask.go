@@ -32,9 +32,9 @@ var secrets = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 	return patterns
 })
 
-// Mask hides what looks like a secret, and the value of each variable in env
+// maskSecrets hides what looks like a secret, and the value of each variable in env
 // whose name suggests one.
-func Mask(text string, env []string) string {
+func maskSecrets(text string, env []string) string {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)

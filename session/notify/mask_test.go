@@ -20,7 +20,7 @@ func TestSecretsAreMaskedAndTheRestIsKept(t *testing.T) {
 		if want == "" {
 			want = text
 		}
-		if got := Mask(text, env); got != want {
+		if got := maskSecrets(text, env); got != want {
 			t.Errorf("%q is masked as %q, want %q", text, got, want)
 		}
 	}

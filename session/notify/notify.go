@@ -155,7 +155,7 @@ func (n *Notifier) mask(a *session.Agent, text string) string {
 	for name, value := range n.ws.Settings().Env {
 		env = append(env, name+"="+value)
 	}
-	return Mask(text, env)
+	return maskSecrets(text, env)
 }
 
 func (n *Notifier) send(settings config.Notify, note Note) {

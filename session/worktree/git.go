@@ -16,8 +16,8 @@ import (
 // maxOutput bounds what is kept of git's output.
 const maxOutput = 8 << 20
 
-// ErrNoRepository is returned for a directory that is in no git checkout.
-var ErrNoRepository = errors.New("not in a git repository")
+// errNoRepository is returned for a directory that is in no git checkout.
+var errNoRepository = errors.New("not in a git repository")
 
 // locators would point git at another repository, as they do under a git hook.
 var locators = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}
@@ -57,7 +57,7 @@ func (g git) raw(args ...string) (string, error) {
 	case errors.Is(err, exec.ErrWaitDelay): // a hook has left something running
 		err = nil
 	case err != nil && strings.HasPrefix(said, "not a git repository"):
-		err = fmt.Errorf("%s is %w", g.dir, ErrNoRepository)
+		err = fmt.Errorf("%s is %w", g.dir, errNoRepository)
 	case err != nil && said != "":
 		err = fmt.Errorf("git: %.500s", said)
 	case err != nil:

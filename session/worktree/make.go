@@ -61,7 +61,7 @@ func Make(ctx context.Context, req Request) (dir string, err error) {
 		return "", err
 	}
 	from, err := Locate(ctx, req.Dir)
-	if errors.Is(err, ErrNoRepository) {
+	if errors.Is(err, errNoRepository) {
 		return "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
 	} else if err != nil {
 		return "", err

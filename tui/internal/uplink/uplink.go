@@ -22,8 +22,8 @@ const (
 	slowestLink = 64 << 10
 )
 
-// ErrFull means that the server has not taken input for a long while.
-var ErrFull = errors.New("the server is not taking input; that was not typed")
+// errFull means that the server has not taken input for a long while.
+var errFull = errors.New("the server is not taking input; that was not typed")
 
 // item is a view, or input for an agent.
 type item struct {
@@ -91,7 +91,7 @@ func (q *queue) input(agent string, in wire.Input) error {
 		}
 	}
 	if len(q.items) >= maxQueued {
-		return ErrFull
+		return errFull
 	}
 	q.push(item{agent: agent, input: []wire.Input{in}, expires: time.Now().Add(lateness + time.Duration(len(in.Paste)/slowestLink)*time.Second)})
 	return nil
