@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/ansi/parser"
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
@@ -127,7 +129,10 @@ func newTextOnly(w io.Writer) *textOnly {
 
 func (t *textOnly) Write(p []byte) (int, error) {
 	for _, b := range p {
-		t.parser.Advance(b)
+		// The parser would end a title at byte 0x9C, which is a part of Claude Code's ✳.
+		if b < utf8.RuneSelf || t.parser.State() != parser.OscStringState {
+			t.parser.Advance(b)
+		}
 	}
 	return len(p), t.out.Flush()
 }

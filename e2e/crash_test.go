@@ -236,3 +236,29 @@ func TestWhatAProgramSaidOfItselfOutlastsACheckpoint(t *testing.T) {
 		t.Errorf("it is %s", r.Agent("a").State)
 	}
 }
+
+func TestACrashWithNothingSavedNeverTypesAPromptTwice(t *testing.T) {
+	r := start(t)
+	r.Shell("a", "read -r line; echo got $line; while sleep 0.1; do echo working; done")
+	// A folder in the way fails each save, as a full disk does.
+	r.Until("saving to be blocked", func() (string, bool) {
+		return "", os.MkdirAll(r.Path(savedAgents+"/"+r.Agent("a").ID+".json.new/x"), 0o700) == nil
+	})
+	sender := r.Start("send", "a", "--wait=done", "once")
+	r.Wait("a", "--match", "got once")
+	if r.Crash(); sender.Wait() != 5 || r.Agent("a").Queued != 0 {
+		t.Errorf("send says %q, and the queue is %s", sender.Output(), r.Must("queue"))
+	}
+}
+
+func TestAPromptCutOffOnAProgramsOwnLineIsNotFinishedByTheNext(t *testing.T) {
+	r := start(t)
+	// A line that keeps changing holds Enter back.
+	r.Shell("a", `stty raw -echo; printf '>>> '; head -c 5 >got; until [ -e calm ]; do printf '\r>>> %s' $((n+=1)); sleep 0.02; done; printf '\r\n>>> '; cat`)
+	r.Start("send", "a", "first")
+	r.ExpectFile("got", "first")
+	r.Crash()
+	r.Write("calm", "")
+	expectQueued(r, "a", "second", "")
+	r.Until("it to wait for the draft", func() (string, bool) { return r.Must("queue"), strings.Contains(r.Must("queue"), "draft") })
+}

@@ -61,6 +61,27 @@ func TestLettersReachTheirRecipientsOnce(t *testing.T) {
 	r.ExpectFile("ops.got", "in a flood")
 }
 
+func TestLettersGoInTheOrderOfTheirMarkers(t *testing.T) {
+	r := start(t)
+	r.Shell("busy", "exec sleep 600")
+	writer, markers := r.Puppet("writer", ""), ""
+	for i := range 12 {
+		r.Write(fmt.Sprint(outbox, i), fmt.Sprint("TO: busy\n\nstep ", i))
+		markers += fmt.Sprintf("->relay-file:%d\r\n", i)
+	}
+	writer.Print(markers)
+	var queue []wire.Prompt
+	r.Until("all to be queued", func() (string, bool) {
+		queue = rig.JSON[[]wire.Prompt](r, "queue", "ls")
+		return fmt.Sprint(queue), len(queue) == 12
+	})
+	for i, p := range queue {
+		if !strings.HasSuffix(p.Text, fmt.Sprint("step ", i)) {
+			t.Errorf("letter %d is %q", i, p.Text)
+		}
+	}
+}
+
 func TestALetterThatCannotGoIsKeptAndExplained(t *testing.T) {
 	r := start(t)
 	reader(r, "peer")

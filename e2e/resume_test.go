@@ -94,3 +94,47 @@ func TestAnAgentThatCannotResumeStaysOnTheList(t *testing.T) {
 		t.Errorf("it says %q, or has deleted a file that it cannot read", out)
 	}
 }
+
+func TestANewAgentIsNotGivenTheNameOfOneThatCanResume(t *testing.T) {
+	r := start(t)
+	r.Must("new", "--", "cat")
+	r.Must("stop", "--yes")
+	if name := r.Must("new", "--", "cat"); name != "cat-2\n" {
+		t.Errorf("it is named %q", name)
+	}
+	r.Must("resume", "cat")
+}
+
+func TestAPromptForAnAgentInAShellIsNeverRunByTheNextShell(t *testing.T) {
+	for _, again := range [][]string{{"restart sh"}, {"stop --yes", "resume"}} {
+		t.Run(again[0], func(t *testing.T) {
+			r := start(t)
+			r.Must("new", "sh", "--", "sh")
+			r.Must("send", "sh", "--wait", strings.Join(actorCommand(r, "-first", "'ask rm -rf build'"), " "))
+			r.Wait("sh", "--for", "waiting")
+			expectQueued(r, "sh", "touch ran", "dialog")
+			for _, command := range again {
+				r.Must(strings.Fields(command)...)
+			}
+			r.Until("the prompt to fail", func() (string, bool) {
+				log := r.Must("log", "--json")
+				return log, strings.Contains(log, "left a shell")
+			})
+		})
+	}
+}
+
+func TestAStopKeepsAQueuedPromptAndSaysSo(t *testing.T) {
+	r := start(t)
+	startActor(r, "a", "-first", "ask rm -rf build")
+	r.Wait("a", "--for", "waiting")
+	sender := r.Start("send", "a", "--wait", "later")
+	r.Until("it to be queued", func() (string, bool) { return "", r.Agent("a").Queued == 1 })
+	r.Must("stop", "--yes")
+	if code := sender.Wait(); code != 5 || !strings.Contains(sender.Output(), "still queued, and waits for `tiller resume`") {
+		t.Errorf("send exits %d and says %q", code, sender.Output())
+	}
+	if r.Must("resume"); r.Agent("a").Queued != 1 {
+		t.Error("it is lost")
+	}
+}

@@ -201,3 +201,10 @@ func TestServeSpeaksOnStandardInputWithItsCallersDirectory(t *testing.T) {
 		t.Error("it ran somewhere else")
 	}
 }
+
+func TestAnOffsetOfNoAgentDisturbsNobody(t *testing.T) {
+	r := start(t)
+	peer := r.Dial(r.Status().Socket)
+	peer.Say(`{"v":1,"type":"subscribe","payload":{"since":0,"offsets":{"gone":-1}}}`)
+	peer.Expect(`"ok"`)
+}

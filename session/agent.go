@@ -21,9 +21,11 @@ type Agent struct {
 	parent  string // the id of the agent that spawned it
 	mailbox config.Mailbox
 	saver   saver
-	info    atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
-	painted notifier                   // the screen may have changed
-	stirred notifier                   // its Info or its queue has
+	// forgetful says that the last server could not save it, so that keys of prompts may be missing.
+	forgetful bool
+	info      atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
+	painted   notifier                   // the screen may have changed
+	stirred   notifier                   // its Info or its queue has
 
 	spoke      atomic.Int64 // counts the prompts that it has sent to agents
 	restarting atomic.Bool  // so that a wait does not give up between two runs
@@ -42,6 +44,7 @@ type Agent struct {
 	taps            map[*tap]bool
 	queue           []*prompt
 	dispatching     bool
+	parked          bool // the workspace is stopping, and the queue is kept for a resume
 	muted           bool
 	snooze          *snooze
 	dialogs         int       // the highest dialog id of any run

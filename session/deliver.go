@@ -50,6 +50,9 @@ func (a *Agent) deliver(r *run, s sight, p *prompt) (wire.Delivery, string) {
 		if a.press(r, piece) {
 			s, problem = d.settle()
 		}
+		if problem != "" && !d.first.Composer {
+			r.typing.draft += len(piece) // or the next prompt would finish its line
+		}
 		switch {
 		case problem != "" && i == 0:
 			return wire.Failed, problem + "; Enter was not pressed, and the text may still be in its input"

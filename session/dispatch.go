@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -50,6 +51,9 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	r := a.current()
 	s := a.see(r)
 	defer a.mu.Unlock()
+	if a.parked {
+		return blockedPoll, false
+	}
 	p := a.nextPrompt()
 	if a.dispatching = len(a.queue) > 0; p == nil || r != a.run || a.restarting.Load() {
 		a.publish()
@@ -57,6 +61,9 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	}
 
 	stop := r.obstacle(s)
+	if stop == nil && s.Shell && p.Tenant != "" { // a restart or a resume brought back only the shell
+		stop = leftShell(p.Tenant)
+	}
 	if stop == nil {
 		if err := a.ws.checkPrompt(p.Actor, a.name, s.Footing); err != nil {
 			stop = &obstacle{reason: err.Error(), final: true}
@@ -99,6 +106,7 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 // has come, if any. It needs a.mu.
 func (a *Agent) nextPrompt() (next *prompt) {
 	for _, p := range slices.Clone(a.queue) {
+		p.Tenant = cmp.Or(p.Tenant, a.run.tenant.name)
 		switch now := time.Now(); {
 		case !p.Expires.IsZero() && now.After(p.Expires):
 			a.settle(p, wire.Expired, "timed out waiting for "+p.reason)
@@ -113,6 +121,29 @@ func (a *Agent) nextPrompt() (next *prompt) {
 		}
 	}
 	return next
+}
+
+// disarm takes back the mark of a prompt that was about to be typed. It needs a.steering.
+func (a *Agent) disarm() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, p := range a.queue {
+		p.armed = false
+	}
+}
+
+// park ends all typing, as what is typed after the last save would be typed again after a resume.
+// A prompt that is being typed is saved as uncertain, and is not waited for.
+func (a *Agent) park() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.parked = true
+	for _, p := range a.queue {
+		if p.status == wire.Queued {
+			p.armed, p.reason = false, "`tiller resume`, as the workspace was stopped"
+			closeOnce(p.heldUp)
+		}
+	}
 }
 
 func (a *Agent) current() *run {

@@ -147,6 +147,10 @@ type obstacle struct {
 	final   bool // it will not go
 }
 
+func leftShell(tenant string) *obstacle {
+	return &obstacle{reason: fmt.Sprintf("%s has quit and left a shell, which would run the prompt as a command", tenant), final: true}
+}
+
 // obstacle returns nil if a prompt can be typed. It needs a.mu.
 func (r *run) obstacle(s sight) *obstacle {
 	now := r.now()
@@ -154,7 +158,7 @@ func (r *run) obstacle(s sight) *obstacle {
 	case r.exit != nil:
 		return &obstacle{reason: "the agent has exited", final: true}
 	case s.Shell && r.tenant.name != "":
-		return &obstacle{reason: fmt.Sprintf("%s has quit and left a shell, which would run the prompt as a command", r.tenant.name), final: true}
+		return leftShell(r.tenant.name)
 	case s.Verdict.Dialog != nil:
 		return &obstacle{reason: "a dialog to be answered: " + s.Verdict.Dialog.Question}
 	case s.Footing.Dialog:

@@ -33,7 +33,10 @@ type Order struct {
 	// Key makes it safe to order again, also after a crash: with the key of a
 	// recent prompt, Enqueue returns that one's ticket.
 	Key     string `json:"key,omitempty"`
+	Again   bool   `json:"-"`                  // an earlier server may have had it
 	EventID string `json:"event_id,omitempty"` // of the message that it carries
+	// Tenant is the program that had the pane while it waited. The queue sets it.
+	Tenant string `json:"tenant,omitempty"`
 }
 
 // prompt is an order in a queue, guarded by its agent's mu.
@@ -109,6 +112,10 @@ func (a *Agent) enqueue(order Order) (Ticket, error) {
 	switch at := slices.IndexFunc(known, func(p *prompt) bool { return p.Key == order.Key }); {
 	case at >= 0 && order.Key != "":
 		return Ticket{agent: a, prompt: known[at], Repeat: true}, nil
+	case order.Again && a.forgetful:
+		return Ticket{}, refusal(wire.CodeRefused, "the server was cut off while it could not save its state, so this prompt may or may not have been typed; see in the pane of %s", a.name)
+	case a.parked:
+		return Ticket{}, refusal(wire.CodeRefused, "the workspace is stopping, so nothing was queued")
 	case a.run.exit != nil && !a.restarting.Load():
 		return Ticket{}, a.exitedError()
 	case len(a.queue) >= MaxPrompts:
@@ -122,7 +129,7 @@ func (a *Agent) enqueue(order Order) (Ticket, error) {
 		return Ticket{}, err
 	}
 	a.pace(&order)
-	order.Why = a.why(order.Actor)
+	order.Why, order.Tenant = a.why(order.Actor), a.run.tenant.name
 	p := newPrompt(order, int(a.ws.prompts.Add(1)), time.Now().UTC().Truncate(time.Millisecond))
 	at := slices.IndexFunc(a.queue, func(q *prompt) bool {
 		return q.status == wire.Queued && !q.Interrupt && (order.Interrupt || order.Priority < q.Priority)

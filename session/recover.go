@@ -47,6 +47,9 @@ func (w *Workspace) recoverAll(held []*keeper.Child) {
 			s.Run.TurnRow = -1
 		}
 		a := w.revive(s, note.Agent.Spec)
+		if a.forgetful = err != nil || s.stale; a.forgetful && !child.Drained {
+			w.Warn(a.id, a.name+": its latest state had not been saved when the server was cut off, so prompts that were queued for it may be lost")
+		}
 		a.followsAuth.Store(s.FollowsAuth || note.Agent.FollowsAuth)
 		a.mailbox = w.opt.Post.Open(a.id, a.name, note.Agent.Mailbox)
 		if child.Drained {
@@ -234,6 +237,7 @@ func (w *Workspace) HandOver() {
 		group.Go(func() {
 			a.life.Lock()
 			a.steering.Lock()
+			a.disarm()
 			for r := a.current(); !r.input.empty() && a.Info().State != wire.Exited; {
 				time.Sleep(passingPoll)
 			}

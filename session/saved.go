@@ -169,8 +169,12 @@ func (a *Agent) requeue(s saved) {
 			a.settle(p, wire.Uncertain, reason)
 			a.ws.Warn(a.id, fmt.Sprintf("%s: prompt %d is uncertain: %s", a.name, p.id, reason))
 			// Part of it may be on a line that the next prompt would finish.
-			if !r.watch.Footing().Composer && r.child.PID == s.Run.PID && r.child.PTY.LineLimit() > 0 && r.typing.draft == 0 {
+			switch {
+			case r.watch.Footing().Composer || r.child.PID != s.Run.PID || r.typing.draft > 0:
+			case r.child.PTY.LineLimit() > 0:
 				r.input.add([]byte{killLine})
+			case old.Status == wire.Delivering: // the program edits its own line, with keys that we do not know
+				r.typing.draft = len(p.Text)
 			}
 		}
 	}
@@ -240,7 +244,7 @@ func (a *Agent) write(s saved) {
 	a.saver.last = nil
 	_ = os.Rename(path, path+staleSuffix) // it has been already, or was never there
 	if a.ws.saveWarned.CompareAndSwap(false, true) {
-		a.ws.Warn(a.id, fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but a reboot may lose them; make room", err))
+		a.ws.Warn(a.id, fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but a crash may lose their queued prompts, and a reboot the agents; make room", err))
 	}
 }
 

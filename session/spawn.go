@@ -52,7 +52,10 @@ func (w *Workspace) SpawnBy(by Actor, spec wire.Spec) (*Agent, error) {
 	if err := w.checkSpawn(by, spec); err != nil {
 		return nil, err
 	}
-	name := cmp.Or(spec.Name, w.freeName(filepath.Base(string(spec.CLI))))
+	name := spec.Name
+	if name == "" {
+		name = w.freeName(filepath.Base(string(spec.CLI)))
+	}
 	a := &Agent{ws: w, id: strings.ToLower(rand.Text()[:idLength]), spec: spec, name: name, created: time.Now(), parent: by.Agent, channels: channels}
 	first := opening{cols: cmp.Or(spec.Cols, defaultCols), rows: cmp.Or(spec.Rows, defaultRows), event: wire.KindSpawned}
 	first.argv, first.conversation = resume.First(a.argv())
@@ -135,10 +138,12 @@ func CheckSize(cols, rows int) error {
 	return nil
 }
 
+// freeName passes over the names of dormant agents, whose place it would take. It needs w.naming.
 func (w *Workspace) freeName(program string) string {
 	base := config.NameFrom(program)
 	name := base
-	for n := 2; w.checkFree(name) != nil; n++ {
+	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
+	for n := 2; w.checkFree(name) != nil || slices.ContainsFunc(dormant, func(s saved) bool { return s.Name == name }); n++ {
 		name = base + "-" + strconv.Itoa(n)
 	}
 	return name

@@ -185,6 +185,7 @@ func (w *Workspace) remove(a *Agent, resumable bool) error {
 		return nil
 	}
 	if resumable {
+		a.park()
 		a.save()
 		a.saver.freeze() // as it was while it ran
 	}

@@ -130,7 +130,11 @@ func (c *Client) Prompt(ctx context.Context, prompt wire.SendPrompt) (wire.Promp
 	if prompt.Key == "" {
 		prompt.Key = rand.Text()
 	}
-	return ask[wire.Prompt](ctx, c, wire.TypePrompt, prompt)
+	return decode[wire.Prompt](c.exchange(ctx, wire.TypePrompt, manner{repeat: true}, func() json.RawMessage {
+		payload := encode(prompt)
+		prompt.Again = true
+		return payload
+	}))
 }
 
 // Message queues text for an agent, a channel or everyone, headed by its sender's name.

@@ -159,7 +159,7 @@ func (v *visit) inject(ctx context.Context, r request) {
 	}
 }
 
-// follow needs no context, as every prompt is settled when its agent ends.
+// follow needs no context, as every prompt is settled when its agent ends, short of the server's own end.
 func (v *visit) follow(id *string, ticket session.Ticket) {
 	select {
 	case <-ticket.Typing():

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"tiller/session"
@@ -169,7 +170,7 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (wire.Prompt, error) 
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
 		return wire.Prompt{}, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
-	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key}
+	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again}
 	if p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}
@@ -177,5 +178,9 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (wire.Prompt, error) 
 	if err != nil {
 		return wire.Prompt{}, err
 	}
-	return ticket.Await(c.ctx, p.Until), nil
+	receipt := ticket.Await(c.ctx, p.Until)
+	if p.Until != "" && receipt.Status == wire.Queued && receipt.Reason != nil { // the wait was cut short
+		err = &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("prompt %d for %s is still queued, and waits for %s", receipt.ID, receipt.Name, *receipt.Reason)}
+	}
+	return receipt, err
 }

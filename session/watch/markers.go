@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"slices"
 	"strings"
 
 	"tiller/detect"
@@ -17,15 +18,15 @@ const (
 // one's occurrences, so a repaint adds none and a second printing does.
 type markers struct {
 	found    func(id string)
-	shown    map[string]int // in the last frame
-	scrolled map[string]int // since then
+	shown    []string // in the last frame
+	scrolled []string // since then
 }
 
-func countMarkers(counts map[string]int, text string) map[string]int {
+func appendMarkers(ids []string, text string) []string {
 	for {
 		_, rest, found := strings.Cut(text, markerPrefix)
 		if !found {
-			return counts
+			return ids
 		}
 		text = strings.TrimLeftFunc(rest, func(r rune) bool {
 			return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-'
@@ -35,18 +36,15 @@ func countMarkers(counts map[string]int, text string) map[string]int {
 			id = strings.TrimSuffix(id, "-")
 			text = rest[len(id):]
 		}
-		if counts == nil {
-			counts = map[string]int{}
-		}
-		if id != "" && len(id) <= maxMarkerID && len(counts) < maxMarkers {
-			counts[strings.Clone(id)]++
+		if id != "" && len(id) <= maxMarkerID && len(ids) < maxMarkers {
+			ids = append(ids, strings.Clone(id))
 		}
 	}
 }
 
 func (m *markers) scroll(line string) {
 	if m.found != nil && len(line) > len(markerPrefix) {
-		m.scrolled = countMarkers(m.scrolled, line)
+		m.scrolled = appendMarkers(m.scrolled, line)
 	}
 }
 
@@ -54,20 +52,16 @@ func (m *markers) see(f detect.Frame) {
 	if m.found == nil {
 		return
 	}
-	var shown map[string]int
+	var shown []string
 	for _, row := range f.Rows {
-		shown = countMarkers(shown, row.Text)
+		shown = appendMarkers(shown, row.Text)
 	}
-	all := m.scrolled
-	if all == nil {
-		all = shown
-	} else {
-		for id, n := range shown {
-			all[id] += n
-		}
-	}
-	for id, n := range all {
-		if n > m.shown[id] {
+	// In the order of the screen, as a letter may be to a helper that the one before spawns.
+	old := m.shown
+	for _, id := range slices.Concat(m.scrolled, shown) {
+		if at := slices.Index(old, id); at >= 0 {
+			old = slices.Delete(old, at, at+1)
+		} else {
 			m.found(id)
 		}
 	}

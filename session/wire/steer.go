@@ -24,6 +24,8 @@ type SendPrompt struct {
 	Priority  int32  `json:"priority,omitempty"`   // a lower one goes first
 	// Key makes it safe to send again: with the key of a recent prompt, the reply is about that one.
 	Key string `json:"key,omitempty"`
+	// Again marks such a repeat. It is refused if the server cannot know what became of the first.
+	Again bool `json:"again,omitempty"`
 }
 
 // Delivery is what became of a prompt.

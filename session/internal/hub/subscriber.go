@@ -180,7 +180,7 @@ func (s *Subscriber) Subscribe(req wire.Subscribe) (wire.Subscribed, error) {
 		result.Seq = min(*req.Since, h.seq)
 	}
 	for id, from := range req.Offsets {
-		if to := result.Offsets[id]; from < to {
+		if to, streamed := result.Offsets[id]; streamed && from < to {
 			result.Offsets[id] = from
 			s.push(item{recorded: true, Event: &wire.Event{
 				Kind: wire.KindGap, Seq: result.Seq, ID: id, Name: h.streams[id].name,
