@@ -46,3 +46,7 @@ nfpms:
 
 checksum:
   name_template: checksums.txt
+
+# Nothing is uploaded: dist/ is the result.
+release:
+  disable: true

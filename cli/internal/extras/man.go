@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,10 +13,12 @@ import (
 // page is roff, in the man macros.
 type page struct{ bytes.Buffer }
 
+func (p *page) printf(format string, args ...any) { fmt.Fprintf(&p.Buffer, format, args...) }
+
 // manPage describes every verb on one page, in the order and the words of --help.
 func manPage(root *cobra.Command, version string) []byte {
 	var p page
-	fmt.Fprintf(&p, ".TH TILLER 1 \"\" \"tiller %s\" \"User Commands\"\n.nh\n.ad l\n", escape(version))
+	p.printf(".TH TILLER 1 \"\" \"tiller %s\" \"User Commands\"\n.nh\n.ad l\n", escape(version))
 	p.section("Name")
 	p.text(root.Name() + " - " + root.Short)
 	p.section("Synopsis")
@@ -43,10 +46,8 @@ func (p *page) verb(cmd *cobra.Command) {
 	if cmd.Hidden {
 		return
 	}
-	fmt.Fprintf(p, ".SS \"%s\"\n", escape(cmd.Parent().CommandPath()+" "+cmd.Use))
-	if p.text(cmd.Short + "."); cmd.Long != "" {
-		p.text("\n" + cmd.Long)
-	}
+	p.printf(".SS \"%s\"\n", escape(cmd.Parent().CommandPath()+" "+cmd.Use))
+	p.text(cmp.Or(cmd.Long, cmd.Short+"."))
 	p.flags(cmd.NonInheritedFlags())
 	p.example(cmd.Example)
 	for _, sub := range cmd.Commands() {
@@ -54,7 +55,7 @@ func (p *page) verb(cmd *cobra.Command) {
 	}
 }
 
-func (p *page) section(title string) { fmt.Fprintf(p, ".SH \"%s\"\n", escape(strings.ToUpper(title))) }
+func (p *page) section(title string) { p.printf(".SH \"%s\"\n", escape(strings.ToUpper(title))) }
 
 func (p *page) flags(set *pflag.FlagSet) {
 	set.VisitAll(func(f *pflag.Flag) {
@@ -76,7 +77,7 @@ func (p *page) flags(set *pflag.FlagSet) {
 		default:
 			usage += " (default " + f.DefValue + ")"
 		}
-		fmt.Fprintf(p, ".TP\n\\fB%s\\fR%s\n", escape(names), value)
+		p.printf(".TP\n\\fB%s\\fR%s\n", escape(names), value)
 		p.text(usage)
 	})
 }
@@ -92,11 +93,12 @@ func (p *page) example(text string) {
 // text guards a line that would be taken for a request.
 func (p *page) text(text string) {
 	for line := range strings.SplitSeq(text, "\n") {
-		if line == "" {
+		switch {
+		case line == "":
 			p.WriteString(".PP\n")
-		} else if line[0] == '.' {
+		case line[0] == '.':
 			p.WriteString(`\&` + escape(line) + "\n")
-		} else {
+		default:
 			p.WriteString(escape(line) + "\n")
 		}
 	}
