@@ -26,7 +26,9 @@ directories, each in its own conversation. Only the names of their variables wer
 stored: the values come from your environment, and those that it lacks are listed.`,
 		Example: "  tiller resume\n  tiller resume --list\n  API_KEY=... tiller resume api",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if list {
+			if list && len(args) > 0 {
+				return usagef("--list takes no names; --host lists those of another machine")
+			} else if list {
 				return a.withServer(cmd.Context(), func(c *client.Client) error { return a.listResumable(cmd.Context(), c) })
 			}
 			req.Names, req.Environ = args, wire.Convert[wire.Bytes](os.Environ())

@@ -49,7 +49,7 @@ turn that --wait=done waits for ends in a dialog or gets stuck.`,
 				}
 				receipts, err := inParallel(cmd.Context(), agents, func(ctx context.Context, agent wire.Agent) (wire.Prompt, error) {
 					prompt := prompt
-					prompt.ID = agent.ID
+					prompt.ID, prompt.NoShell = agent.ID, !a.named(args[0], agent)
 					return c.Prompt(ctx, prompt)
 				})
 				return a.showReceipts(receipts, err)

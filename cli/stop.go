@@ -84,7 +84,7 @@ func (a *app) confirmStop(ctx context.Context, c *client.Client) error {
 			return nil
 		}
 	}
-	return refusal(wire.CodeRefused, "not stopped, as these are still running: %s; `tiller stop --yes` ends them", strings.Join(live, ", "))
+	return refusal(wire.CodeRefused, "not stopped, as these are still running: %s; add --yes to end them", strings.Join(live, ", "))
 }
 
 // stopAndWait returns once the server's process has gone.

@@ -44,6 +44,8 @@ func TestEveryVerbTakesAnAgentOnAnotherHost(t *testing.T) {
 		t.Errorf("the far one got %q, and the near one %q", far.File("sub/a.got"), r.File("a.got"))
 	}
 	r.Fails(4, `box: no agent named "a"`, "read", "box/a")
+	far.Must("new", "taken", "--", "cat")
+	r.Fails(1, "`tiller --host box rm taken`", "new", "box/taken", "--", "cat")
 	r.Fails(4, `did you mean "box"`, "read", "bax/a")
 	r.Fails(2, "name is empty", "rm", "box/")
 	r.Fails(2, "this machine alone", "up", "--host", "box")

@@ -119,6 +119,21 @@ func TestALetterThatCannotGoIsKeptAndExplained(t *testing.T) {
 	}
 }
 
+func TestALetterThatWasRefusedLongAgoDoesNotGoAfterACrash(t *testing.T) {
+	r := start(t)
+	writer, errors := r.Puppet("writer", ""), r.Start("events", "--since", "0", "--kind", "worker_error")
+	r.Write(outbox+"old", "TO: peer\n\nold")
+	if err := os.Chtimes(r.Path(outbox+"old"), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	writer.Print("->relay-file:old\r\n")
+	errors.Expect("no agent named")
+	reader(r, "peer")
+	r.Crash()
+	post(r, writer, "new", "TO: peer\n\nnew")
+	expectGot(r, "peer", ": new")
+}
+
 func TestAnAgentSpawnsAndReleasesAHelper(t *testing.T) {
 	r := start(t)
 	r.Write("bin/codex", "#!/bin/sh\nexec "+strings.Join(actorCommand(r), " "))

@@ -220,3 +220,20 @@ func TestAScriptThatPrintsSlowlyIsNotDoneBeforeItReadsAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestABroadcastIsNotRunByAShellThatWasBusy(t *testing.T) {
+	r := start(t)
+	r.Must("new", "sh", "--", "sh")
+	r.Write("build", "#!/bin/sh\nuntil [ -e built ]; do echo building; sleep 0.1; done")
+	r.Must("send", "sh", "--wait", "./build")
+	r.Until("the build to run", func() (string, bool) { return "", r.Agent("sh").Profile != "shell" })
+	if _, err := r.Client().Message(t.Context(), wire.Message{To: "*", Text: "hello; touch ran"}); err != nil {
+		t.Fatal(err)
+	}
+	sender := r.Start("send", "all", "--wait", "touch ran")
+	r.Until("both to be queued", func() (string, bool) { return sender.Output(), r.Agent("sh").Queued == 2 })
+	r.Write("built", "")
+	if code, screen := sender.Wait(), r.Must("read", "sh"); code != 5 || strings.Contains(screen, "touch") {
+		t.Errorf("send exits %d, and the screen is\n%s", code, screen)
+	}
+}

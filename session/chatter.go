@@ -74,7 +74,11 @@ func (a *Agent) endLull() {
 
 // Tend does the workspace's slow chores.
 func (w *Workspace) Tend() {
+	unsaved := w.saveWarned.Load()
 	for _, a := range w.Agents() {
+		if unsaved { // there may be room again, and an idle agent has no other cause to be saved
+			a.save()
+		}
 		if s := a.Info().Stuck; s != nil && s.Reason == config.MessageLoop {
 			a.endLull()
 		}

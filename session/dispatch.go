@@ -61,13 +61,8 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	}
 
 	stop := r.obstacle(s)
-	if stop == nil && s.Shell && p.Tenant != "" { // a restart or a resume brought back only the shell
-		stop = leftShell(p.Tenant)
-	}
-	if stop == nil {
-		if err := a.ws.checkPrompt(p.Actor, a.name, s.Footing); err != nil {
-			stop = &obstacle{reason: err.Error(), final: true}
-		}
+	if stop == nil && s.Shell {
+		stop = a.shellObstacle(p, s)
 	}
 	// A prompt is saved as typed before it is, so that no crash can make that twice.
 	armed := stop == nil && p.armed
@@ -102,6 +97,19 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	return 0, true
 }
 
+// shellObstacle returns nil if a prompt may run as a command. It needs a.mu.
+func (a *Agent) shellObstacle(p *prompt, s sight) *obstacle {
+	switch err := a.ws.checkPrompt(p.Actor, a.name, s.Footing); {
+	case err != nil:
+		return &obstacle{reason: err.Error(), final: true}
+	case p.Tenant != "": // a restart or a resume has brought back only the shell
+		return leftShell(p.Tenant)
+	case p.NoShell:
+		return &obstacle{reason: "the pane is at its shell, which would run the prompt as a command", final: true}
+	}
+	return nil
+}
+
 // nextPrompt drops what has expired, and returns the first prompt whose time
 // has come, if any. It needs a.mu.
 func (a *Agent) nextPrompt() (next *prompt) {
@@ -109,7 +117,7 @@ func (a *Agent) nextPrompt() (next *prompt) {
 		p.Tenant = cmp.Or(p.Tenant, a.run.tenant.name)
 		switch now := time.Now(); {
 		case !p.Expires.IsZero() && now.After(p.Expires):
-			a.settle(p, wire.Expired, "timed out waiting for "+p.reason)
+			a.settle(p, wire.Expired, "timed out waiting for "+cmp.Or(p.reason, "its turn"))
 		case now.Before(p.NotBefore) && a.run.exit == nil:
 			p.reason = "its time, " + p.NotBefore.Format(time.TimeOnly)
 			closeOnce(p.heldUp)

@@ -35,6 +35,8 @@ type Order struct {
 	Key     string `json:"key,omitempty"`
 	Again   bool   `json:"-"`                  // an earlier server may have had it
 	EventID string `json:"event_id,omitempty"` // of the message that it carries
+	// NoShell is for words. A pane that is busy now may be back at its shell when their time comes.
+	NoShell bool `json:"no_shell,omitempty"`
 	// Tenant is the program that had the pane while it waited. The queue sets it.
 	Tenant string `json:"tenant,omitempty"`
 }

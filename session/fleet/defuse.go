@@ -21,8 +21,8 @@ func inert(text string) string {
 
 // defuse takes the control characters, other than line feeds and tabs, out of
 // every string in a line of JSON. So no field of a remote server's can become an
-// escape sequence, wherever it is printed. Raw output is left as it is, as
-// whoever reads that expects them.
+// escape sequence, wherever it is printed. Raw output and patches are left as they
+// are: they must be exact, and whoever reads them expects control characters.
 func defuse(line []byte) []byte {
 	out := make([]byte, 0, len(line)+1)
 	for i := 0; i < len(line); {
@@ -30,6 +30,8 @@ func defuse(line []byte) []byte {
 		switch {
 		case bytes.HasPrefix(line[i:], rawOutput) && isKey(out):
 			size = len(rawOutput) + stringLength(line[i+len(rawOutput):])
+		case bytes.HasPrefix(line[i:], patch) && isKey(out):
+			size = len(patch) + stringLength(line[i+len(patch):])
 		case r == '\\':
 			r, size = unescape(line[i:])
 		case r == utf8.RuneError && size == 1:
@@ -43,7 +45,7 @@ func defuse(line []byte) []byte {
 	return append(out, '\n')
 }
 
-var rawOutput = []byte(`"chunk":"`)
+var rawOutput, patch = []byte(`"chunk":"`), []byte(`"patch":"`)
 
 func isKey(before []byte) bool { return bytes.HasSuffix(before, []byte(",")) }
 

@@ -31,3 +31,10 @@ func FuzzDefuse(f *testing.F) {
 		}
 	})
 }
+
+func TestAPatchKeepsItsLineEnds(t *testing.T) {
+	line, _ := json.Marshal(wire.Diff{Patch: "+saved on Windows\r\n"})
+	if got := defuse(line); string(got) != string(line)+"\n" {
+		t.Errorf("%s became %s", line, got)
+	}
+}

@@ -111,6 +111,11 @@ func (m *member) blame(err error) error {
 	if err == nil || !m.remote() {
 		return err
 	}
+	// Its advice, such as `tiller rm api`, would strike this machine's agent of that name.
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && strings.Contains(refusal.Message, "`tiller ") {
+		there := "`tiller --host " + m.host.Name + " "
+		refusal.Message = strings.NewReplacer(there, there, "`tiller upgrade", "`tiller upgrade", "`tiller ", there).Replace(refusal.Message)
+	}
 	return fmt.Errorf("%s: %w", m.host.Name, err)
 }
 

@@ -54,7 +54,7 @@ func (j job) run(ctx context.Context) {
 
 // prompt expires with the step's cooldown, after which its reason may be stale.
 func (j job) prompt(order session.Order) (session.Ticket, bool) {
-	order.Actor = j.actor
+	order.Actor, order.NoShell = j.actor, true
 	order.Expires = cmp.Or(order.NotBefore, time.Now()).Add(max(time.Duration(j.step.Cooldown), minPatience))
 	ticket, err := j.agent.Enqueue(order)
 	if err != nil {

@@ -92,7 +92,10 @@ func Send(ws *session.Workspace, by session.Actor, m wire.Message, key string) (
 	if err != nil {
 		return sent, err
 	}
-	order := session.Order{Actor: by, Text: envelope(m.From, sent.EventID, hints, m.Text), Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID}
+	order := session.Order{
+		Actor: by, Text: envelope(m.From, sent.EventID, hints, m.Text), Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID,
+		NoShell: m.To == everyone || m.To[0] == '#',
+	}
 	news := false
 	for _, a := range to {
 		ticket, failure := a.Enqueue(order)

@@ -44,10 +44,11 @@ type outbox struct {
 }
 
 type mark struct {
-	id    string
-	at    time.Time
-	early bool // it may wait for its file
-	tried bool
+	id       string
+	at       time.Time
+	early    bool // it may wait for its file
+	replayed bool // the last server has seen it
+	tried    bool
 }
 
 func remember(list []string, item string) []string {
@@ -81,7 +82,7 @@ func (b *mailbox) mark(id string, replayed bool) {
 	o := &b.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.marks = append(o.marks[max(0, len(o.marks)+1-maxRemembered):], mark{id: id, at: time.Now(), early: !replayed && !slices.Contains(o.used, id)})
+	o.marks = append(o.marks[max(0, len(o.marks)+1-maxRemembered):], mark{id: id, at: time.Now(), replayed: replayed, early: !replayed && !slices.Contains(o.used, id)})
 	if !o.working {
 		o.working = true
 		go b.work()
@@ -145,8 +146,11 @@ func (b *mailbox) try(sender *session.Agent, m mark) (again bool) {
 	if err != nil {
 		return waits
 	}
-	if age := time.Since(info.ModTime()); waits && (m.tried || info.Size() == 0) && age >= 0 && age < restTime {
+	switch age := time.Since(info.ModTime()); {
+	case waits && (m.tried || info.Size() == 0) && age >= 0 && age < restTime:
 		return true
+	case m.replayed && !m.tried && age > staleAge:
+		return false // it was refused then, and a release, say, must not strike long after
 	}
 
 	l, err := readLetter(dir, info)

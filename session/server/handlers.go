@@ -170,7 +170,7 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (wire.Prompt, error) 
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
 		return wire.Prompt{}, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
-	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again}
+	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
 	if p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}
