@@ -40,7 +40,7 @@ func Main(args []string) int {
 		return 0
 	}
 	if !a.running {
-		err = usagef("%v; see `%s --help`", err, cmd.CommandPath())
+		err = usagef("%s `%s --help`", thenSee(err.Error()), cmd.CommandPath())
 		// Parsing may have stopped before it reached the flag.
 		if end := slices.Index(args, "--"); end >= 0 {
 			args = args[:end]

@@ -68,3 +68,11 @@ func warn(message string) {
 		fmt.Fprintln(os.Stderr, "tiller:", tui.Clean(line))
 	}
 }
+
+// thenSee leads from a message to where there is more, without a semicolon after a question.
+func thenSee(message string) string {
+	if strings.HasSuffix(message, "?") {
+		return message + " See"
+	}
+	return message + "; see"
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ func (a *app) lsVerb() *cobra.Command {
 				_, err = lipgloss.Println(strings.Join(columns(tui.Table(agents, time.Now())), "\n"))
 				return err
 			case len(args) == 0 && term.IsTerminal(os.Stdout.Fd()):
-				fmt.Println("no agents; `tiller new -- claude` starts one")
+				fmt.Println("no agents" + cmp.Or(a.resumeHint(cmd.Context()), "; `tiller new -- claude` starts one"))
 			}
 			return nil
 		},

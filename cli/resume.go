@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,22 @@ stored: the values come from your environment, and those that it lacks are liste
 	cmd.Flags().BoolVar(&req.Forget, "forget", false, "drop them from the list instead; their recordings stay")
 	cmd.MarkFlagsMutuallyExclusive("list", "fresh", "forget")
 	return cmd
+}
+
+// resumeHint ends a line that would otherwise suggest that the agents are gone for good.
+func (a *app) resumeHint(ctx context.Context) string {
+	w, err := a.workspace()
+	if err != nil || a.host != "" {
+		return ""
+	}
+	switch n := survey(ctx, w).Resumable; n {
+	case 0:
+		return ""
+	case 1:
+		return "; `tiller resume` brings back 1 agent"
+	default:
+		return fmt.Sprintf("; `tiller resume` brings back %d agents", n)
+	}
 }
 
 func (a *app) listResumable(ctx context.Context, c *client.Client) error {

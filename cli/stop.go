@@ -59,7 +59,7 @@ func (a *app) stopVerb() *cobra.Command {
 			if err := stop(cmd.Context(), c); err != nil {
 				return err
 			}
-			return show(a, result{true}, "stopped")
+			return show(a, result{true}, "stopped"+a.resumeHint(cmd.Context()))
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, even if agents are running")

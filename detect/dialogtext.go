@@ -59,6 +59,7 @@ func (p *page) describe(m *menu.Menu) *sighting {
 	if s.classify(p.profile, strings.Join(said, "\n")); s.Kind == KindPermission && s.Subject == "" && quoted == nil {
 		s.readSubject(p.profile, indentedRows(block), "")
 	}
+	s.Truncated = s.Truncated || slices.ContainsFunc(said, folded().MatchString)
 	return s
 }
 
@@ -218,6 +219,8 @@ func lazyRegexp(expr string) func() *regexp.Regexp {
 var (
 	shortcut = lazyRegexp(`\(([a-z]|esc)\)$`)
 	elision  = lazyRegexp(`(?m)…|(^|[^/.])\.\.\.$|\b\d+ (more |hidden )(lines?|\()|\blines? hidden|\+\d+ lines`)
+	// folded stands for the middle of a dialog that is taller than its screen.
+	folded = lazyRegexp(`^\[… \d+ lines?\]`)
 	// answers matches "[y/N]", "(yes/no/[fingerprint])" and "(Y)es/(N)o".
 	answers = lazyRegexp(`(?:\(\w\)[\w' ]*/)+\(\w\)[\w' ]*|[\[(](\w+(?: ?/ ?\[?[\w?]+\]?)+?)[\])]`)
 )

@@ -77,7 +77,7 @@ func TestBadInputIsExplainedAndHarmsNothing(t *testing.T) {
 		{2, "NAME=value", "new x --env NOVALUE -- cat"},
 		{2, `did you mean "claude"`, "new x --profile claud -- cat"},
 		{2, "not a workspace id", "ls -w ../up"},
-		{2, `did you mean "restart"`, "restrat api"},
+		{2, `did you mean "restart"? See `, "restrat api"},
 		{2, "unknown flag", "ls --jsn"},
 		{2, `did you mean "Enter"`, "keys api Entr"},
 		{2, "no keys", "keys api"},

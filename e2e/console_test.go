@@ -126,7 +126,7 @@ func TestLayoutsPagesAndEveryWayToMoveTheFocus(t *testing.T) {
 	for _, name := range []string{"ant", "bee", "cow", "doe", "elk"} {
 		r.Must("new", name, "--", "cat")
 	}
-	console := r.Console(150, 24)
+	console := r.Console(150, 25)
 	console.Expect("┏ 1 ant", "2 bee", "page 1/2")
 	for _, step := range [][2]string{
 		{"l", "2 bee"}, {"n", "3 cow"}, {"j", "5 elk"}, {"\x1b[A", "3 cow"}, {"\x1b[C", "4 doe"},

@@ -19,7 +19,7 @@ func TestAnAlertIsExplainedAndCanBeDismissed(t *testing.T) {
 	}
 	term := r.Console(120, 30)
 	term.Type(prefix + "e")
-	term.Expect("Why db is working", "dismiss the alert")
+	term.Expect("Why db is stuck", "dismiss the alert")
 	term.Type("a")
 	term.ExpectGone("stuck")
 	if a := r.Agent("db"); a.Stuck != nil || a.State != wire.Working {

@@ -33,13 +33,19 @@ func TestTheManualListsEveryKey(t *testing.T) {
 
 func TestEveryVerbIsInTheManualAndHasAnExample(t *testing.T) {
 	r, text := start(t), page(t, "cli.md")
-	verbs := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(r.Must("--help"), -1)
+	listed := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`)
+	verbs := listed.FindAllStringSubmatch(r.Must("--help"), -1)
 	if len(verbs) < 20 {
 		t.Fatalf("found only %q", verbs)
 	}
 	for _, verb := range verbs {
 		if name := verb[1]; name != "help" && (!strings.Contains(text, "`"+name) || !strings.Contains(r.Must(name, "--help"), "Examples:")) {
 			t.Errorf("%s is not in cli.md, or has no example", name)
+		}
+		for _, sub := range listed.FindAllStringSubmatch(r.Must(verb[1], "--help"), -1) {
+			if !strings.Contains(r.Must(verb[1], sub[1], "--help"), "Examples:") {
+				t.Errorf("%s %s has no example", verb[1], sub[1])
+			}
 		}
 	}
 }

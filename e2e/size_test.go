@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"tiller/e2e/internal/rig"
 )
@@ -130,4 +131,20 @@ func TestATinyTerminalIsToldSoAndResizesNothing(t *testing.T) {
 		term.ExpectGone(sign)
 	}
 	term.Detach()
+}
+
+// A program that saw no change would not redraw what the smaller size had cut off.
+func TestAnAgentSeesASizeThatIsUndoneAtOnce(t *testing.T) {
+	r := start(t)
+	r.Shell("a", sizeLogger)
+	r.Shell("b", sizeLogger)
+	first, _ := settle(r, "a", size{})
+	term := r.Console(160, 40)
+	half, _ := settle(r, "a", first)
+	term.Type(prefix + "z")
+	whole, _ := settle(r, "a", half)
+	r.Write("a.sizes", "")
+	time.Sleep(time.Second) // the pause is the input: a size that is new would be kept anyway
+	term.Type(prefix + "z" + prefix + "z")
+	r.ExpectFile("a.sizes", half.String()+"\n"+whole.String()+"\n")
 }

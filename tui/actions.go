@@ -25,6 +25,11 @@ var directions = map[config.Action][2]int{
 
 // do runs an action, from its key or from the palette.
 func (m *model) do(action config.Action) {
+	// The server would refuse these too, but only after the operator had typed it all.
+	if m.attached.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename}, action) {
+		m.inform("this console is read-only; attach without --read-only to change anything")
+		return
+	}
 	switch action {
 	case config.Detach:
 		m.quit()

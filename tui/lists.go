@@ -110,7 +110,11 @@ func (m *model) openExplanation(e *roster.Entry) {
 			m.complain(err)
 			return
 		}
-		sheet := dialog.NewSheet("Why "+why.Name+" is "+string(why.State), func(t *theme.Theme, width int) (rows []string) {
+		verdict := string(why.State)
+		if why.Stuck != nil {
+			verdict = "stuck"
+		}
+		sheet := dialog.NewSheet("Why "+why.Name+" is "+verdict, func(t *theme.Theme, width int) (rows []string) {
 			for _, fact := range Facts(why, time.Now()) {
 				label := fact.Label
 				for _, row := range dialog.Wrap(fact.Text, lipgloss.NewStyle(), width-labelWidth) {

@@ -44,12 +44,12 @@ type (
 
 // window is what is known of the operator's terminal.
 type window struct {
-	width, height          int
-	resizes                int // counts changes of size
-	dragging               bool
-	blurred                bool
-	foreground, background wire.Color
-	painter                text.Painter
+	width, height int
+	resizes       int // counts changes of size
+	dragging      bool
+	blurred       bool
+	background    wire.Color
+	painter       text.Painter
 }
 
 type model struct {
@@ -71,6 +71,7 @@ type model struct {
 	loaded      bool // a roster has come
 	arranged    bool
 	shown       wire.View // as the server last heard it
+	sizes       map[string]givenSize
 	showSidebar bool
 	marked      map[string]bool // the agents that the next prompt goes to
 	marks       int
@@ -105,7 +106,7 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 	m := &model{
 		ctx: ctx, opt: opt, client: c, uplink: uplink.New(c.Hosts()), paste: paste, attached: attached,
 		theme: theme.New(opt.Settings.Theme), roster: &roster.Roster{}, showSidebar: last.Sidebar,
-		marked: map[string]bool{}, polling: map[string]bool{}, beforeWall: config.LayoutGrid,
+		sizes: map[string]givenSize{}, marked: map[string]bool{}, polling: map[string]bool{}, beforeWall: config.LayoutGrid,
 		grid: grid.Model{Layout: last.Layout, Zoom: last.Zoom},
 	}
 	m.grid.SetFocus(last.Focus)
@@ -171,7 +172,7 @@ func (m *model) terminalSaid(msg tea.Msg) {
 	case tea.BlurMsg:
 		w.blurred = true
 	case tea.ForegroundColorMsg:
-		w.foreground = colorOf(msg.Color)
+		w.painter.Foreground = colorOf(msg.Color)
 	case tea.BackgroundColorMsg:
 		if w.background = colorOf(msg.Color); m.opt.Settings.Theme == config.ThemeAuto && msg.Color != nil {
 			if m.theme = theme.New(config.ThemeLight); msg.IsDark() {
@@ -243,7 +244,7 @@ func (m *model) arrange() {
 		Panes:       m.grid.Wanted(),
 		Active:      !w.blurred,
 		Looking:     !w.blurred && time.Since(m.keyboard.lastUsed) < lookingTime,
-		Foreground:  w.foreground, Background: w.background,
+		Foreground:  w.painter.Foreground, Background: w.background,
 	}
 	for i := range view.Panes {
 		if m.crops() {
@@ -259,6 +260,8 @@ func (m *model) arrange() {
 	view.Looking = view.Looking && m.inbox == nil && !m.grid.Walled()
 	if w.dragging {
 		view.Panes = m.shown.Panes
+	} else {
+		m.paceSizes(view.Panes, time.Now())
 	}
 	if !reflect.DeepEqual(view, m.shown) {
 		m.shown = view

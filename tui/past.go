@@ -11,7 +11,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"tiller/config"
 	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
@@ -82,13 +81,13 @@ func (m *model) openSearch() {
 
 func (m *model) openMatches(query string, found wire.Matches) {
 	var (
-		picker  *dialog.Picker
+		picker  dialog.WidePicker
 		choices []dialog.Choice
 	)
 	for _, match := range slices.Backward(found.Matches) {
 		choices = append(choices, dialog.Choice{
 			Name: match.Name, Search: match.Line,
-			Detail: m.theme.Muted.Render(text.Fit(text.Age(time.Since(match.At))+" ago", 9)) + text.Label(around(match.Line, query)),
+			Detail: m.theme.Muted.Render(text.Fit(text.Age(time.Since(match.At))+" ago", 9)) + text.Label(around(match.Line, query, m.window.width/3)),
 			Pick: func() {
 				m.openRewind(wire.Rewind{Target: wire.Target{ID: match.ID}, At: match.At, Line: match.Line}, picker)
 			},
@@ -98,13 +97,13 @@ func (m *model) openMatches(query string, found wire.Matches) {
 	if found.More {
 		title = fmt.Sprintf("%q: the newest %d", query, len(choices))
 	}
-	picker = dialog.NewPicker(title, choices)
+	picker.Picker = dialog.NewPicker(title, choices)
 	m.dialog = picker
 }
 
 // around drops the start of a long line, so that what was searched for shows.
-func around(line, query string) string {
-	const lead = 24 // characters
+// The lead is how many characters may stand before it.
+func around(line, query string, lead int) string {
 	before, _, _ := strings.Cut(strings.ToLower(line), strings.ToLower(query))
 	if runes, n := []rune(line), len([]rune(before)); n > lead && n < len(runes) {
 		return "…" + string(runes[n-lead:])
@@ -117,9 +116,14 @@ func (m *model) offerResume(names []string) {
 		m.inform("no agent is waiting to be resumed")
 		return
 	}
+	title := "Resume " + names[0] + "?"
+	if len(names) > 1 {
+		title = fmt.Sprintf("Resume %d agents?", len(names))
+	}
 	m.dialog = &dialog.Confirm{
-		Title:    "Resume " + strings.Join(names, ", ") + "?",
-		Question: "A reboot or a stop ended them. Each starts again in its own directory and conversation. " + m.keysFor(config.Resume) + " asks again; `tiller resume --forget` drops them.",
+		Title: title,
+		Question: fmt.Sprintf("A reboot or a stop ended %s. Each starts again in its own directory and conversation. If you say no, `tiller resume` does it later.",
+			strings.Join(names, ", ")),
 		Yes: func() {
 			request(m, m.client.Resume, wire.Resume{Environ: m.environ()}, func(revivals []wire.Revival, err error) {
 				var lines []string

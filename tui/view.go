@@ -62,7 +62,7 @@ func (m *model) View() tea.View {
 // body draws the sidebar and the panes.
 func (m *model) body(now time.Time) []string {
 	area := m.paneArea()
-	look := pane.Look{Theme: m.theme, Painter: m.window.painter, ExitHint: m.exitHint()}
+	look := pane.Look{Theme: m.theme, Painter: m.window.painter, ExitHint: m.exitHint(), RewindKeys: m.keysFor(config.Rewind)}
 	if m.crops() {
 		look.FitKeys = m.keysFor(config.Fit)
 	}
@@ -145,9 +145,12 @@ func (m *model) statusBar() string {
 		Roster: m.roster, Theme: m.theme, Workspace: m.opt.Workspace, Focus: m.grid.Focus(),
 		GoKeys: m.keysFor(config.Attention), HelpKeys: m.keysFor(config.Help), Width: m.window.width,
 	}
-	if page, pages := m.grid.Page(); m.grid.Zoom && pages > 0 {
+	_, bare := m.dialog.(dialog.Bare)
+	switch page, pages := m.grid.Page(); {
+	case m.inbox != nil, bare: // no layout shows
+	case m.grid.Zoom && pages > 0:
 		look.Mode = "zoom"
-	} else if pages > 1 {
+	case pages > 1:
 		look.Mode = fmt.Sprintf("page %d/%d", page, pages)
 	}
 	if m.attached.ReadOnly {

@@ -140,9 +140,7 @@ func Receipt(p wire.Prompt) string {
 // Answered words what was answered.
 func Answered(a wire.Answered, verdict wire.Verdict) string {
 	line := a.Name + ": " + map[wire.Verdict]string{wire.Approve: "approved", wire.Deny: "denied", wire.Choose: "answered", wire.Write: "answered"}[verdict]
-	if line += " " + a.Dialog.Question; a.Dialog.Subject != nil {
-		line += " " + *a.Dialog.Subject
-	}
+	line += " " + roster.Asked(a.Dialog)
 	if a.Option != nil && verdict != wire.Write {
 		line += " → " + a.Option.Label
 	}

@@ -93,12 +93,18 @@ func isGrey(c screen.Color) bool {
 func (w *Watch) LastLine() string {
 	v := w.screen.View()
 	top, _, _ := w.composer(v)
-	for _, l := range slices.Backward(v.Lines[:top]) {
-		if words := w.detector.Words(l.Text); !words.Furniture && strings.ContainsFunc(words.Body, isWord) {
+	for y, l := range slices.Backward(v.Lines[:top]) {
+		words := w.detector.Words(l.Text)
+		if !words.Furniture && strings.ContainsFunc(words.Body, isWord) && (y == 0 || !wrapsFurniture(w.detector.Words(v.Lines[y-1].Text), words)) {
 			return words.Body
 		}
 	}
 	return ""
+}
+
+// wrapsFurniture reports whether a row is the rest of an indented hint, such as a tip in a narrow pane.
+func wrapsFurniture(above, row detect.Words) bool {
+	return above.Furniture && above.Indent > 0 && row.Indent > above.Indent && row.Body == row.Text
 }
 
 func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

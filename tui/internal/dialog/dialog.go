@@ -58,7 +58,7 @@ func View(d Dialog, t *theme.Theme, width, height int) []string {
 	for _, row := range c.Rows[:min(len(c.Rows), height-2)] {
 		rows = append(rows, side+" "+text.Fit(text.Even(row), width-padding)+" "+side)
 	}
-	return append(rows, edge(lines.BottomLeft, t.Muted.Render(c.Keys), lines.BottomRight))
+	return append(rows, edge(lines.BottomLeft, t.Muted.Render(text.CutKeys(c.Keys, width-padding)), lines.BottomRight))
 }
 
 // NewField returns a focused text field with a cursor that needs no timer.

@@ -36,6 +36,12 @@ func NewPicker(title string, choices []Choice) *Picker {
 	return p
 }
 
+// WidePicker is a Picker for choices whose details are whole lines.
+type WidePicker struct{ *Picker }
+
+// Wide implements Wide.
+func (WidePicker) Wide() {}
+
 // step moves a selection round a list by an arrow key, and reports whether msg was one.
 func step(selected *int, count int, msg tea.Msg) bool {
 	by := map[string]int{"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1}[keyOf(msg)]

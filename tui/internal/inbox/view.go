@@ -29,7 +29,7 @@ func (m *Model) View(look pane.Look, preview *pane.Model, now time.Time) []strin
 	t, width, height := look.Theme, look.Box.W, look.Box.H
 	e := m.Selected()
 	rows := []string{t.Chip.Render(" INBOX ") + t.Muted.Render(fmt.Sprintf(" %d of %d", min(m.selected+1, len(m.items)), len(m.items)))}
-	keys := dialog.Wrap(keysFor(e), t.Muted, width-1)
+	keys := text.WrapKeys(keysFor(e), width-1)
 	room := height - len(keys)
 	if e == nil {
 		rows = append(rows, "", " Nobody needs you.")
@@ -55,7 +55,7 @@ func (m *Model) View(look pane.Look, preview *pane.Model, now time.Time) []strin
 		rows = append(rows, text.Spaces(width))
 	}
 	for _, row := range keys {
-		rows = append(rows, text.Fit(" "+row, width))
+		rows = append(rows, text.Fit(" "+t.Muted.Render(row), width))
 	}
 	return rows[:height]
 }
@@ -106,20 +106,21 @@ func Detail(e *roster.Entry, t *theme.Theme, width int) (rows []string) {
 		add("The agent shows only a part of this.", t.Error)
 	}
 	for _, o := range d.Options {
-		label := fmt.Sprintf("%d  %s", o.N, o.Label)
+		number, label := fmt.Sprintf("%d  ", o.N), o.Label
 		if o.Meaning == "always" {
 			label += " (more than this once)"
 		}
-		add(label, plain)
+		for _, row := range dialog.Wrap(label, plain, width-len(number)) {
+			rows, number = append(rows, number+row), text.Spaces(len(number))
+		}
 	}
 	return rows
 }
 
-func keysFor(e *roster.Entry) string {
-	var keys []string
+func keysFor(e *roster.Entry) (keys []string) {
 	switch {
 	case e == nil:
-		return "Esc close"
+		return []string{"Esc close"}
 	case e.Dialog != nil:
 		if e.Dialog.Kind == "permission" {
 			keys = append(keys, "y approve once")
@@ -135,5 +136,5 @@ func keysFor(e *roster.Entry) string {
 	default:
 		keys = append(keys, "s reply", "x dismiss")
 	}
-	return strings.Join(append(keys, "z snooze", "Enter go", "Esc close"), " · ")
+	return append(keys, "z snooze", "Enter go", "Esc close")
 }

@@ -2,8 +2,9 @@
 package layout
 
 // The smallest box that the grid makes before it turns to pages, border
-// included. Two of them fit beside the sidebar at 80x24.
-const minWidth, minHeight = 56, 11
+// included. At 80x24 that is one beside the sidebar: in half of that height,
+// agents hide the conversation and the command that they ask about.
+const minWidth, minHeight = 56, 12
 
 const (
 	// The grid keeps its boxes as near to this shape as it can.

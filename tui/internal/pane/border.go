@@ -20,14 +20,15 @@ const minNameWidth = 10
 
 // Look is all that a pane needs, beside its screen, to draw itself.
 type Look struct {
-	Agent    *roster.Entry
-	Box      layout.Rect
-	Focused  bool
-	Marked   bool
-	Theme    *theme.Theme
-	Painter  text.Painter
-	ExitHint string // the keys that deal with an agent that has exited
-	FitKeys  string // in a console that crops, those that resize it
+	Agent      *roster.Entry
+	Box        layout.Rect
+	Focused    bool
+	Marked     bool
+	Theme      *theme.Theme
+	Painter    text.Painter
+	ExitHint   string // the keys that deal with an agent that has exited
+	RewindKeys string
+	FitKeys    string // in a console that crops, those that resize it
 }
 
 // border is a drawn border, and what it was drawn from.
@@ -54,8 +55,11 @@ func (m *Model) View(look Look, now time.Time) []string {
 
 func (m *Model) footer(look Look, now time.Time) string {
 	switch {
+	case m.Scroll != nil && m.Alt:
+		// A full-screen program has no history to scroll.
+		return m.Scroll.Footer(look.Box.Inner().W-2, look.RewindKeys+" rewinds")
 	case m.Scroll != nil:
-		return m.Scroll.Footer()
+		return m.Scroll.Footer(look.Box.Inner().W - 2)
 	case look.Agent.StaleSince != nil:
 		return "stale since " + look.Agent.StaleSince.Format(time.TimeOnly) + ": its host is out of reach"
 	case look.Agent.HeldTill != nil:

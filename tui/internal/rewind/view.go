@@ -13,14 +13,14 @@ import (
 	"tiller/tui/internal/theme"
 )
 
-const keys = "←→ 1s · PgUp PgDn 1m · ↑↓ state · a A alert · , . step · Space play · Esc back"
+const keys = "←→ 1s · Space play · a A alert · ↑↓ state · PgUp PgDn 1m · , . step · Esc back"
 
 // Bare implements dialog.Bare: a border would cost the screen its last columns.
 func (m *Model) Bare() {}
 
 // Content implements dialog.Dialog.
 func (m *Model) Content(t *theme.Theme, width, height int) dialog.Content {
-	foot := t.Muted.Render(" " + keys)
+	foot := t.Muted.Render(" " + text.CutKeys(keys, width-1))
 	if m.problem != "" {
 		foot = t.Error.Render(" " + text.Label(m.problem))
 	}

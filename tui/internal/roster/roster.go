@@ -131,10 +131,8 @@ func (e *Entry) Alert() string {
 	switch {
 	case e.Stuck != nil:
 		return e.Stuck.Evidence
-	case e.Dialog != nil && e.Dialog.Subject != nil:
-		return e.Dialog.Question + " " + *e.Dialog.Subject
-	case e.Dialog != nil && e.Dialog.Question != "":
-		return e.Dialog.Question
+	case e.Dialog != nil && Asked(*e.Dialog) != "":
+		return Asked(*e.Dialog)
 	case e.Problem != "":
 		return e.Problem
 	case e.Rank() <= Failed:
@@ -142,6 +140,17 @@ func (e *Entry) Alert() string {
 		return long
 	}
 	return ""
+}
+
+// Asked puts a dialog's question and its subject on one line.
+func Asked(d wire.Dialog) string {
+	switch {
+	case d.Subject == nil:
+		return d.Question
+	case strings.TrimRight(d.Question, "?:.") == d.Question && d.Question != "": // a heading, which would run into its subject
+		return d.Question + ": " + *d.Subject
+	}
+	return d.Question + " " + *d.Subject
 }
 
 // Roster is all agents. It is never modified, so its pointer tells a change.

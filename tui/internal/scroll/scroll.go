@@ -50,7 +50,12 @@ type Model struct {
 
 // New opens at the bottom of a screen, in a window of the given size.
 func New(screen wire.Screen, width, height int) *Model {
-	m := &Model{rows: slices.Concat(screen.History, screen.Lines), width: width, height: height}
+	// Of a screen that is cropped, the blank rows at the bottom would push its text out of the window.
+	lines := screen.Lines
+	for len(lines) > max(height, screen.Cursor.Y+1, 0) && strings.TrimSpace(lines[len(lines)-1].Text()) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	m := &Model{rows: slices.Concat(screen.History, lines), width: width, height: height}
 	if len(m.rows) == 0 {
 		m.rows = []wire.Row{{}}
 	}
@@ -192,8 +197,8 @@ func (m *Model) Cursor() (x, y int, visible bool) {
 	return m.cursor.x, m.cursor.y - m.top, !m.Peek && m.prompt == nil
 }
 
-// Footer returns the line for the pane's bottom border.
-func (m *Model) Footer() string {
+// Footer returns the line for the pane's bottom border, with any more hints before its own.
+func (m *Model) Footer(width int, hints ...string) string {
 	if m.prompt != nil {
 		return text.Even(m.prompt.View())
 	}
@@ -206,5 +211,5 @@ func (m *Model) Footer() string {
 	case m.anchor != nil:
 		return where + "y copy · Esc cancel"
 	}
-	return where + "/ ? search · v V select · y copy · q leave"
+	return where + text.CutKeys(strings.Join(append(hints, "/ search", "v select", "y copy", "q leave"), " · "), width-text.Width(where))
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
 	"tiller/session/wire"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/roster"
@@ -16,8 +19,9 @@ import (
 
 const (
 	minCardWidth, maxCardWidth = 26, 48
-	// A card is its name and state, its last line and its sparkline, and if there is room a blank.
-	tightHeight, roomyHeight = 3, 4
+	// A card is its name and state, its last line and its sparkline. If there is
+	// room a blank follows, and with more the line is wrapped.
+	tightHeight, roomyHeight, maxHeight = 3, 4, 6
 )
 
 var bars = []rune("▁▂▃▅▆█")
@@ -56,6 +60,9 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect, focus int) {
 		if m.perPage = m.cols * max(1, area.H/m.height); m.perPage >= len(r.All) {
 			break
 		}
+	}
+	if cardRows := (len(r.All) + m.cols - 1) / m.cols; m.height == roomyHeight && m.perPage >= len(r.All) {
+		m.height = max(roomyHeight, min(area.H/max(1, cardRows), maxHeight))
 	}
 	m.width, m.first = area.W/m.cols, focus/m.perPage*m.perPage
 }
@@ -109,19 +116,36 @@ func (m *Model) card(t *theme.Theme, e *roster.Entry, focused, marked bool, now 
 		status = word
 	}
 	state := " " + t.Mark(e.Rank(), fmt.Sprintf(" %s %s", text.Label(status), e.Age(now)))
-	line := text.Label(pulse.Line)
-	if e.HeldTill != nil {
+	line, style := pulse.Line, lipgloss.NewStyle()
+	if e.StaleSince != nil {
+		line, style = "its host is out of reach", t.Muted
+	} else if e.HeldTill != nil {
 		line = e.Countdown(now)
 	} else if alert := e.Alert(); alert != "" && e.State != wire.Exited {
-		line = t.Of(e.Rank()).Render(text.Label(alert))
+		line, style = alert, t.Of(e.Rank())
 	}
 	var spark strings.Builder
 	for _, n := range pulse.Progress[max(0, len(pulse.Progress)-room):] {
 		spark.WriteRune(bars[max(0, min(n, len(bars)-1))])
 	}
-	rows := []string{text.Fit(name, room-text.Width(state)) + state, line, t.Muted.Render(spark.String())}
+	rows := []string{text.Fit(name, room-text.Width(state)) + state}
+	for _, row := range flow(text.Label(line), room, max(1, m.height-tightHeight)) {
+		rows = append(rows, style.Render(row))
+	}
+	rows = append(rows, t.Muted.Render(spark.String()))
 	for i, row := range rows {
 		rows[i] = edge + text.Fit(row, room) + " "
 	}
+	return rows
+}
+
+// flow wraps a line to exactly so many rows. The last has all that is left.
+func flow(line string, width, height int) []string {
+	rows := make([]string, height)
+	for y := range height - 1 {
+		rows[y], _, _ = strings.Cut(ansi.Wrap(line, width, ""), "\n")
+		line = strings.TrimSpace(strings.TrimPrefix(line, rows[y]))
+	}
+	rows[height-1] = line
 	return rows
 }
