@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -224,14 +225,20 @@ func TestAScriptThatPrintsSlowlyIsNotDoneBeforeItReadsAgain(t *testing.T) {
 func TestABroadcastIsNotRunByAShellThatWasBusy(t *testing.T) {
 	r := start(t)
 	r.Must("new", "sh", "--", "sh")
-	r.Write("build", "#!/bin/sh\nuntil [ -e built ]; do echo building; sleep 0.1; done")
+	r.Write("build", "#!/bin/sh\ncat built")
+	if err := syscall.Mkfifo(r.Path("built"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	r.Must("send", "sh", "--wait", "./build")
 	r.Until("the build to run", func() (string, bool) { return "", r.Agent("sh").Profile != "shell" })
 	if _, err := r.Client().Message(t.Context(), wire.Message{To: "*", Text: "hello; touch ran"}); err != nil {
 		t.Fatal(err)
 	}
 	sender := r.Start("send", "all", "--wait", "touch ran")
-	r.Until("both to be queued", func() (string, bool) { return sender.Output(), r.Agent("sh").Queued == 2 })
+	r.Until("both to wait, though the build is quiet", func() (string, bool) {
+		queue := r.Must("queue")
+		return queue, strings.Contains(queue, "touch ran") && r.Agent("sh").Queued == 2 && strings.Contains(r.Agent("sh").WaitsFor, "leaves unread")
+	})
 	r.Write("built", "")
 	if code, screen := sender.Wait(), r.Must("read", "sh"); code != 5 || strings.Contains(screen, "touch") {
 		t.Errorf("send exits %d, and the screen is\n%s", code, screen)

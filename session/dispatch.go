@@ -61,8 +61,11 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	}
 
 	stop := r.obstacle(s)
-	if stop == nil && s.Shell {
+	switch {
+	case stop == nil && s.Shell:
 		stop = a.shellObstacle(p, s)
+	case s.State == detect.Unknown && r.exit == nil && !s.Shell && a.barredFromShell(p) && r.child.PTY.Foreground() != r.child.PID:
+		stop = &obstacle{reason: "a sign that the shell's command is reading, as the shell would run what it leaves unread"}
 	}
 	// A prompt is saved as typed before it is, so that no crash can make that twice.
 	armed := stop == nil && p.armed
@@ -95,6 +98,11 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 		return blockedPoll, true
 	}
 	return 0, true
+}
+
+// barredFromShell needs a.mu.
+func (a *Agent) barredFromShell(p *prompt) bool {
+	return p.NoShell || a.ws.checkPrompt(p.Actor, a.name, detect.Footing{Shell: true}) != nil
 }
 
 // shellObstacle returns nil if a prompt may run as a command. It needs a.mu.
