@@ -27,8 +27,8 @@ func (a *app) doctorVerb() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the terminal, folders, settings, server and agents",
 		Long: `Check the terminal, tiller's folders, the settings, the server, git, and the agents
-with their hooks, and say how to fix what is wrong. It starts no server and
-changes nothing. It exits with 1 only if something cannot work.`,
+with their hooks, and say how to fix what is wrong. It tries each of [[hosts]].
+On this machine it starts no server and changes nothing. It exits with 1 only if something cannot work.`,
 		Example: "  tiller doctor\n  tiller doctor --json > report.json",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -51,8 +51,7 @@ func (a *app) examine(ctx context.Context) ([]area, error) {
 	if err != nil {
 		return nil, asUsage(err)
 	}
-	// This machine's comes first; a check for any other host goes after it.
-	servers := []doctor.Check{doctor.Server(ctx, w, version)}
+	servers := append([]doctor.Check{doctor.Server(ctx, w, version)}, doctor.Hosts(ctx, w, settings.Hosts, version)...)
 	return []area{
 		{"terminal", doctor.Terminal(ctx)},
 		{"paths", doctor.Paths(w, settings.Recording)},

@@ -68,7 +68,8 @@ func TestTheServerEnforcesReadOnly(t *testing.T) {
 		t.Fatal(err)
 	}
 	go func() {
-		for range c.Events() {
+		for open := true; open; {
+			_, open = <-c.Events()
 		}
 	}()
 	for range 2 {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -190,12 +189,11 @@ func TestTwentyAgentsLoseNothingInFiftyCrashes(t *testing.T) {
 func TestAnUpgradeEndsNoAgentAndAMismatchNamesTheWayOut(t *testing.T) {
 	r := start(t)
 	current := strings.Fields(r.Must("version"))[1]
-	old := strings.Repeat("0", len(current))
-	out, err := exec.Command("go", "build", "-o", r.Path("old"), "-ldflags", "-X tiller/cli.version="+old, "tiller").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v: %s", err, out)
+	const old = "0.0.1"
+	if err := rig.Build(r.Path("old"), "-ldflags", "-w -X tiller/cli.version="+old); err != nil {
+		t.Fatal(err)
 	}
-	if out, err = r.Command(t.Context(), r.Path("old"), "new", "a", "--", "sh", "-c", "read -r line; exit 4").CombinedOutput(); err != nil {
+	if out, err := r.Command(t.Context(), r.Path("old"), "new", "a", "--", "sh", "-c", "read -r line; exit 4").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	os.Remove(r.Path("old"))

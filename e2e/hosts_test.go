@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -42,6 +43,9 @@ func TestEveryVerbTakesAnAgentOnAnotherHost(t *testing.T) {
 	}
 	if far.File("sub/a.got") != "for the far one\n" || r.File("a.got") != "" {
 		t.Errorf("the far one got %q, and the near one %q", far.File("sub/a.got"), r.File("a.got"))
+	}
+	if out := r.Run("doctor").Stdout; !regexp.MustCompile(`ok +box +its workspace default runs`).MatchString(out) {
+		t.Errorf("doctor says\n%s", out)
 	}
 	r.Fails(4, `box: no agent named "a"`, "read", "box/a")
 	far.Must("new", "taken", "--", "cat")
@@ -154,6 +158,10 @@ timeout = "1s"`)
 	term.Expect("lacking out of reach for", "tiller was not found there")
 
 	far.Write("authorized_keys", "")
+	r.Configure("[[hosts]]\nname = 'box'\nssh = 'far'")
+	if out := r.Run("doctor"); out.Code != 1 || !strings.Contains(out.Stdout, "fix: `ssh far` must work without a prompt") {
+		t.Errorf("doctor gives %+v", out)
+	}
 	r.Fails(1, "add your key with ssh-copy-id", "ls", "--host", "far")
 	if err := os.Remove(r.Path("known_hosts")); err != nil {
 		t.Fatal(err)

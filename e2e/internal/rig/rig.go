@@ -46,15 +46,23 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // only a temporary folder
 	Binary = filepath.Join(dir, "tiller")
-	args := []string{"build", "-o", Binary}
+	if err := Build(Binary); err != nil {
+		fmt.Println(err)
+		return 1
+	}
+	return m.Run()
+}
+
+// Build builds tiller as the tests themselves were, so that little has to be compiled again.
+func Build(path string, flags ...string) error {
+	args := append([]string{"build", "-o", path}, flags...)
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
 	if out, err := exec.Command("go", append(args, "tiller")...).CombinedOutput(); err != nil {
-		fmt.Printf("building tiller: %v\n%s", err, out)
-		return 1
+		return fmt.Errorf("building tiller: %w\n%s", err, out)
 	}
-	return m.Run()
+	return nil
 }
 
 // Rig is a user with a home of their own.
