@@ -93,8 +93,9 @@ func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s saved) {
 	var ring *ptyio.Ring
 	if child.Drained {
 		a.record(r, p.offset, p.last)
-		r.exit, r.replaying = new(<-child.Exited), false
+		r.exit = new(<-child.Exited)
 		r.watch.Observe(r.now(), detect.Exit{})
+		r.replaying = false
 		close(r.done)
 	} else {
 		ring = a.catchUp(r, p.offset, p.last)
@@ -140,6 +141,8 @@ func (a *Agent) catchUp(r *run, recorded int64, last time.Time) *ptyio.Ring {
 	if len(unrecorded) > 0 {
 		a.take(r, unrecorded)
 	}
+	r.watch.CatchUp(r.now(), nil)
+	r.watch.Look(r.now()) // so that the markers on the screen count as old
 	// The last server never saw the rest, so its queries are still open.
 	r.replaying = false
 	if unseen := ring.Salvage(); len(unseen) > 0 {
