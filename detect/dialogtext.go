@@ -178,6 +178,7 @@ func (s *sighting) classify(p *profile, said string) {
 		said += "\n" + o.Label
 	}
 	switch s.Kind = p.means(ruleDialog, said); {
+	case s.Kind == KindPermission && s.offers(MeaningYes) && s.offers(MeaningAlways): // a short pane may hide its last option, the no
 	case s.Kind == KindPermission && !yesOrNo, s.Kind == "" && !yesOrNo:
 		s.Kind = KindQuestion
 	case s.Kind == "":

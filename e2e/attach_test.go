@@ -123,7 +123,7 @@ func TestADigestSaysWhatHappenedWhileYouWereAway(t *testing.T) {
 	r.Wait("asker,broken", "--all", "--for", "waiting,exited")
 
 	term = r.Console(120, 40)
-	term.Expect("While you were away", "asker  has asked for", "make clean", "broken exited (3)", "worker finished")
+	term.Expect("While you were away", "asker  has been asking for", "make clean", "broken exited (3)", "worker finished")
 	term.Type("it takes no keys\r")
 	r.ExpectFile("quiet.got", "it takes no keys")
 	term.Type(prefix + "z")

@@ -27,6 +27,31 @@ func TestPlainTextOnAnAgentsDarkBackgroundShowsOnALightTerminal(t *testing.T) {
 	})
 }
 
+func TestAnAgentsWhiteTextShowsOnALightTerminal(t *testing.T) {
+	r := start(t)
+	r.Puppet("a", "\x1b[38;2;255;255;255mpale")
+	light := r.Open(rig.Host{Cols: 80, Rows: 24, Colors: &screen.Colors{Background: 0xffffff}})
+	r.Until("the terminal's own colour", func() (string, bool) {
+		for _, line := range light.View().Lines {
+			for text, style := range line.Spans() {
+				if strings.Contains(text, "pale") && style == (screen.Style{}) {
+					return "", true
+				}
+			}
+		}
+		return light.Text(), false
+	})
+}
+
+func TestAPermissionWhoseLastOptionIsCutOffIsStillOne(t *testing.T) {
+	r := start(t)
+	r.Puppet("a", strings.NewReplacer("%s", "$ rm -rf build", "  3. No (esc)\r\n", "").Replace(permission))
+	r.Wait("a", "--for", "waiting")
+	if d := r.Agent("a").Dialog; d.Kind != "permission" {
+		t.Errorf("the dialog is %+v", d)
+	}
+}
+
 func TestAStandardTerminalGivesOneAgentItsWholeHeight(t *testing.T) {
 	r := start(t)
 	r.Puppet("a", "")
@@ -38,7 +63,7 @@ func TestANarrowConsoleKeepsItsHintsWhole(t *testing.T) {
 	r := start(t)
 	asker(r, "a", "$ rm -rf build")
 	term := r.Console(45, 20)
-	term.Expect("\n s reply · z snooze · Enter go · Esc close", "\n 2  Yes, and don't ask again for commands", "\n    that start with")
+	term.Expect("\n z snooze · Enter go · Esc close", "\n 2  Yes, and don't ask again for commands", "\n    that start with")
 	term.Type(prefix + "t")
 	term.Expect("←→ 1s · Space play · a A alert · Esc back")
 	term.Type(prefix + "c")

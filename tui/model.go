@@ -48,7 +48,6 @@ type window struct {
 	resizes       int // counts changes of size
 	dragging      bool
 	blurred       bool
-	background    wire.Color
 	painter       text.Painter
 }
 
@@ -174,7 +173,7 @@ func (m *model) terminalSaid(msg tea.Msg) {
 	case tea.ForegroundColorMsg:
 		w.painter.Foreground = colorOf(msg.Color)
 	case tea.BackgroundColorMsg:
-		if w.background = colorOf(msg.Color); m.opt.Settings.Theme == config.ThemeAuto && msg.Color != nil {
+		if w.painter.Background = colorOf(msg.Color); m.opt.Settings.Theme == config.ThemeAuto && msg.Color != nil {
 			if m.theme = theme.New(config.ThemeLight); msg.IsDark() {
 				m.theme = theme.New(config.ThemeDark)
 			}
@@ -244,7 +243,7 @@ func (m *model) arrange() {
 		Panes:       m.grid.Wanted(),
 		Active:      !w.blurred,
 		Looking:     !w.blurred && time.Since(m.keyboard.lastUsed) < lookingTime,
-		Foreground:  w.painter.Foreground, Background: w.background,
+		Foreground:  w.painter.Foreground, Background: w.painter.Background,
 	}
 	for i := range view.Panes {
 		if m.crops() {

@@ -61,7 +61,7 @@ func phrase(e *roster.Entry, now time.Time) string {
 	age := text.Age(now.Sub(e.Since()))
 	switch status, _ := e.Status(); e.Rank() {
 	case roster.Waiting:
-		return fmt.Sprintf("has asked for %s: %s", age, e.Alert())
+		return fmt.Sprintf("has been asking for %s: %s", age, e.Alert())
 	case roster.Stuck:
 		return fmt.Sprintf("has been stuck for %s: %s", age, e.Alert())
 	case roster.Done:

@@ -126,7 +126,7 @@ func keysFor(e *roster.Entry) (keys []string) {
 			keys = append(keys, "y approve once")
 		}
 		if keys = append(keys, "n deny"); len(e.Dialog.Options) > 0 {
-			keys = append(keys, fmt.Sprintf("1-%d option", min(len(e.Dialog.Options), 9)))
+			keys = append(keys, fmt.Sprintf("1-%d pick", min(len(e.Dialog.Options), 9)))
 		}
 		keys = append(keys, "s reply")
 	case e.State == wire.Working:

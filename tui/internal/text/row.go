@@ -68,8 +68,9 @@ func simple(s string, limit int) (n, size int) {
 
 // Painter draws rows for one terminal.
 type Painter struct {
-	Graphemes  bool       // the terminal measures whole clusters (mode 2027)
-	Foreground wire.Color // of its plain text, if it has said
+	Graphemes bool // the terminal measures whole clusters (mode 2027)
+	// Its default colours, if it has told them.
+	Foreground, Background wire.Color
 }
 
 // Row draws a row in exactly width columns, with those from selStart up to
@@ -84,7 +85,7 @@ func (p Painter) Row(row wire.Row, width, selStart, selEnd int) string {
 	b.Grow(max(0, width) + len(row.Spans)*len("\x1b[0;38;2;255;255;255m"))
 spans:
 	for _, span := range row.Spans {
-		span.Style = p.legible(span.Style)
+		span.Style = p.legible(span)
 		for s := Clean(span.Text); s != ""; {
 			style, cells, size := span.Style, 0, 0
 			if selStart >= selEnd {
