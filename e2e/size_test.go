@@ -118,7 +118,7 @@ func TestATinyTerminalIsToldSoAndResizesNothing(t *testing.T) {
 	term.Resize(30, 4)
 	term.Expect("too small")
 	term.Resize(20, 6)
-	term.ExpectGone("too small")
+	term.Expect("┏ 1 a") // the message goes sooner, as the smaller window cuts it
 	term.Type(prefix + "=")
 	if got, count := settle(r, "a", shown); got != (size{18, 3}) || count != 3 {
 		t.Errorf("it is %v after these sizes:\n%s", got, r.File("a.sizes"))
