@@ -124,10 +124,11 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	d.wake = now
 }
 
-// checkMemory ends a recalled loop that has had twice the time it took to find, and was not found again.
+// checkMemory ends a recalled loop if the agent still shows something new after
+// twice the time that the loop took to find. One that has gone quiet proves nothing.
 func (d *Detector) checkMemory() {
 	a := &d.alert
-	if a.cause == byMemory && !d.within(a.recalledAt, max(minCarry, 2*(a.stuck.DetectedAt-a.stuck.Since))) && d.screen.novelAt > a.recalledAt {
+	if a.cause == byMemory && d.screen.novelAt > a.recalledAt+max(minCarry, 2*(a.stuck.DetectedAt-a.stuck.Since)) {
 		a.clear(d.now, byMemory)
 	}
 }

@@ -215,3 +215,18 @@ func TestTheWallShowsFiftyAgentsAndResizesNone(t *testing.T) {
 	term.Type("ll\r")
 	term.Expect("┏ 3 agent2")
 }
+
+func TestAReplyInTheInboxNeverRunsAsACommand(t *testing.T) {
+	r := start(t)
+	r.Must("new", "pane", "--", "sh", "-i")
+	r.Must("send", "pane", "--wait", "echo building; sleep 1; echo built")
+	r.Wait("pane", "--for", "done")
+	term := r.Console(160, 30)
+	term.Type(prefix + "i")
+	awaitItem(term, "INBOX", "built")
+	term.Type("s" + "touch damage\r")
+	term.Expect("would run the prompt as a command")
+	if _, err := os.Stat(r.Path("damage")); err == nil {
+		t.Error("the reply was run")
+	}
+}

@@ -163,7 +163,7 @@ func (d *delivery) submit(before sight) bool {
 			switch {
 			case !r.input.empty():
 				return false
-			case r.exit != nil, s.Footing.Dialog, r.turn.hooked:
+			case r.exit != nil, s.Shell && !d.first.Shell, s.Footing.Dialog, r.turn.hooked:
 				return true
 			case !d.first.Composer:
 				return r.outputAt > pressed || r.probe.foreground.Reading

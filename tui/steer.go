@@ -100,7 +100,7 @@ func (m *model) reply(e *roster.Entry) {
 		if m.dialog, m.unsent = nil, words; takesText {
 			m.answer(e, wire.Write, words, func() { m.unsent = "" })
 		} else {
-			m.answer(e, wire.Deny, "", func() { m.prompt(e, wire.SendPrompt{Text: words}) })
+			m.answer(e, wire.Deny, "", func() { m.prompt(e, wire.SendPrompt{Text: words, NoShell: true}) })
 		}
 	}
 	m.dialog = composer.Start(m.takeUnsent())
@@ -130,11 +130,13 @@ func (m *model) compose(to []*roster.Entry, interrupt bool) {
 	if len(to) > 1 {
 		composer.Title = fmt.Sprintf("Send to %d marked: %s", len(to), strings.Join(names, ", "))
 	}
+	// Only what is written for one pane, with that in sight, may be meant as a command.
+	noShell := len(to) > 1 || m.inbox != nil
 	composer.Submit = func(words string) {
 		m.dialog = nil
 		for _, e := range to {
 			if m.setMark(e.ID, false); words != "" {
-				m.prompt(e, wire.SendPrompt{Text: words, Interrupt: interrupt})
+				m.prompt(e, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: noShell})
 			}
 		}
 	}

@@ -81,6 +81,17 @@ func TestEachLineIsFoundOnceAcrossKeyframesAndADamagedTranscript(t *testing.T) {
 	}
 }
 
+func TestLinesOfOneWriteAreFoundInTheirOrder(t *testing.T) {
+	output := "\x1b[?1049hx1\r\nx2\x1b[?1049lx3" + strings.Repeat("\r\n", 100) + "x4"
+	var got string
+	for _, l := range Search(t.Context(), recordOutput(t, time.Second, 1, func(int) string { return output }, nil), Query{Pattern: regexp.MustCompile("x"), Limit: 9}) {
+		got += l.Text
+	}
+	if got != "x1x2x3x4" {
+		t.Errorf("it finds %s", got)
+	}
+}
+
 // BenchmarkSeek seeks in an hour of an agent that repaints 12 rows of colour ten times a second.
 func BenchmarkSeek(b *testing.B) {
 	const step, count = 100 * time.Millisecond, 36_000

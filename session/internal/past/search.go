@@ -60,7 +60,7 @@ func (q Query) match(matches []Line, part []byte) []Line {
 		text, rest, _ := bytes.Cut(part[8:], []byte{'\n'})
 		if q.Pattern.Match(text) {
 			if at := time.UnixMicro(int64(binary.LittleEndian.Uint64(part))).UTC(); !at.Before(q.Since) {
-				matches = append(matches, Line{at, string(text)})
+				matches = append(matches, Line{At: at, Text: string(text)})
 			}
 		}
 		part = rest

@@ -17,12 +17,13 @@ const glance = 15 * time.Millisecond
 type Line struct {
 	At   time.Time
 	Text string
+
+	order int // of appearance, among lines of one time
 }
 
 // sighting is a line that is on the screen.
 type sighting struct {
 	Line
-	row     int
 	written bool // it is in the transcript already
 }
 
@@ -33,7 +34,7 @@ type transcriber struct {
 	now    time.Time // of the last output
 	lookAt time.Time
 	dirty  bool
-	end    int64
+	count  int // of lines so far
 	head   string // the start of a wrapped line that has scrolled off
 
 	shown    map[string][]sighting
@@ -44,12 +45,12 @@ type transcriber struct {
 // begin starts from a keyframe. With known, what it shows has been written down before.
 func (t *transcriber) begin(e record.Entry, known bool) {
 	t.screen, _ = screen.Restore(screen.Options{Scrolled: t.scroll}, e.Data) // then the next one is tried
-	t.now, t.end, t.head, t.shown = e.Time, e.End, "", map[string][]sighting{}
+	t.now, t.head, t.shown = e.Time, "", map[string][]sighting{}
 	if t.screen == nil {
 		return
 	}
-	for row, text := range shownLines(t.screen, "") {
-		t.shown[text] = append(t.shown[text], sighting{Line{e.Time, text}, row, known})
+	for _, text := range shownLines(t.screen, "") {
+		t.shown[text] = append(t.shown[text], sighting{t.appeared(text), known})
 	}
 }
 
@@ -71,14 +72,19 @@ func (t *transcriber) play(e record.Entry) {
 			t.look()
 		}
 		n := untilErasure(p)
-		t.now, t.end, t.dirty = e.Time, e.End, true
+		t.now, t.dirty = e.Time, true
 		_ = t.screen.Write(p[:n]) // it recovers, as it did then
 		p = p[n:]
 	}
 }
 
+func (t *transcriber) appeared(text string) Line {
+	t.count++
+	return Line{t.now, text, t.count}
+}
+
 func (t *transcriber) write(l Line) {
-	if n := len(t.lines); n == 0 || t.lines[n-1] != l { // so a flood of one line takes no room
+	if n := len(t.lines); n == 0 || t.lines[n-1].Text != l.Text || !t.lines[n-1].At.Equal(l.At) { // so a flood of one line takes no room
 		t.lines = append(t.lines, l)
 	}
 }
@@ -94,7 +100,7 @@ func (t *transcriber) scroll(text string, wrapped bool) {
 			t.write(seen[0].Line)
 		}
 	case text != "":
-		if t.write(Line{t.now, text}); len(t.scrolled) < screen.MaxRows {
+		if t.write(t.appeared(text)); len(t.scrolled) < screen.MaxRows {
 			t.scrolled = append(t.scrolled, text)
 		}
 	}
@@ -105,14 +111,13 @@ func (t *transcriber) look() {
 		return
 	}
 	shown, fresh := map[string][]sighting{}, t.scrolled
-	for row, text := range shownLines(t.screen, t.head) {
-		s := sighting{Line: Line{t.now, text}}
+	for _, text := range shownLines(t.screen, t.head) {
+		s := sighting{Line: t.appeared(text)}
 		if seen := t.shown[text]; len(seen) > 0 {
 			s, t.shown[text] = seen[0], seen[1:]
 		} else {
 			fresh = append(fresh, text)
 		}
-		s.row = row
 		shown[text] = append(shown[text], s)
 	}
 	t.writeShown(func(text string) bool {
@@ -121,19 +126,13 @@ func (t *transcriber) look() {
 	t.shown, t.scrolled, t.dirty, t.lookAt = shown, t.scrolled[:0], false, t.now
 }
 
-// writeShown writes down what is in shown, from the top.
 func (t *transcriber) writeShown(skip func(text string) bool) {
-	var list []sighting
 	for text, seen := range t.shown {
 		for i := range seen {
 			if !seen[i].written && !skip(text) {
-				list, seen[i].written = append(list, seen[i]), true
+				t.lines, seen[i].written = append(t.lines, seen[i].Line), true
 			}
 		}
-	}
-	slices.SortFunc(list, func(a, b sighting) int { return cmp.Compare(a.row, b.row) })
-	for _, s := range list {
-		t.write(s.Line)
 	}
 }
 
@@ -142,6 +141,6 @@ func (t *transcriber) take() (lines []Line) {
 	t.look()
 	t.writeShown(func(string) bool { return false })
 	lines, t.lines = t.lines, nil
-	slices.SortStableFunc(lines, func(a, b Line) int { return a.At.Compare(b.At) })
+	slices.SortFunc(lines, func(a, b Line) int { return cmp.Compare(a.order, b.order) })
 	return lines
 }
