@@ -34,7 +34,7 @@ type transcriber struct {
 	now    time.Time // of the last output
 	lookAt time.Time
 	dirty  bool
-	count  int // of lines so far
+	count  int    // of lines so far
 	head   string // the start of a wrapped line that has scrolled off
 
 	shown    map[string][]sighting
