@@ -218,6 +218,7 @@ func TestTheWallShowsFiftyAgentsAndResizesNone(t *testing.T) {
 
 func TestAReplyInTheInboxNeverRunsAsACommand(t *testing.T) {
 	r := start(t)
+	reader(r, "focused") // or the first key would count as a look at the other
 	r.Must("new", "pane", "--", "sh", "-i")
 	r.Must("send", "pane", "--wait", "echo building; sleep 1; echo built")
 	r.Wait("pane", "--for", "done")

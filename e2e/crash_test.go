@@ -37,6 +37,7 @@ func TestAfterACrashEverythingIsAsItWas(t *testing.T) {
 	expectQueued(r, "asker", "after the dialog", "dialog")
 	term := r.Console(120, 30, "attach", "renamed")
 	term.Expect("history 299")
+	r.Until("the console to have sized it", func() (string, bool) { return "", rig.JSON[size](r, "read", "renamed").Rows == 27 })
 
 	type kept struct {
 		ID, Name, Reason string
