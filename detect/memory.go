@@ -17,6 +17,7 @@ type Memory struct {
 	Since      time.Duration `json:"since"`
 	InputAt    time.Duration `json:"input_at"`
 	ProgressAt time.Duration `json:"progress_at"`
+	Dialog     string        `json:"dialog,omitempty"` // the identity of the one that was trusted
 
 	TurnOpen  bool          `json:"turn_open"`
 	TurnStart time.Duration `json:"turn_start"`
@@ -74,11 +75,18 @@ func (s *signals) recall(m Memory) {
 	}
 }
 
+func (t *dialogTracker) remember() string {
+	if !t.visible() {
+		return ""
+	}
+	return identity(t.last)
+}
+
 // Remember returns the detector's memory.
 func (d *Detector) Remember() Memory {
 	t, a, report := &d.turn, &d.alert, d.signals.claims[fromReport]
 	return Memory{
-		Foreground: d.foreground, State: d.state, Since: d.since, InputAt: d.inputAt, ProgressAt: d.pace.progressAt,
+		Foreground: d.foreground, State: d.state, Since: d.since, InputAt: d.inputAt, ProgressAt: d.pace.progressAt, Dialog: d.dialogs.remember(),
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen,
 		ShowsWork: d.screen.showsWork, ShowsInput: d.screen.showsInput, Hooks: d.hooks.live, Running: d.hooks.running,
@@ -109,6 +117,9 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	d.hooks.live, d.hooks.running, d.signals.speaksStatus = m.Hooks, m.Running, m.SpeaksStatus
 	d.signals.claims[fromReport] = claim{state: m.Reported.State, message: m.Reported.Message, at: m.ReportedAt}
 	d.signals.recall(m)
+	if s := d.screen.dialog; s != nil && identity(s) == m.Dialog {
+		d.dialogs.update(&d.clock, &d.screen, d.inputAt, true)
+	}
 	d.api = apiTracker{final: m.FinalError, reported: m.ScriptError, judged: now, retryAt: now}
 	d.alert = alert{stuck: m.Stuck, ended: m.Ended, dismissed: m.Dismissed, snoozedUntil: m.SnoozedUntil, recalledAt: now}
 	if m.Stuck != nil {

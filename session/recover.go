@@ -137,6 +137,7 @@ func (a *Agent) catchUp(r *run, recorded int64, last time.Time) *ptyio.Ring {
 		slog.Warn("an agent's output is not safe from the next crash", "agent", a.id, "error", err)
 		ring = ptyio.MemoryRing(recorded)
 	}
+	r.watch.CatchUp(r.now(), nil) // the checkpoint must hold what the last server knew
 	a.record(r, from, last)
 	if len(unrecorded) > 0 {
 		a.take(r, unrecorded)
