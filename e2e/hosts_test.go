@@ -111,7 +111,7 @@ func TestTheInboxAndTheWallSpanHosts(t *testing.T) {
 	term.Type(prefix + "v")
 	term.Expect("pod/talker", "a line for the wall")
 	term.Type(prefix + "i")
-	awaitItem(term, "$ make clean", "2. Yes")
+	awaitItem(term, "y approve once", "$ make clean", "2. Yes") // the wall shows the last two as well
 	term.Type("y")
 	expectLog(far, "asker", logged("chose", "Yes"))
 	term.Type(prefix + "c" + "sh -c 'pwd >made; cat'\tpod/fresh\t~\r")
