@@ -2,6 +2,7 @@ package ptyio
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,10 +23,22 @@ const (
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-// procFile is empty for a process that is gone or not ours to see.
+// procFile is empty for a process that is gone or not ours to see. os.ReadFile
+// would make twice the system calls, several times a second for each busy agent.
 func procFile(pid int, name string) string {
-	data, _ := os.ReadFile(procPath(pid, name))
-	return string(data)
+	fd, err := unix.Open(procPath(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(fd) //nolint:errcheck // it was only read
+	var text strings.Builder
+	for buf := make([]byte, 512); ; {
+		if n, err := unix.Read(fd, buf); n > 0 {
+			text.Write(buf[:n])
+		} else if !errors.Is(err, unix.EINTR) {
+			return text.String()
+		}
+	}
 }
 
 func nulSeparated(text string) []string {

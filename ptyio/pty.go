@@ -79,7 +79,7 @@ func (p *PTY) Size() (cols, rows int) {
 func (p *PTY) Read(buf []byte) (n int, err error) {
 	try := func(fd uintptr) bool {
 		for n = 0; n < len(buf); {
-			more, err := unix.Read(int(fd), buf[n:])
+			more, err := readNow(int(fd), buf[n:])
 			if n += max(more, 0); more < floodRead && !errors.Is(err, unix.EINTR) {
 				break
 			}
@@ -112,7 +112,7 @@ func (p *PTY) Write(buf []byte) (int, error) { return p.file.Write(buf) }
 // WriteNow writes as much of buf as there is room for, and never waits.
 func (p *PTY) WriteNow(buf []byte) (n int) {
 	_ = p.control(func(fd int) (err error) { // the caller's Write of the rest meets the same error
-		n, err = unix.Write(fd, buf)
+		n, err = writeNow(fd, buf)
 		return err
 	})
 	return max(n, 0)

@@ -6,6 +6,7 @@ package uplink
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 
@@ -47,6 +48,7 @@ func New(hosts []string) Uplink {
 
 // Input queues input for an agent.
 func (u Uplink) Input(agent string, in wire.Input) error {
+	defer runtime.Gosched() // or the key would wait for the console to be drawn
 	return u.queues[fleet.HostOf(agent)].input(agent, in)
 }
 
