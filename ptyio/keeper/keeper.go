@@ -24,6 +24,10 @@ const (
 	steadyLife = 10 * time.Second
 	firstPause = 50 * time.Millisecond
 	maxPause   = 5 * time.Second
+
+	// readAhead is how many requests are taken while the keeper waits to write, or
+	// each side could wait for the other. It is several for every agent of a full workspace.
+	readAhead = 8192
 )
 
 // process is what the keeper holds of one agent.
@@ -83,7 +87,7 @@ type request struct {
 // reader finds the link broken too.
 func (k *keeper) serve(exits <-chan os.Signal) (closed bool) {
 	defer k.conn.Close() //nolint:errcheck // nothing is left to say
-	requests, next := make(chan request), make(chan struct{})
+	requests, execFailed := make(chan *request, readAhead), make(chan struct{})
 	go func(conn *net.UnixConn) {
 		defer close(requests)
 		for {
@@ -91,8 +95,9 @@ func (k *keeper) serve(exits <-chan os.Signal) (closed bool) {
 			if err != nil {
 				return
 			}
-			requests <- request{m, fd}
-			<-next // what follows an exec is for the next binary to read
+			if requests <- (&request{m, fd}); m.Kind == kindExec {
+				<-execFailed // what follows is for the next binary to read
+			}
 		}
 	}(k.conn)
 
@@ -106,15 +111,16 @@ func (k *keeper) serve(exits <-chan os.Signal) (closed bool) {
 			if !ok || r.Kind == kindClose {
 				return ok
 			}
-			k.handle(r)
-			next <- struct{}{}
+			if k.handle(r); r.Kind == kindExec {
+				execFailed <- struct{}{}
+			}
 		case <-exits:
 			k.reap()
 		}
 	}
 }
 
-func (k *keeper) handle(r request) {
+func (k *keeper) handle(r *request) {
 	switch p := k.processes[r.ID]; {
 	case r.Kind == kindStart && r.Spec != nil:
 		pid, fd, err := start(r.Spec)
