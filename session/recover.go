@@ -142,7 +142,6 @@ func (a *Agent) catchUp(r *run, recorded int64, last time.Time) *ptyio.Ring {
 	if len(unrecorded) > 0 {
 		a.take(r, unrecorded)
 	}
-	r.watch.CatchUp(r.now(), nil)
 	r.watch.Look(r.now()) // so that the markers on the screen count as old
 	// The last server never saw the rest, so its queries are still open.
 	r.replaying = false
