@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	_ "tiller/cli" // so that a change to the product invalidates cached test results
+	"tiller/cli"
 	"tiller/session/wire"
 )
 
@@ -36,6 +36,8 @@ const EnvInstalled = "TILLER_TEST_INSTALLED"
 
 // Main builds tiller, with the race detector if the tests have it, and runs the tests.
 func Main(m *testing.M) int {
+	// This links the product in, so that a change to it invalidates cached test results. A bare import is dropped as dead code.
+	_ = fmt.Sprintf("%p", cli.Main)
 	if Binary = os.Getenv(EnvInstalled); Binary != "" {
 		return m.Run()
 	}
