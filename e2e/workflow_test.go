@@ -57,6 +57,15 @@ func expectSteps(r *rig.Rig, want string) {
 	r.Until(want, func() (string, bool) { return r.Run("workflow", "status").Stdout, stepStates(runStatus(r)) == want })
 }
 
+// awaitPane waits for a step's pane, which opens some time after its run has begun.
+func awaitPane(r *rig.Rig, name string) {
+	r.T.Helper()
+	r.Until("the pane "+name, func() (string, bool) {
+		result := r.Run("read", name)
+		return result.Stderr, result.Code == 0
+	})
+}
+
 func stepOutput(r *rig.Rig, step string) string {
 	return r.Must("workflow", "status", "--output", step)
 }
@@ -361,6 +370,7 @@ func TestACommandThatHangsInSilenceGoesToTheInbox(t *testing.T) {
 	r.Must("workflow", "run", "flow.yaml")
 	flow{steps: shellStep("hangs", "sleep 100")}.write(r)
 	r.Must("workflow", "run", "-d", "flow.yaml")
+	awaitPane(r, "hangs")
 	r.Wait("hangs", "--for", "stuck")
 	expectText(t, r.Must("inbox"), "hangs: stuck", "no progress for 2s")
 	console := r.Console(120, 30)
