@@ -184,9 +184,7 @@ func (c *Client) exchange(ctx context.Context, kind wire.Type, m manner, payload
 		}
 		var late <-chan time.Time
 		if m.patience > 0 {
-			l.close()
-			<-l.lost
-			late = time.After(time.Until(l.lostAt.Add(m.patience)))
+			late = time.After(time.Until(l.drain(m.patience).Add(m.patience)))
 		}
 		select {
 		case <-relink:

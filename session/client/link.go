@@ -51,6 +51,17 @@ func newLink(conn io.ReadWriteCloser, deliver func(wire.Event) bool) *link {
 
 func (l *link) close() { _ = l.conn.Close() }
 
+// drain lets the reader of a failed link have the server's last words, which
+// may say that the workspace has stopped. It returns when the link was lost.
+func (l *link) drain(limit time.Duration) time.Time {
+	failedAt := time.Now()
+	defer time.AfterFunc(limit, l.close).Stop()
+	if <-l.lost; l.lostAt.Before(failedAt) {
+		return l.lostAt
+	}
+	return failedAt
+}
+
 func (l *link) read(deliver func(wire.Event) bool) {
 	for lines := bufio.NewReaderSize(l.conn, readSize); ; {
 		line, err := lines.ReadBytes('\n')
