@@ -38,6 +38,28 @@ func TestTwentyLongPromptsGiveTwentySubmissions(t *testing.T) {
 	}
 }
 
+func TestPromptsKeepTheirOrderThoughNoReplyIsAwaited(t *testing.T) {
+	r := start(t)
+	startActor(r, "a", "-first", "ask rm -rf build")
+	r.Wait("a", "--for", "waiting")
+	const count = 50
+	var requests []string
+	for i := range count {
+		requests = append(requests, fmt.Sprintf(`{"v":1,"type":"send_prompt","request_id":"%d","payload":{"name":"a","text":"%[1]d"}}`, i))
+	}
+	peer := r.Dial(r.Status().Socket)
+	peer.Say(strings.Join(requests, "\n"))
+	for range count {
+		peer.Expect(`"status":"queued"`)
+	}
+	queue := rig.JSON[[]wire.Prompt](r, "queue")
+	for i, prompt := range queue {
+		if prompt.Text != strconv.Itoa(i) || len(queue) != count {
+			t.Fatalf("prompt %s is in place %d of %d", prompt.Text, i, len(queue))
+		}
+	}
+}
+
 func TestAFirstPromptWaitsForASlowStart(t *testing.T) {
 	r := start(t)
 	r.Must(append([]string{"new", "a", "--prompt", "first things first", "--"}, actorCommand(r, "-delay", "3s")...)...)

@@ -93,7 +93,16 @@ func cleanPrompt(text string) (string, error) {
 
 // Enqueue adds a prompt to the agent's queue, which every source of prompts goes
 // through. Once it returns, the prompt outlasts a crash.
-func (a *Agent) Enqueue(order Order) (t Ticket, err error) {
+func (a *Agent) Enqueue(order Order) (Ticket, error) {
+	t, err := a.Place(order)
+	if err == nil {
+		t.Keep()
+	}
+	return t, err
+}
+
+// Place is the half of Enqueue that does not wait for the disk. The ticket's Keep is the other.
+func (a *Agent) Place(order Order) (t Ticket, err error) {
 	if order.Text, err = cleanPrompt(order.Text); err != nil {
 		return t, err
 	}
@@ -101,12 +110,8 @@ func (a *Agent) Enqueue(order Order) (t Ticket, err error) {
 		return t, refusal(wire.CodeBadRequest, "the prompt's key is over the limit of %d bytes", maxKey)
 	}
 	a.mu.Lock()
-	t, err = a.enqueue(order)
-	a.mu.Unlock()
-	if err == nil {
-		a.save()
-	}
-	return t, err
+	defer a.mu.Unlock()
+	return a.enqueue(order)
 }
 
 func (a *Agent) enqueue(order Order) (Ticket, error) {

@@ -36,6 +36,9 @@ func (t Ticket) Receipt() wire.Prompt {
 	return t.agent.receipt(t.prompt)
 }
 
+// Keep returns once the prompt would outlast a crash.
+func (t Ticket) Keep() { t.agent.save() }
+
 // Typing is closed once tiller has begun to type the prompt.
 func (t Ticket) Typing() <-chan struct{} { return t.prompt.typing }
 

@@ -113,15 +113,18 @@ func (c *conn) handle(line []byte) {
 			"the server (tiller %s) has no request %.80q; if a later tiller has, run its `tiller upgrade`, which ends no agent", c.server.version, request.Type)})
 	case c.admit(h.access) != nil:
 		c.fail(id, c.admit(h.access))
-	case h.slow:
-		c.slots <- struct{}{}
-		c.running.Go(func() {
-			h.run(c, request)
-			<-c.slots
-		})
 	default:
 		h.run(c, request)
 	}
+}
+
+// aside does the slow part of a request, while the reader goes on to the next.
+func (c *conn) aside(work func()) {
+	c.slots <- struct{}{}
+	c.running.Go(func() {
+		work()
+		<-c.slots
+	})
 }
 
 func (s *server) mismatch(theirs int) error {

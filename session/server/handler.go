@@ -16,11 +16,10 @@ const (
 	looks           // it changes nothing
 )
 
-// handler answers one type of request. One that is not slow runs in the
-// connection's reader, so a client's input keeps its order.
+// handler answers one type of request. It runs in the connection's reader, so a
+// client's input and prompts keep their order, and puts aside whatever is slow.
 type handler struct {
 	access access
-	slow   bool
 	run    func(*conn, wire.Envelope)
 }
 
@@ -45,27 +44,56 @@ func (h handler) that(a access) handler {
 	return h
 }
 
+// payloadOf refuses a request that it cannot decode.
+func payloadOf[Request any](c *conn, e wire.Envelope) (request Request, ok bool) {
+	if len(e.Payload) > 0 {
+		if err := json.Unmarshal(e.Payload, &request); err != nil {
+			c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
+			return request, false
+		}
+	}
+	return request, true
+}
+
+func reply[Result any](c *conn, e wire.Envelope, result Result, err error) {
+	if err != nil {
+		c.fail(e.RequestID, err)
+	} else if e.RequestID != "" || e.Type != wire.TypeDefaults {
+		send(c, wire.TypeOK, e.RequestID, wire.OK[Result]{Result: result})
+	}
+}
+
 func quick[Request, Result any](answer func(*conn, Request) (Result, error)) handler {
 	return handler{run: func(c *conn, e wire.Envelope) {
-		var request Request
-		if len(e.Payload) > 0 {
-			if err := json.Unmarshal(e.Payload, &request); err != nil {
-				c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
-				return
-			}
-		}
-		if result, err := answer(c, request); err != nil {
-			c.fail(e.RequestID, err)
-		} else if e.RequestID != "" || e.Type != wire.TypeDefaults {
-			send(c, wire.TypeOK, e.RequestID, wire.OK[Result]{Result: result})
+		if request, ok := payloadOf[Request](c, e); ok {
+			result, err := answer(c, request)
+			reply(c, e, result, err)
 		}
 	}}
 }
 
 func slow[Request, Result any](answer func(*conn, Request) (Result, error)) handler {
-	h := quick(answer)
-	h.slow = true
-	return h
+	run := quick(answer).run
+	return handler{run: func(c *conn, e wire.Envelope) { c.aside(func() { run(c, e) }) }}
+}
+
+// inTurn is for a request that takes its place at once, and is slow only to finish.
+func inTurn[Request, Result any](begin func(*conn, Request) (finish func() (Result, error), err error)) handler {
+	return handler{run: func(c *conn, e wire.Envelope) {
+		request, ok := payloadOf[Request](c, e)
+		if !ok {
+			return
+		}
+		finish, err := begin(c, request)
+		if err != nil {
+			c.fail(e.RequestID, err)
+			return
+		}
+		c.aside(func() {
+			result, err := finish()
+			reply(c, e, result, err)
+		})
+	}}
 }
 
 // addressed is a request that embeds a wire.Target.

@@ -52,7 +52,7 @@ var handlers = map[wire.Type]handler{
 	})).that(acts),
 	wire.TypeInput: quick(byRight(session.Keys, (*conn).input)).that(acts),
 
-	wire.TypePrompt: slow(onAgent((*conn).prompt)).that(acts),
+	wire.TypePrompt: inTurn(onAgent((*conn).prompt)).that(acts),
 	wire.TypeMessage: quick(func(c *conn, m wire.Message) (wire.Sent, error) {
 		return relay.Send(c.server.ws, c.by(), m, "")
 	}).that(acts),
@@ -166,21 +166,21 @@ func (c *conn) input(a *session.Agent, in wire.SendInput) (*none, error) {
 	return nil, a.Send(in)
 }
 
-func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (wire.Prompt, error) {
+func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (func() (wire.Prompt, error), error) {
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
-		return wire.Prompt{}, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
+		return nil, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
 	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
 	if p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}
-	ticket, err := a.Enqueue(order)
-	if err != nil {
-		return wire.Prompt{}, err
-	}
-	receipt := ticket.Await(c.ctx, p.Until)
-	if p.Until != "" && receipt.Status == wire.Queued && receipt.Reason != nil { // the wait was cut short
-		err = &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("prompt %d for %s is still queued, and waits for %s", receipt.ID, receipt.Name, *receipt.Reason)}
-	}
-	return receipt, err
+	ticket, err := a.Place(order)
+	return func() (wire.Prompt, error) {
+		ticket.Keep()
+		receipt := ticket.Await(c.ctx, p.Until)
+		if p.Until != "" && receipt.Status == wire.Queued && receipt.Reason != nil { // the wait was cut short
+			return receipt, &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("prompt %d for %s is still queued, and waits for %s", receipt.ID, receipt.Name, *receipt.Reason)}
+		}
+		return receipt, nil
+	}, err
 }
