@@ -123,6 +123,19 @@ func TestAReadOnlyConsoleRefusesAPromptBeforeItIsWritten(t *testing.T) {
 	term.Expect("this console is read-only; attach without")
 }
 
+func TestAReadOnlyInboxOffersNoAnswers(t *testing.T) {
+	r := start(t)
+	startActor(r, "a", "-first", "ask make clean")
+	r.Wait("a", "--for", "waiting")
+	term := r.Console(100, 30, "attach", "--read-only")
+	term.Type(prefix + "i")
+	if term.Expect("INBOX", "make clean", "Enter go"); strings.Contains(term.Text(), "approve once") {
+		t.Errorf("it offers an answer:\n%s", term.Text())
+	}
+	term.Type("s")
+	term.Expect("this console is read-only; attach without")
+}
+
 func TestAStoppedWorkspaceSaysWhatCanBeResumed(t *testing.T) {
 	r := start(t)
 	r.Must("new", "a", "--", "cat")

@@ -23,11 +23,13 @@ var directions = map[config.Action][2]int{
 	config.Previous: {-1, -1}, config.Next: {1, 1},
 }
 
+const readOnlyNotice = "this console is read-only; attach without --read-only to change anything"
+
 // do runs an action, from its key or from the palette.
 func (m *model) do(action config.Action) {
 	// The server would refuse these too, but only after the operator had typed it all.
 	if m.attached.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename}, action) {
-		m.inform("this console is read-only; attach without --read-only to change anything")
+		m.inform(readOnlyNotice)
 		return
 	}
 	switch action {
@@ -55,7 +57,7 @@ func (m *model) do(action config.Action) {
 			m.setLayout(config.LayoutWall)
 		}
 	case config.Inbox:
-		m.inbox = &inbox.Model{}
+		m.inbox = &inbox.Model{ReadOnly: m.attached.ReadOnly}
 	case config.Workflow:
 		m.openRun()
 	case config.Search:

@@ -44,6 +44,8 @@ func (m *model) inboxKey(press tea.KeyPressMsg) {
 			func(wire.Agent) string { return e.Name + ": snoozed for " + text.Age(snoozeTime) })
 	case inbox.Dismiss:
 		handle(m, e, m.client.Ack, wire.Ack{Target: wire.Target{ID: e.ID}}, func(wire.Agent) string { return e.Name + ": dismissed" })
+	case inbox.Refused:
+		m.inform(readOnlyNotice)
 	case inbox.None:
 	}
 }

@@ -93,7 +93,7 @@ func (m *model) greet() {
 		m.inform(fmt.Sprintf("a reboot or a stop ended %s; %s brings them back", strings.Join(attached.Resumable, ", "), m.keysFor(config.Resume)))
 	}
 	if m.window.width < narrow && m.opt.Zoom == "" && len(m.roster.All) > 0 {
-		m.inbox = &inbox.Model{}
+		m.inbox = &inbox.Model{ReadOnly: m.attached.ReadOnly}
 	} else {
 		m.digest = digest.New(m.roster, m.attached.LastUsed, time.Now())
 	}

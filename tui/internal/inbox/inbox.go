@@ -30,6 +30,7 @@ const (
 	Interrupt
 	Snooze
 	Dismiss
+	Refused // the console is read-only
 )
 
 var verbs = map[string]Verb{"y": Approve, "n": Deny, "s": Reply, "i": Interrupt, "z": Snooze, "x": Dismiss}
@@ -43,6 +44,8 @@ type Act struct {
 
 // Model is the inbox.
 type Model struct {
+	ReadOnly bool
+
 	items    []*roster.Entry
 	selected int
 	showing  string          // the key of the selected item
@@ -122,6 +125,8 @@ func (m *Model) Update(press tea.KeyPressMsg, now time.Time) Act {
 		}
 	case name == "pgup":
 		m.scrolled = max(0, m.scrolled-scrollStep)
+	case m.ReadOnly:
+		act.Verb = Refused
 	case now.Sub(m.shownAt) < readingTime:
 		m.shownAt = now // a key that is held down never gets through
 	case len(name) == 1 && name >= "1" && name <= "9":

@@ -29,7 +29,7 @@ func (m *Model) View(look pane.Look, preview *pane.Model, now time.Time) []strin
 	t, width, height := look.Theme, look.Box.W, look.Box.H
 	e := m.Selected()
 	rows := []string{t.Chip.Render(" INBOX ") + t.Muted.Render(fmt.Sprintf(" %d of %d", min(m.selected+1, len(m.items)), len(m.items)))}
-	keys := text.WrapKeys(keysFor(e), width-1)
+	keys := text.WrapKeys(m.keysFor(e), width-1)
 	room := height - len(keys)
 	if e == nil {
 		rows = append(rows, "", " Nobody needs you.")
@@ -117,10 +117,12 @@ func Detail(e *roster.Entry, t *theme.Theme, width int) (rows []string) {
 	return rows
 }
 
-func keysFor(e *roster.Entry) (keys []string) {
+func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 	switch {
 	case e == nil:
 		return []string{"Esc close"}
+	case m.ReadOnly:
+		return []string{"Enter go", "Esc close"}
 	case e.Dialog != nil:
 		if e.Dialog.Kind == "permission" {
 			keys = append(keys, "y approve once")
