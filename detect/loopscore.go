@@ -137,7 +137,7 @@ func (d *Detector) scoreOutput(h *history.History, run history.Run) loop {
 	case failure != nil && folded:
 		p.repeats *= vaguePatience
 	case failure != nil:
-	case folded, r.Period() >= pollPeriod, d.flood.fast():
+	case folded, r.Period() >= pollPeriod, d.flood.fast(), d.turn.serves:
 		return loop{}
 	case d.children.computing:
 		p = patience{p.repeats * busyPatience, max(outputSpan, d.limits.ToolStalled)}

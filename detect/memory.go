@@ -26,6 +26,7 @@ type Memory struct {
 	Worked    bool          `json:"worked"`
 	Finished  bool          `json:"finished"`
 	Unseen    bool          `json:"unseen"`
+	Serves    bool          `json:"serves,omitempty"`
 
 	ShowsWork    bool           `json:"shows_work"`
 	ShowsInput   bool           `json:"shows_input"`
@@ -88,7 +89,7 @@ func (d *Detector) Remember() Memory {
 	return Memory{
 		Foreground: d.foreground, State: d.state, Since: d.since, InputAt: d.inputAt, ProgressAt: d.pace.progressAt, Dialog: d.dialogs.remember(),
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
-		Worked: t.worked, Finished: t.finished, Unseen: t.unseen,
+		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
 		ShowsWork: d.screen.showsWork, ShowsInput: d.screen.showsInput, Hooks: d.hooks.live, Running: d.hooks.running,
 		SpeaksStatus: d.signals.speaksStatus, Reported: Report{State: report.state, Message: report.message}, ReportedAt: report.at,
 		Statuses: d.signals.remember(), StatusHolds: d.signals.claims[fromStatus].state != "",
@@ -107,7 +108,7 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	d.state, d.since, d.inputAt, d.pace.progressAt = m.State, m.Since, m.InputAt, m.ProgressAt
 	d.turn = turn{
 		open: m.TurnOpen, start: m.TurnStart, workingAt: m.WorkingAt, endedAt: m.EndedAt,
-		worked: m.Worked, finished: m.Finished, unseen: m.Unseen, wasIdle: m.State != Starting,
+		worked: m.Worked, finished: m.Finished, unseen: m.Unseen, serves: m.Serves, wasIdle: m.State != Starting,
 	}
 	if d.screen.drawnAt = max(m.ProgressAt, m.Since+1); m.State == Working {
 		// It goes on working until the screen has had time to say otherwise.

@@ -51,6 +51,7 @@ const (
 	ruleSummary     ruleKind = "summary"
 	ruleEdit        ruleKind = "edit"
 	rulePoll        ruleKind = "poll"
+	ruleServing     ruleKind = "serving"
 	ruleFailure     ruleKind = "failure"
 	ruleError       ruleKind = "error"
 	ruleResets      ruleKind = "resets"
@@ -65,7 +66,7 @@ const (
 
 var ruleKinds = []ruleKind{
 	ruleComposer, rulePlaceholder, rulePrompt, ruleWorking, ruleInterrupt, ruleRunning, ruleRetry, ruleAsk, ruleIgnore,
-	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleFailure, ruleError, ruleResets,
+	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleServing, ruleFailure, ruleError, ruleResets,
 	ruleSubject, ruleClass, ruleDialog, ruleOption, ruleTitle, ruleNotice, ruleStuck,
 }
 

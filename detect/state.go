@@ -38,6 +38,7 @@ type turn struct {
 	finished bool // some turn has
 	wasIdle  bool // start-up, with its own spinners, is over
 	unseen   bool // the last one's end has not been looked at
+	serves   bool // in it, a plain program has come to rest as a server or a watcher
 
 	endedAt   time.Duration // the last one ended
 	workingAt time.Duration // last became Working
@@ -88,7 +89,7 @@ func (d *Detector) updateState() {
 func (d *Detector) startTurn() {
 	t := &d.turn
 	// The content that shows a turn to have begun is a part of it.
-	t.open, t.start, t.worked, t.unseen = true, d.now, false, false
+	t.open, t.start, t.worked, t.unseen, t.serves = true, d.now, false, false, false
 	d.screen.history.StartTurn(d.now)
 	d.hooks.steps.StartTurn(d.now)
 	d.alert.ended = nil
@@ -180,6 +181,8 @@ func (d *Detector) readQuietScreen() reading {
 		return reading{Starting, "it has only just started", false}
 	case d.signals.bellAt != never && d.signals.bellAt >= s.drawnAt-promptSettle:
 		return reading{Idle, "it rang the bell and went quiet", false}
+	case flowing && d.serving():
+		return reading{Unknown, "it has said that it waits for requests or for changes", false}
 	case flowing && !s.page.Alt:
 		return reading{Working, "it was printing, and has shown no prompt since", false}
 	case s.drawnAt == never || s.page.end == 0:

@@ -143,6 +143,42 @@ func TestAProgramThatFallsSilentStallsUntilItGoesOn(t *testing.T) {
 	p.print("got the lock\n").wait(second).wantCleared()
 }
 
+func TestAServerOrWatcherAtRestIsNotStuck(t *testing.T) {
+	for _, banner := range []string{
+		"Serving HTTP on 0.0.0.0 port 8000 (http://0.0.0.0:8000/) ...",
+		"VITE v6.0.1  ready in 312 ms\n\n➜  Local:   http://localhost:5173/\n➜  Network: use --host to expose",
+		"INFO:     Uvicorn running on http://127.0.0.1:8000 (Press CTRL+C to quit)\nINFO:     Application startup complete.",
+		"Starting development server at http://127.0.0.1:8000/\nQuit the server with CONTROL-C.",
+		"2026/01/05 10:00:00 listening on :8080",
+		"LOG:  database system is ready to accept connections",
+		"[10:00:00] Found 2 errors. Watching for file changes.",
+	} {
+		t.Run(banner[:20], func(t *testing.T) {
+			p := newPane(t, "./dev.sh").print("%s\n", banner).wait(10 * minute).wantState(detect.Unknown)
+			p.every(2*second, minute, func(int) { p.print("%s GET /health 200\n", p.clock()) })
+			p.wait(10 * minute).wantState(detect.Unknown).wantNoAlerts()
+			p.every(second/2, 20*second, func(int) { p.print("error: no such table\n") }).wantAlert(detect.ErrorLoop, "no such table")
+		})
+	}
+}
+
+func TestAMentionOfAServerExcusesNoHang(t *testing.T) {
+	for _, said := range []string{
+		"waiting for the server to be ready on localhost:5432",
+		"running tests on localhost:8080",
+		"job started at 10:15:00",
+		"error: nothing is listening on port 8080",
+		"listening on :8080\none\ntwo\nthree\nfour\nfive\nsix",
+	} {
+		newPane(t, "./job.sh").print("%s\n", said).wait(3*minute).wantAlert(detect.Stalled, "")
+	}
+	p := newPane(t, "bash").print("$ ").wait(5 * second).observe(detect.Input{}).print("./dev\n").observe(detect.Foreground{Argv: []string{"./dev"}})
+	p.wait(second).print("listening on :8080\n").wait(3 * minute).wantNoAlerts()
+	p.observe(detect.Input{}).observe(detect.Foreground{Argv: []string{"bash"}}).print("^C\n$ ").wait(5 * second).wantIdle()
+	p.observe(detect.Input{}).print("./job\n").observe(detect.Foreground{Argv: []string{"./job"}})
+	p.wait(second).print("uploading\n").wait(3*minute).wantAlert(detect.Stalled, "uploading")
+}
+
 func TestAFloodIsNamedAndEnds(t *testing.T) {
 	p := newPane(t, "yes")
 	p.every(tick, 10*second, func(int) { p.print("%s", strings.Repeat("y\n", 600)) }).wantAlert(detect.OutputFlood, "repeating `y`")
