@@ -17,7 +17,9 @@ type Memory struct {
 	Since      time.Duration `json:"since"`
 	InputAt    time.Duration `json:"input_at"`
 	ProgressAt time.Duration `json:"progress_at"`
-	Dialog     string        `json:"dialog,omitempty"` // the identity of the one that was trusted
+	DrawnAt    time.Duration `json:"drawn_at"`
+	Dialog     string        `json:"dialog,omitempty"`   // the identity of the one that was trusted
+	Answered   bool          `json:"answered,omitempty"` // the one on the screen is left over
 
 	TurnOpen  bool          `json:"turn_open"`
 	TurnStart time.Duration `json:"turn_start"`
@@ -30,13 +32,14 @@ type Memory struct {
 
 	ShowsWork    bool           `json:"shows_work"`
 	ShowsInput   bool           `json:"shows_input"`
+	HintVaries   bool           `json:"hint_varies"`
 	Hooks        bool           `json:"hooks"`
 	Running      string         `json:"running"`
 	SpeaksStatus bool           `json:"speaks_status"`
-	Reported     Report         `json:"reported"`
-	ReportedAt   time.Duration  `json:"reported_at"`
+	Claims       []ClaimMemory  `json:"claims"`
 	Statuses     []StatusMemory `json:"statuses"`
-	StatusHolds  bool           `json:"status_holds"` // the screen has not overruled them
+	BellAt       time.Duration  `json:"bell_at"`
+	PromptAt     time.Duration  `json:"prompt_at"`
 
 	Stuck        *Stuck        `json:"stuck"`
 	Ended        *Stuck        `json:"ended"`
@@ -44,6 +47,8 @@ type Memory struct {
 	SnoozedUntil time.Duration `json:"snoozed_until"`
 	FinalError   bool          `json:"final_error"`
 	ScriptError  bool          `json:"script_error"`
+	Retrying     bool          `json:"retrying"`
+	RetrySince   time.Duration `json:"retry_since"`
 }
 
 // StatusMemory is an OSC 7501 record.
@@ -57,22 +62,50 @@ type StatusMemory struct {
 	At      time.Duration `json:"at"`
 }
 
-func (s *signals) remember() (list []StatusMemory) {
+// ClaimMemory is a stated state that the screen has not overruled.
+type ClaimMemory struct {
+	Source  int           `json:"source"`
+	State   State         `json:"state"`
+	Message string        `json:"message"`
+	Kind    string        `json:"kind"`
+	Subject string        `json:"subject"`
+	At      time.Duration `json:"at"`
+}
+
+func (s *signals) remember(m *Memory) {
+	m.SpeaksStatus, m.BellAt, m.PromptAt = s.speaksStatus, s.bellAt, s.promptAt
 	for _, r := range s.records {
-		list = append(list, StatusMemory{r.ID, string(r.State), r.App, string(r.Kind), r.Title, r.Message, r.at})
+		m.Statuses = append(m.Statuses, StatusMemory{r.ID, string(r.State), r.App, string(r.Kind), r.Title, r.Message, r.at})
 	}
-	return list
+	for from, c := range s.claims {
+		if c.state != "" {
+			m.Claims = append(m.Claims, ClaimMemory{from, c.state, c.message, c.kind, c.subject, c.at})
+		}
+	}
 }
 
 func (s *signals) recall(m Memory) {
-	var latest time.Duration
+	s.speaksStatus, s.bellAt, s.promptAt = m.SpeaksStatus, m.BellAt, m.PromptAt
 	for _, r := range m.Statuses {
-		s.records[r.ID], latest = statusRecord{ansi.ProgramStatus{
+		s.records[r.ID] = statusRecord{ansi.ProgramStatus{
 			ID: r.ID, State: ansi.ProgramState(r.State), App: r.App, Kind: ansi.ProgramStatusKind(r.Kind), Title: r.Title, Message: r.Message,
-		}, r.At}, max(latest, r.At)
+		}, r.At}
 	}
-	if m.StatusHolds {
-		s.claimStatus(latest)
+	for _, c := range m.Claims {
+		if c.Source >= 0 && c.Source < len(s.claims) {
+			s.claims[c.Source] = claim{state: c.State, at: c.At, message: c.Message, kind: c.Kind, subject: c.Subject}
+		}
+	}
+	s.titleState = s.claims[fromTitle].state // so that the next title can withdraw it
+}
+
+func (s *screenReader) recall(c *clock, m Memory) {
+	s.habits, s.drawnAt = habits{showsWork: m.ShowsWork, showsInput: m.ShowsInput, hintVaries: m.HintVaries}, m.DrawnAt
+	if m.Answered && s.dialog != nil {
+		opened := *s.dialog
+		opened.trailer--
+		s.opened, s.openedAt, s.dialog = &opened, m.InputAt, nil
+		s.reread(c, m.InputAt)
 	}
 }
 
@@ -85,17 +118,18 @@ func (t *dialogTracker) remember() string {
 
 // Remember returns the detector's memory.
 func (d *Detector) Remember() Memory {
-	t, a, report := &d.turn, &d.alert, d.signals.claims[fromReport]
-	return Memory{
-		Foreground: d.foreground, State: d.state, Since: d.since, InputAt: d.inputAt, ProgressAt: d.pace.progressAt, Dialog: d.dialogs.remember(),
+	t, a, s := &d.turn, &d.alert, &d.screen
+	m := Memory{
+		Foreground: d.foreground, State: d.state, Since: d.since, InputAt: d.inputAt, ProgressAt: d.pace.progressAt, DrawnAt: s.drawnAt,
+		Dialog: d.dialogs.remember(), Answered: s.opened != nil && s.dialog == nil,
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
-		ShowsWork: d.screen.showsWork, ShowsInput: d.screen.showsInput, Hooks: d.hooks.live, Running: d.hooks.running,
-		SpeaksStatus: d.signals.speaksStatus, Reported: Report{State: report.state, Message: report.message}, ReportedAt: report.at,
-		Statuses: d.signals.remember(), StatusHolds: d.signals.claims[fromStatus].state != "",
+		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Hooks: d.hooks.live, Running: d.hooks.running,
 		Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
-		FinalError: d.api.final, ScriptError: d.api.reported,
+		FinalError: d.api.final, ScriptError: d.api.reported, Retrying: d.api.retrying, RetrySince: d.api.retrySince,
 	}
+	d.signals.remember(&m)
+	return m
 }
 
 // Recall gives a new Detector an old one's memory, and the frame that it last saw.
@@ -110,25 +144,23 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 		open: m.TurnOpen, start: m.TurnStart, workingAt: m.WorkingAt, endedAt: m.EndedAt,
 		worked: m.Worked, finished: m.Finished, unseen: m.Unseen, serves: m.Serves, wasIdle: m.State != Starting,
 	}
-	if d.screen.drawnAt = max(m.ProgressAt, m.Since+1); m.State == Working {
+	if d.screen.recall(&d.clock, m); m.State == Working {
 		// It goes on working until the screen has had time to say otherwise.
 		d.screen.unaskedAt, d.turn.busyAt = max(m.ProgressAt, m.TurnStart), now
 	}
-	d.screen.showsWork, d.screen.showsInput = m.ShowsWork, m.ShowsInput
-	d.hooks.live, d.hooks.running, d.signals.speaksStatus = m.Hooks, m.Running, m.SpeaksStatus
-	d.signals.claims[fromReport] = claim{state: m.Reported.State, message: m.Reported.Message, at: m.ReportedAt}
+	d.hooks.live, d.hooks.running = m.Hooks, m.Running
 	d.signals.recall(m)
 	if s := d.screen.dialog; s != nil && identity(s) == m.Dialog {
 		d.dialogs.update(&d.clock, &d.screen, d.inputAt, true)
 	}
-	d.api = apiTracker{final: m.FinalError, reported: m.ScriptError, judged: now, retryAt: now}
+	d.api = apiTracker{final: m.FinalError, reported: m.ScriptError, retrying: m.Retrying, retrySince: m.RetrySince, judged: now}
 	d.alert = alert{stuck: m.Stuck, ended: m.Ended, dismissed: m.Dismissed, snoozedUntil: m.SnoozedUntil, recalledAt: now}
 	if m.Stuck != nil {
 		switch m.Stuck.Reason {
 		case Stalled:
 			d.alert.cause = byStall
 		case APIRetry, RateLimit, Auth:
-			d.alert.cause = byAPI
+			d.alert.cause, d.api.retryAt = byAPI, now
 		default:
 			d.alert.cause = byMemory
 		}

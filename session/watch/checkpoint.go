@@ -22,6 +22,9 @@ type checkpoint struct {
 // Checkpoint takes what Restore needs. The dear part is left to the returned
 // function, which any goroutine may call.
 func (w *Watch) Checkpoint() (encode func() []byte) {
+	if w.dirty {
+		w.sample(w.now) // or the memory would be of an older screen
+	}
 	head, snapshot := checkpoint{checkpointVersion, w.scrolled, w.detector.Remember()}, w.screen.Snapshot(true)
 	return func() []byte {
 		line, _ := json.Marshal(head) // it holds only text and numbers
