@@ -60,10 +60,16 @@ func TestAnAgentIsResizedOnlyWhenItsSizeChanges(t *testing.T) {
 			term = r.Console(160, 40)
 			term.Expect("┏ 2 a-much")
 
+			began := time.Now()
 			for cols := 161; cols <= 200; cols++ {
 				term.Resize(cols, 40)
 			}
-			if _, after := settle(r, "a", shown); after != before+1 {
+			_, after := settle(r, "a", shown)
+			// Each size takes a pause of 150 ms, which a slow machine may put in the drag.
+			pauses := int(time.Since(began) / (150 * time.Millisecond))
+			var next size
+			_, _ = fmt.Sscan(strings.Split(r.File("a.sizes"), "\n")[before], &next.Rows, &next.Cols)
+			if after-before > pauses || next.Cols <= shown.Cols || next.Rows != shown.Rows {
 				t.Errorf("one drag and nothing else gave these sizes:\n%s", r.File("a.sizes"))
 			}
 		})

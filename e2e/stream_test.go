@@ -37,9 +37,13 @@ func TestAFloodReachesASubscriberWholeWhileAnotherIsFrozen(t *testing.T) {
 		t.Skip("50 MB take minutes under the race detector")
 	}
 	r := start(t)
+	// A key asks for each part, so that a slow machine cannot put this subscriber too far behind as well.
+	const part = 16 << 20
 	want := mixedText(50 << 20)
-	r.Write("flood", string(want))
-	r.Shell("a", "stty raw -echo; echo ready >ready; head -c1 >/dev/null; cat flood")
+	for i := 0; i*part < len(want); i++ {
+		r.Write(fmt.Sprint("flood", i), string(want[i*part:min(len(want), (i+1)*part)]))
+	}
+	r.Shell("a", "stty raw -echo; echo ready >ready; for part in flood?; do head -c1 >/dev/null; cat $part; done")
 	r.ExpectFile("ready")
 	frozen := r.Dial(r.Status().Socket)
 	frozen.Say(request(wire.TypeSubscribe, `{"agents":["a"],"kinds":["worker_stream","agent_exited"]}`))
@@ -51,12 +55,17 @@ func TestAFloodReachesASubscriberWholeWhileAnotherIsFrozen(t *testing.T) {
 	r.Must("keys", "a", "g")
 
 	var got []byte
+	asked := part
 	for e, err := range sub.Events() {
 		if got = append(got, e.Chunk...); err != nil || e.Kind != wire.KindOutput || e.ChunkB64 != nil || len(e.Chunk) > 4096 || e.Offset != int64(len(got)) {
 			t.Fatalf("after %d bytes: %v, %.200v", len(got), err, e)
 		}
 		if len(got) >= len(want) {
 			break
+		}
+		if asked < len(want) && len(got) > asked-part/2 {
+			r.Must("keys", "a", "g")
+			asked += part
 		}
 	}
 	if !bytes.Equal(got, want) {

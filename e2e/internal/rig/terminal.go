@@ -32,6 +32,7 @@ type Terminal struct {
 	mu     sync.Mutex
 	screen *screen.Screen
 	output []byte
+	closed bool
 }
 
 // Host describes a terminal.
@@ -95,10 +96,11 @@ func (r *Rig) must(err error) {
 func (term *Terminal) read() {
 	for buf := make([]byte, 32<<10); ; {
 		n, err := term.pty.Read(buf)
-		if err != nil {
+		term.mu.Lock()
+		if term.closed = err != nil; term.closed {
+			term.mu.Unlock()
 			return
 		}
-		term.mu.Lock()
 		term.output = append(term.output, buf[:n]...)
 		_ = term.screen.Write(buf[:n]) // a failure shows as a wrong screen
 		term.mu.Unlock()
@@ -215,6 +217,22 @@ func (term *Terminal) Find(text string) (x, y int) {
 	return x, y
 }
 
+// drain waits until all that the program wrote has been read, by writing after it.
+func (term *Terminal) drain() {
+	term.rig.T.Helper()
+	const mark = "\x1b_drained\x1b\\"
+	if _, err := term.TTY.WriteString(mark); err != nil {
+		return // the window is closed
+	}
+	term.rig.Until("the program's last output", func() (string, bool) {
+		term.mu.Lock()
+		defer term.mu.Unlock()
+		before, after, found := bytes.Cut(term.output, []byte(mark))
+		term.output = append(before, after...)
+		return "", found || term.closed
+	})
+}
+
 // Wait returns the program's exit status.
 func (term *Terminal) Wait() int {
 	term.rig.T.Helper()
@@ -226,6 +244,7 @@ func (term *Terminal) Wait() int {
 			return term.Text(), false
 		}
 	})
+	term.drain()
 	return term.Cmd.ProcessState.ExitCode()
 }
 
