@@ -76,8 +76,10 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 // enough. Signals go stale: no hook runs when the operator denies or interrupts.
 func (d *Detector) overrules(screen reading, from source, c *claim) bool {
 	s := &d.screen
+	// What is drawn along with a call for the operator is its question.
+	movedOn := s.drawnAt > c.at && (c.state != Waiting || d.inputAt > c.at || s.drawnAt > c.at+dialogLead)
 	// A script's report may be about what the screen cannot show, so the screen must at least have moved on.
-	ready := screen.state == Idle && (s.drawnAt > c.at || screen.shape && from != fromReport)
+	ready := screen.state == Idle && (movedOn || screen.shape && from != fromReport)
 	active := max(s.contentAt, s.movingAt)
 	if s.busy() != nil {
 		active = s.drawnAt

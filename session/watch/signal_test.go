@@ -143,3 +143,17 @@ func TestAHookIsBelievedWhileAnAgentIsSlowToShowItsTurn(t *testing.T) {
 	begin().wait(10 * second).wantIdle()
 	begin().observe(detect.Input{}).wait(second).wantIdle() // it may have been an interrupt
 }
+
+func TestTheQuestionThatComesWithASignalDoesNotOverruleIt(t *testing.T) {
+	for name, ask := range map[string]func(*pane){
+		"status, then text": func(p *pane) { p.print("\x1b]7501;state=blocked\a").wait(tick).print("name a branch\n") },
+		"text, then report": func(p *pane) { p.print("name a branch\n").observe(detect.Report{State: detect.Waiting}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPane(t, "job").observe(detect.Foreground{Argv: []string{"job"}, Reading: true}).wait(minute)
+			ask(p)
+			p.wait(minute).wantState(detect.Waiting)
+			p.observe(detect.Input{}).print("main\n").wait(5 * second).wantIdle()
+		})
+	}
+}
