@@ -99,9 +99,12 @@ func TestLateRepliesOfTheOuterTerminalAreNotTyped(t *testing.T) {
 	for _, halves := range [][2]string{
 		{"\x1b]11;rgb:fafa/fb", "fb/fcfc\x1b\\"}, {"\x1b]10;rgb:1111/2222/3333\x1b", "\\"}, {"\x1b[", "?2026;2$y"}, {"\x1b[?62;", "22c"},
 	} {
+		began := time.Now()
 		term.Type(halves[0])
 		time.Sleep(120 * time.Millisecond) // the pause is the input
-		term.Type(halves[1])
+		if term.Type(halves[1]); time.Since(began) > 450*time.Millisecond {
+			t.Skip("the machine stalled for as long as the console waits for the rest of a reply")
+		}
 	}
 	term.Type("x")
 	p.Expect("x")
