@@ -220,10 +220,8 @@ func TestAReplyInTheInboxNeverRunsAsACommand(t *testing.T) {
 	r := start(t)
 	reader(r, "focused") // or the first key would count as a look at the other
 	r.Must("new", "pane", "--", "sh", "-i")
-	r.Write("build", "echo building; until [ -e enough ]; do sleep 0.1; done; echo built")
-	r.Must("send", "pane", "--wait", "sh build")
-	r.Wait("pane", "--for", "working")
-	r.Write("enough", "")
+	r.Must("send", "pane", "--wait=done", "echo built")
+	r.Must("report", "--agent", "pane", "done") // so short a command may never be seen at work
 	r.Wait("pane", "--for", "done")
 	term := r.Console(160, 30)
 	term.Type(prefix + "i")

@@ -143,9 +143,10 @@ func TestSocketsThatACleanerRemovedAreBoundAgain(t *testing.T) {
 	reader(r, "a")
 	before, a := r.Status(), r.Agent("a")
 	for _, path := range []string{filepath.Dir(filepath.Dir(before.Socket)), *a.Socket, r.Path("relay-outbox")} {
-		if err := os.RemoveAll(path); err != nil {
-			t.Fatal(err)
-		}
+		r.Until(path+" to be removed", func() (string, bool) {
+			err := os.RemoveAll(path) // the server may be putting it back already
+			return fmt.Sprint(err), err == nil
+		})
 	}
 	if after := r.Status(); after != before {
 		t.Fatalf("the server was %+v and is %+v", before, after)
