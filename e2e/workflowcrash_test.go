@@ -10,7 +10,7 @@ import (
 	"tiller/session/wire"
 )
 
-func TestARunSurvivesACrashWithStepsInFlight(t *testing.T) {
+func TestARunSurvivesACrashAndAnUpgradeWithStepsInFlight(t *testing.T) {
 	r := start(t)
 	flow{top: "agents: [" + scripted(r, "dev", "touch thinking; "+awaitFile("go")+"; echo 'The answer.'") + "]",
 		steps: shellStep("first", "echo first >>log; echo kept") + shellStep("slow", "echo slow >>log; "+awaitFile("go")+"; echo late", "dependsOn: first") + `
@@ -26,6 +26,7 @@ func TestARunSurvivesACrashWithStepsInFlight(t *testing.T) {
 	r.Wait("thinks", "--for", "working")
 
 	r.Crash()
+	r.Must("upgrade")
 	expectSteps(r, "running: first=completed slow=running thinks=running asks=running last=pending")
 	r.Write("go", "")
 	r.Crash()
