@@ -3,8 +3,10 @@ package session
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -73,12 +75,16 @@ func closeOnce(ch chan struct{}) {
 	}
 }
 
+// colourCodes are in a tool's output that is sent as a prompt. Without their ESC they would be litter.
+var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;:]*[mK]`) })
+
 // cleanPrompt leaves nothing in a text that could act as a key.
 func cleanPrompt(text string) (string, error) {
 	if len(text) > wire.MaxPrompt {
 		return "", refusal(wire.CodeRefused, "the prompt is over the limit of %d MiB; put it in a file, and send its path", wire.MaxPrompt>>20)
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = colourCodes().ReplaceAllString(text, "")
 	text = strings.TrimRight(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
