@@ -239,3 +239,10 @@ func TestTheSameAPIErrorRepeatingIsFlagged(t *testing.T) {
 	p.every(second, minute, retry).wantAlert(detect.RateLimit, "Rate limited")
 	p.work(&said, 5*second, "● Back again.").wantCleared()
 }
+
+func TestATipOnHowToInterruptIsNoSignOfWork(t *testing.T) {
+	for _, program := range []string{"opencode", "new-agent"} {
+		newPane(t, program).draw(nil, ready()...).wait(second).
+			draw(nil, append(ready(), "", "      ● Tip Press escape to stop it early")...).wait(minute).wantIdle().wantNever(detect.Working)
+	}
+}
