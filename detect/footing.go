@@ -22,6 +22,8 @@ type Footing struct {
 	Top, Bottom int
 	// Fresh says that a known agent has only just drawn its composer; Bare, that nothing stands above that.
 	Fresh, Bare bool
+	// Untried says that it has not finished a turn yet.
+	Untried bool
 	// Prompt says that the cursor rests at a line prompt instead.
 	Prompt bool
 	// Agent says that the profile describes one particular agent; Shell, that it is an interactive shell.
@@ -49,7 +51,7 @@ func (d *Detector) Footing() Footing {
 		Composer: s.input.kind == composerBox && s.held == nil, Top: s.input.top, Bottom: s.input.bottom,
 		Prompt: s.input.kind == linePrompt || s.input.kind == openLine,
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
-		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0),
+		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
 	}
 	f.Fresh, f.Bare = f.Agent && !d.turn.finished && d.now-d.since < freshTime, s.bareComposer()
 	if f.Keys.Interrupt == nil {

@@ -57,25 +57,56 @@ func TestAFieldIsOpenedBeforeWordsAreTypedInIt(t *testing.T) {
 	}
 }
 
-func TestAnAgentThatIsSlowToBeginHasNotFinished(t *testing.T) {
-	composer := func(said, draft, footer string) string {
-		return fullScreen("  ┃  Add it up", "", "     "+said, "", "  ┃  "+draft, "  ╹▀▀▀▀▀▀▀▀▀▀", "  "+footer)
-	}
+func openCode(said, draft, footer string) string {
+	return fullScreen("  ┃  Add it up", "", "     "+said, "", "  ┃  "+draft, "  ╹▀▀▀▀▀▀▀▀▀▀", "  "+footer)
+}
+
+const openCodeWorks = "■■■■⬝⬝⬝⬝ esc interrupt"
+
+func TestAQueuedPromptWaitsForTheTurnOfTheOperatorsOwn(t *testing.T) {
 	r := start(t)
-	p := r.Puppet("a", composer("", "", ""), "--profile", "opencode")
+	p := r.Puppet("a", openCode("", "Add it up", ""), "--profile", "opencode")
+	r.Wait("a", "--for", "idle")
+	expectQueued(r, "a", "next", "the draft")
+	r.Must("keys", "a", "Enter")
+	p.Expect("\r")
+	p.Print(openCode("", "", ""))
+	time.Sleep(3 * time.Second) // the pause is the input: it is loading
+	p.Show(openCode("", "", openCodeWorks))
+	r.Wait("a", "--for", "working")
+	p.Print(openCode("It is 42.", "", ""))
+	p.Expect("\x1b[200~next\x1b[201~")
+}
+
+func TestAPasteThatWasSwallowedIsNotCalledDelivered(t *testing.T) {
+	r := start(t)
+	p := r.Puppet("a", openCode("", "", ""), "--profile", "opencode")
+	sent := inBackground(r, "send", "a", "next", "--wait")
+	p.Expect("\x1b[200~next\x1b[201~")
+	p.Print(openCode("", "", openCodeWorks)) // at something else
+	p.Expect("\r")
+	p.Print(openCode("Still adding.", "", openCodeWorks))
+	if result := <-sent; result.Code == 0 || !strings.Contains(result.Stdout+result.Stderr, "no sign") {
+		t.Errorf("send gives %+v", result)
+	}
+}
+
+func TestAnAgentThatIsSlowToBeginHasNotFinished(t *testing.T) {
+	r := start(t)
+	p := r.Puppet("a", openCode("", "", ""), "--profile", "opencode")
 	sent := inBackground(r, "send", "a", "Add it up", "--wait=done")
 	p.Expect("\x1b[200~Add it up\x1b[201~")
-	p.Print(composer("", "Add it up", ""))
+	p.Print(openCode("", "Add it up", ""))
 	p.Expect("\r")
-	p.Print(composer("", "", ""))
+	p.Print(openCode("", "", ""))
 	select {
 	case result := <-sent:
 		t.Fatalf("the turn ended before it began: %+v", result)
 	case <-time.After(3 * time.Second): // the pause is the input
 	}
-	p.Print(composer("", "", "■■■■⬝⬝⬝⬝ esc interrupt"))
+	p.Print(openCode("", "", openCodeWorks))
 	r.Wait("a", "--for", "working")
-	p.Print(composer("It is 42.", "", ""))
+	p.Print(openCode("It is 42.", "", ""))
 	if result, last := <-sent, r.Must("read", "a", "--last"); result.Code != 0 || last != "It is 42.\n" {
 		t.Errorf("send gives %+v, and the answer is %q", result, last)
 	}

@@ -168,7 +168,9 @@ func (d *delivery) submit(before sight) bool {
 			case !d.first.Composer:
 				return r.outputAt > pressed || r.probe.foreground.Reading
 			case s.draft == "":
-				return r.outputAt > pressed && (s.Composer && (before.draft != "" || !before.Composer) || s.State == detect.Working)
+				// If the text never showed, only a turn that began after Enter is a sign.
+				showed := before.draft != "" || !before.Composer
+				return r.outputAt > pressed && (s.Composer && showed || s.State == detect.Working && (showed || before.State != detect.Working))
 			}
 			unsent = s.draft == before.draft && d.look(s) != look && s.State != detect.Working && r.now()-pressed > enterRetry
 			return unsent

@@ -28,8 +28,9 @@ const (
 // typing follows the operator's keys, for a program that has no composer to read.
 type typing struct {
 	at      time.Duration
-	draft   int  // characters since the last Enter
-	holding bool // keys are kept back while tiller types
+	draft   int           // characters since the last Enter
+	expects time.Duration // until when the turn of a draft that they sent may yet begin
+	holding bool          // keys are kept back while tiller types
 	held    []wire.SendInput
 }
 
@@ -75,11 +76,18 @@ func (r *run) noteTyping(in wire.SendInput) {
 		r.typing.draft = 0 // a key that answers is no draft
 		return
 	}
+	drafted := r.typing.draft > 0
 	if !r.typing.note(in) {
 		return
 	}
 	if f.Shell && !r.tenant.agent {
 		r.tenant = tenant{}
+	}
+	if draft := r.watch.Draft(); f.Agent && (drafted || draft != "") && r.verdict.State != detect.Working {
+		// One that is still loading loses what is pasted meanwhile.
+		if r.typing.expects = r.now() + turnGrace; f.Untried && startsTurn(draft) {
+			r.typing.expects = r.now() + agentTurnGrace
+		}
 	}
 	if r.verdict.State != detect.Working && r.turn.prompt == nil {
 		r.turn = turn{row: r.watch.Row()}
@@ -175,6 +183,8 @@ func (r *run) obstacle(s sight) *obstacle {
 		return &obstacle{reason: "the agent's composer to show"}
 	case r.typing.at > 0 && now-r.typing.at < typingPause:
 		return &obstacle{reason: "the operator to stop typing", passing: true}
+	case now < r.typing.expects:
+		return &obstacle{reason: "the turn of the operator's own prompt to begin", passing: true}
 	case r.turn.prompt != nil:
 		return &obstacle{reason: "the last prompt's turn to end", passing: true}
 	case now-s.Since < steadyTime, r.watch.Screen().Hold() != 0, r.child.PTY.Pending():

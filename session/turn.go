@@ -46,13 +46,12 @@ func (a *Agent) followTurn(r *run) {
 	if r.probe.foreground.Reading {
 		grace = plainTurnGrace
 	}
-	// A slash command or a shell escape starts no turn.
-	if t.toAgent && strings.IndexAny(t.text, "/!") != 0 {
+	if t.toAgent && startsTurn(t.text) {
 		grace = agentTurnGrace
 	}
 	switch {
 	case v.State == detect.Working:
-		t.worked = true
+		t.worked, r.typing.expects = true, 0
 	case !resting && v.State != detect.Unknown, t.prompt == nil && !t.worked:
 	case t.prompt != nil && r.exit == nil && (t.prompt.status == wire.Delivering || (!t.worked || !resting) && r.now()-max(t.began, r.plainOutputAt()) < grace):
 		if t.timer == nil {
@@ -79,6 +78,9 @@ func (a *Agent) followTurn(r *run) {
 		t.end(forStuck, "")
 	}
 }
+
+// startsTurn is false for a slash command or a shell escape.
+func startsTurn(prompt string) bool { return strings.IndexAny(prompt, "/!") != 0 }
 
 // plainOutputAt is when a program with no composer last printed; an agent's animation does not count.
 func (r *run) plainOutputAt() time.Duration {
