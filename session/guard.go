@@ -183,7 +183,7 @@ func (r *run) obstacle(s sight) *obstacle {
 		return &obstacle{reason: "the agent's composer to show"}
 	case r.typing.at > 0 && now-r.typing.at < typingPause:
 		return &obstacle{reason: "the operator to stop typing", passing: true}
-	case now < r.typing.expects:
+	case now < r.typing.expects && (s.ProgressAt <= r.typing.at || now-s.ProgressAt < turnGrace): // a short turn shows only its answer
 		return &obstacle{reason: "the turn of the operator's own prompt to begin", passing: true}
 	case r.turn.prompt != nil:
 		return &obstacle{reason: "the last prompt's turn to end", passing: true}
