@@ -18,6 +18,8 @@ const (
 	maxRows = 256
 	// troubleReach is how many rows after a failure are taken as its details.
 	troubleReach = 12
+	// roundReach is how many rows a round may print after its failure.
+	roundReach = 40
 	// sideGap is the blank that parts a full-screen program's transcript from a sidebar or toast.
 	sideGap = "      "
 )
@@ -32,6 +34,8 @@ type row struct {
 	entry   *history.Entry
 	// keyInTrouble is the entry's key with its ids masked, if that differs.
 	keyInTrouble uint64
+	// roundKey is its key without the number of a round, if it has one.
+	roundKey uint64
 }
 
 type answer struct {
@@ -144,6 +148,9 @@ func (c *rowCache) entry(r *row) history.Entry {
 		if withIDs := line.WithIDs(r.Body); withIDs != template && !troubled() {
 			r.keyInTrouble, template = line.Hash(template), withIDs
 		}
+		if round := p.capture(ruleRound, r.Body); round != "" {
+			r.roundKey = line.Hash(line.WithIDs(strings.Replace(r.Body, round, "round", 1)))
+		}
 		template = c.miner.Learn(template, troubled)
 	}
 	e.Key, e.Shape = line.Hash(template), r.shape+uint64(e.Kind)
@@ -177,10 +184,24 @@ func (p *paragraphs) add(r *row, red bool) {
 	if r.keyInTrouble != 0 && slices.ContainsFunc(p.rows[max(0, len(p.rows)-troubleReach):], func(r *row) bool { return r.is(ruleFailure) }) {
 		e.Key = r.keyInTrouble
 	}
+	if r.roundKey != 0 && p.lastRoundFailed(r) {
+		e.Key = r.roundKey
+	}
 	e.Starts = p.last == nil || r.Lead != 0 || r.Depth != p.last.Depth || p.last.Sentence() && e.Kind != history.Output ||
 		e.Speaks && r.Indent != p.last.BodyCol || e.Speaks && p.last.Lead == 0 && !p.entries[len(p.entries)-1].Speaks
 	if first, _ := utf8.DecodeRuneInString(r.Text); p.agent && r.Depth == 0 && unicode.IsUpper(first) {
 		e.Speaks = true
 	}
 	p.entries, p.rows, p.last = append(p.entries, e), append(p.rows, r), r
+}
+
+// lastRoundFailed reports whether a failure lies between a round's heading and the one before.
+// Counting rounds is progress only while they go well.
+func (p *paragraphs) lastRoundFailed(heading *row) bool {
+	for _, r := range slices.Backward(p.rows[max(0, len(p.rows)-roundReach):]) {
+		if failed := r.is(ruleFailure); failed || r.roundKey == heading.roundKey {
+			return failed
+		}
+	}
+	return false
 }

@@ -51,6 +51,7 @@ const (
 	ruleSummary     ruleKind = "summary"
 	ruleEdit        ruleKind = "edit"
 	rulePoll        ruleKind = "poll"
+	ruleRound       ruleKind = "round"
 	ruleServing     ruleKind = "serving"
 	ruleFailure     ruleKind = "failure"
 	ruleError       ruleKind = "error"
@@ -66,7 +67,7 @@ const (
 
 var ruleKinds = []ruleKind{
 	ruleComposer, rulePlaceholder, rulePrompt, ruleWorking, ruleInterrupt, ruleRunning, ruleRetry, ruleAsk, ruleIgnore,
-	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleServing, ruleFailure, ruleError, ruleResets,
+	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleRound, ruleServing, ruleFailure, ruleError, ruleResets,
 	ruleSubject, ruleClass, ruleDialog, ruleOption, ruleTitle, ruleNotice, ruleStuck,
 }
 

@@ -1,6 +1,7 @@
 package watch_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -197,4 +198,20 @@ func TestAFastBuildIsNotAFlood(t *testing.T) {
 func TestEvidenceHoldsNoControlCharacters(t *testing.T) {
 	p := newPane(t, "job").observe(detect.Report{State: detect.Working, Class: detect.ClassAuth, Message: "bad\x1b]0;x\a\u202ekey\r\n"})
 	p.wantAlert(detect.Auth, "`bad ]0;x key`")
+}
+
+func TestCountingRoundsIsProgressOnlyWhileTheyGoWell(t *testing.T) {
+	play := func(first, round string) *pane {
+		p := newPane(t, "python3", "job.py").print("%s", first)
+		return p.every(2*second, 5*minute, func(i int) { p.print("%s", strings.ReplaceAll(round, "#", fmt.Sprint(i+1))) })
+	}
+	for _, round := range []string{
+		"Iteration #\nFAIL test_total\n1 failed, 4 passed in 0.#s\n", "=== run # ===\nerror: could not compile\n",
+		"[turn #] calling npm test\n[turn #] tool failed: exit 1\n", "Restart count: #\npanic: nil map\n",
+	} {
+		play("", round).wantAlert(detect.ErrorLoop, "")
+	}
+	for _, round := range []string{"Round #: all tests passed\n", "Iteration #\n", "Step #: fetching part#.bin\nerror: no checksum\n"} {
+		play("error: cannot find a GPU\n", round).wantNoAlerts()
+	}
 }
