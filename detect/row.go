@@ -18,6 +18,8 @@ const (
 	maxRows = 256
 	// troubleReach is how many rows after a failure are taken as its details.
 	troubleReach = 12
+	// maxAlikeDetails is how many of those may differ only in their ids.
+	maxAlikeDetails = 4
 	// roundReach is how many rows a round may print after its failure.
 	roundReach = 40
 	// sideGap is the blank that parts a full-screen program's transcript from a sidebar or toast.
@@ -181,7 +183,7 @@ func (p *paragraphs) add(r *row, red bool) {
 		return
 	}
 	e.Marked = red
-	if r.keyInTrouble != 0 && slices.ContainsFunc(p.rows[max(0, len(p.rows)-troubleReach):], func(r *row) bool { return r.is(ruleFailure) }) {
+	if r.keyInTrouble != 0 && p.detailsFailure(r) {
 		e.Key = r.keyInTrouble
 	}
 	if r.roundKey != 0 && p.lastRoundFailed(r) {
@@ -193,6 +195,20 @@ func (p *paragraphs) add(r *row, red bool) {
 		e.Speaks = true
 	}
 	p.entries, p.rows, p.last = append(p.entries, e), append(p.rows, r), r
+}
+
+// detailsFailure reports whether a row belongs to a failure above it. Many of its like are work that has gone on.
+func (p *paragraphs) detailsFailure(detail *row) bool {
+	alike := 0
+	for _, r := range slices.Backward(p.rows[max(0, len(p.rows)-troubleReach):]) {
+		if r.is(ruleFailure) {
+			return alike < maxAlikeDetails
+		}
+		if r.keyInTrouble == detail.keyInTrouble {
+			alike++
+		}
+	}
+	return false
 }
 
 // lastRoundFailed reports whether a failure lies between a round's heading and the one before.

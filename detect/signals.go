@@ -149,7 +149,7 @@ func (o OSC) tell(d *Detector) {
 }
 
 func (s *signals) noteProgress(now time.Duration, text string) {
-	if text = line.Template(text); text != s.progress {
+	if text = line.WithIDs(text); text != s.progress {
 		s.progress, s.progressAt = text, now
 	}
 }

@@ -208,10 +208,29 @@ func TestCountingRoundsIsProgressOnlyWhileTheyGoWell(t *testing.T) {
 	for _, round := range []string{
 		"Iteration #\nFAIL test_total\n1 failed, 4 passed in 0.#s\n", "=== run # ===\nerror: could not compile\n",
 		"[turn #] calling npm test\n[turn #] tool failed: exit 1\n", "Restart count: #\npanic: nil map\n",
+		"(#/500) fixing the build\nerror: no name x\n", "Tokens: #k sent. Cost: $0.#\nthe edit failed to apply\n",
 	} {
 		play("", round).wantAlert(detect.ErrorLoop, "")
 	}
 	for _, round := range []string{"Round #: all tests passed\n", "Iteration #\n", "Step #: fetching part#.bin\nerror: no checksum\n"} {
 		play("error: cannot find a GPU\n", round).wantNoAlerts()
+	}
+}
+
+func TestWhatNamesOneRunOfAFailureIsNoProgress(t *testing.T) {
+	play := func(round string) *pane {
+		p := newPane(t, "sh", "job.sh").print("error: no cache, so this will take longer\n")
+		return p.every(2*second, 3*minute, func(i int) { p.print("%s\n", strings.ReplaceAll(round, "#", fmt.Sprint(100+7*i))) })
+	}
+	for _, round := range []string{
+		`{"id":"item_#","command":"make","status":"started"}` + "\n" + `{"id":"item_#","command":"make","status":"failed"}`,
+		"npm ERR! its log is /home/me/.npm/_logs/2026-01-02T03_04_05_#Z-debug-0.log",
+		"E  AssertionError: /tmp/pytest-of-me/pytest-#/test_a0/out is missing",
+		"job.sh: line 3: # Segmentation fault (core dumped) ./a.out",
+	} {
+		play(round).wantAlert(detect.ErrorLoop, "")
+	}
+	for _, round := range []string{`{"id":"order_#","status":"shipped","to":"depot"}`, "wrote the backup /srv/2026-01-02T03_04_#.tar", "error: cannot read /tmp/data/part#.csv"} {
+		play(round).wantNoAlerts()
 	}
 }

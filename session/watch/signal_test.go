@@ -157,3 +157,10 @@ func TestTheQuestionThatComesWithASignalDoesNotOverruleIt(t *testing.T) {
 		})
 	}
 }
+
+func TestAReportOfTheNextItemIsProgress(t *testing.T) {
+	p := newPane(t, "job")
+	p.every(minute, 10*minute, func(i int) {
+		p.observe(detect.Report{State: detect.Working, Message: fmt.Sprintf("migrating the order 3fa9c1d%d", i)})
+	}).wantNoAlerts()
+}

@@ -39,7 +39,8 @@ func template(text string, maskIDs bool) string {
 			if i > 0 {
 				before = strings.ToLower(words[i-1])
 			}
-			if before == "id" && i > 1 {
+			named := before == "id"
+			if named && i > 1 {
 				before = strings.ToLower(words[i-2])
 			}
 			if i+1 < len(words) {
@@ -48,6 +49,8 @@ func template(text string, maskIDs bool) string {
 			if isNumber(word) && slices.Contains(timeUnits, after) {
 				word = mask
 				i++
+			} else if named && maskIDs && len(words) > minContext {
+				word = mask
 			} else {
 				word = maskWord(word, before, after, maskIDs && len(words) > minContext || isAddress(word) || slices.Contains(idLabels, before))
 			}
@@ -70,7 +73,8 @@ var (
 	// labels name the number after them, and counted the number before, as one that says nothing of progress.
 	labels   = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
 	idLabels = strings.Fields("req request trace span session correlation")
-	counted  = strings.Fields("attempt attempts retry retries try tries tokens")
+	counted  = strings.Fields("attempt attempts retry retries try tries tokens segmentation aborted")
+	tempDirs = strings.Fields("/tmp/pytest- /tmp/Test /var/folders/ /private/var/folders/")
 )
 
 func isTrimmed(r rune) bool { return r == '.' || r == ':' || r == '-' }
@@ -92,6 +96,13 @@ func maskWord(word, before, after string, maskIDs bool) string {
 	switch {
 	case slices.Contains(labels, before), slices.Contains(counted, after), isClock(word), isDuration(word):
 		return mask
+	case maskIDs && isOfOneRun(word):
+		return strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) {
+				return -1
+			}
+			return r
+		}, word)
 	case strings.HasPrefix(word, "/tmp/"):
 		dir, rest, _ := strings.Cut(word[len("/tmp/"):], "/")
 		if strings.HasPrefix(dir, "tmp") || strings.HasPrefix(dir, "go-build") {
@@ -105,6 +116,14 @@ func maskWord(word, before, after string, maskIDs bool) string {
 		return host
 	}
 	return word
+}
+
+// isOfOneRun accepts the path of a test's temporary folder, and of a log named after its moment.
+func isOfOneRun(word string) bool {
+	name := word[strings.LastIndexByte(word, '/')+1:]
+	const stamp = len("2006-01-02T15")
+	return name != word && len(name) > stamp && name[stamp-3] == 'T' && isClock(name[:stamp]) ||
+		slices.ContainsFunc(tempDirs, func(dir string) bool { return strings.HasPrefix(word, dir) })
 }
 
 func isNumber(word string) bool { return word != "" && strings.Trim(word, digits+".") == "" }
