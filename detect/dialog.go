@@ -115,15 +115,15 @@ func (d *Dialog) offers(m Meaning) bool {
 // findQuestionAtCursor finds "Continue? [y/N]" where the answer would be typed.
 func (p *page) findQuestionAtCursor() *sighting {
 	at := p.end - 1
-	if at < 0 || p.Cursor.Y < at || p.Cursor.Y > at+1 {
+	if at < 0 || p.Cursor.Y < at || p.Cursor.Y > at+2 {
 		return nil
 	}
 	r := p.rows[at]
 	if r.Depth > 0 || r.Prompts() || !r.is(ruleAsk) || p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" ") {
 		return nil
 	}
-	// With the cursor on the next row, a bare question may be a sentence of the output.
-	if p.Cursor.Y > at && strings.HasSuffix(r.Text, "?") && !answers().MatchString(r.Text) {
+	// With the cursor under it, a row that lists no answers may be a sentence of the output.
+	if (p.Cursor.Y > at+1 || p.Cursor.Y > at && strings.HasSuffix(r.Text, "?")) && !answers().MatchString(r.Text) {
 		return nil
 	}
 	s := &sighting{top: at, trailer: p.Cursor.Y - at, firm: p.Cursor.Y == at}
