@@ -46,12 +46,13 @@ func template(text string, maskIDs bool) string {
 			if i+1 < len(words) {
 				after = strings.ToLower(words[i+1])
 			}
-			if isNumber(word) && slices.Contains(timeUnits, after) {
+			switch {
+			case isNumber(word) && slices.Contains(timeUnits, after):
 				word = mask
 				i++
-			} else if named && maskIDs && len(words) > minContext {
+			case named && maskIDs && len(words) > minContext:
 				word = mask
-			} else {
+			default:
 				word = maskWord(word, before, after, maskIDs && len(words) > minContext || isAddress(word) || slices.Contains(idLabels, before))
 			}
 		}

@@ -227,8 +227,8 @@ func (term *Terminal) drain() {
 	term.rig.Until("the program's last output", func() (string, bool) {
 		term.mu.Lock()
 		defer term.mu.Unlock()
-		before, after, found := bytes.Cut(term.output, []byte(mark))
-		term.output = append(before, after...)
+		found := bytes.Contains(term.output, []byte(mark))
+		term.output = bytes.Replace(term.output, []byte(mark), nil, 1)
 		return "", found || term.closed
 	})
 }
