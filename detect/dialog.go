@@ -13,6 +13,9 @@ import (
 // maxTrailer is how many rows that are not key hints may follow a dialog's choices outside a box.
 const maxTrailer = 2
 
+// maxUnderKeys is how many may follow a row of keys, which takes the composer's place above an agent's footer.
+const maxUnderKeys = 4
+
 // sighting is a dialog as one frame shows it.
 type sighting struct {
 	Dialog
@@ -78,7 +81,9 @@ func (p *page) judge(m *menu.Menu) *sighting {
 	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(menuHint)
 	draft := p.isRule(m.First-1) && p.isRule(m.Last+1) ||
 		p.Cursor.Visible && m.First <= p.Cursor.Y && p.Cursor.Y <= m.Last && p.rows[m.First].Prompts() && p.Cursor.Y < p.end-1
-	if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks && (!boxed || !m.Pointed())) {
+	if m.Shape == menu.Keys && trailer <= maxUnderKeys && !p.Cursor.Visible {
+		hints = true
+	} else if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks && (!boxed || !m.Pointed())) {
 		return nil
 	}
 	s := p.describe(m)
@@ -90,6 +95,8 @@ func (p *page) judge(m *menu.Menu) *sighting {
 		live = hints || asks || m.Pointed()
 	case menu.List:
 		live = hints || m.Radio || question && (s.firm || s.offers(MeaningNo))
+	case menu.Keys:
+		live = question && s.offers(MeaningYes) && s.offers(MeaningNo)
 	case menu.Buttons:
 		live = s.offers(MeaningNo) && (hints || question && s.offers(MeaningYes)) || m.Radio && m.Pointed() && question
 	}

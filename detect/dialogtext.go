@@ -23,13 +23,16 @@ const (
 // describe reads the question, subject and options of a menu.
 func (p *page) describe(m *menu.Menu) *sighting {
 	s := &sighting{}
-	s.Layout = [...]Layout{menu.Numbered: LayoutNumbered, menu.List: LayoutList, menu.Buttons: LayoutButtons}[m.Shape]
+	s.Layout = [...]Layout{menu.Numbered: LayoutNumbered, menu.List: LayoutList, menu.Buttons: LayoutButtons, menu.Keys: LayoutKeys}[m.Shape]
 	for _, c := range m.Choices {
 		highlight := p.Rows[c.Row].Highlight
 		o := Option{N: c.N, Label: line.Clean(c.Label, maxLabel), Selected: c.Pointed || !m.Pointed() && strings.Contains(highlight, c.Label)}
-		if key := shortcut().FindStringSubmatch(o.Label); key != nil {
+		switch key := shortcut().FindStringSubmatch(o.Label); {
+		case m.Shape == menu.Keys:
+			o.Key, o.Selected = c.Key, false
+		case key != nil:
 			o.Key = key[1]
-		} else if m.Shape == menu.Numbered {
+		case m.Shape == menu.Numbered:
 			o.Key = strconv.Itoa(c.N)
 		}
 		s.Options = append(s.Options, o)
@@ -51,7 +54,7 @@ func (p *page) describe(m *menu.Menu) *sighting {
 		}
 	}
 	if s.Question == "" && len(said) > 0 {
-		s.Question = line.Parse(said[0]).Body
+		s.Question = strings.TrimRight(line.Parse(said[0]).Body, " ╱─━═")
 	}
 	s.Question = line.Clean(s.Question, maxQuestion)
 	s.readSubject(p.profile, quoted, strings.Join(said, "\n"))

@@ -116,6 +116,7 @@ const (
 	LayoutNumbered Layout = "numbered" // a digit, or Up and Down and Enter
 	LayoutList     Layout = "list"     // Up and Down, then Enter
 	LayoutButtons  Layout = "buttons"  // Left and Right, then Enter
+	LayoutKeys     Layout = "keys"     // an option's Key alone
 	LayoutLine     Layout = "line"     // an option's Key, then Enter
 )
 

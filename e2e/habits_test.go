@@ -127,3 +127,16 @@ func TestAPromptWaitsForAnAgentThatDrawsItsComposerBeforeItIsReady(t *testing.T)
 		p.Expect("\x1b[200~go on?\x1b[201~")
 	}
 }
+
+func TestARowOfKeysIsAnsweredWithItsKeyAlone(t *testing.T) {
+	r := start(t)
+	p := r.Puppet("a", fullScreen("Approve the call?", "", "  $ make", "", "[y] Approve   [n] Deny", "", "large", "shop", "manual"))
+	r.Wait("a", "--for", "waiting")
+	denied := inBackground(r, "deny", "a")
+	p.Expect("n")
+	p.Print(fullScreen("Denied."))
+	if result := <-denied; result.Code != 0 {
+		t.Errorf("deny gives %+v", result)
+	}
+	p.ExpectNothing()
+}

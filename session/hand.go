@@ -41,8 +41,11 @@ func (h hand) play(s sight, answer wire.Answer, option *detect.Option) error {
 		return err
 	case answer.Verdict == wire.Write:
 		return h.write(s, answer.Value, option)
-	case h.dialog.Layout == detect.LayoutLine:
+	case h.dialog.Layout == detect.LayoutLine, h.dialog.Layout == detect.LayoutKeys && h.run.child.PTY.LineLimit() > 0:
 		h.press(option.Key, enter)
+		return nil
+	case h.dialog.Layout == detect.LayoutKeys:
+		h.press("", wire.Key{Name: option.Key})
 		return nil
 	}
 	at, now := slices.Index(h.dialog.Options, *option), h.selected(s)

@@ -54,6 +54,7 @@ func TestDialogsAreParsed(t *testing.T) {
 		"Select a model\n❯ 1. Large\n  2. Small\nenter to select":                    "question|numbered|Select a model|| other* other",
 		"Shall I allow guests?\n❯ 1. Yes\n  2. No\n  3. Type something else\n":       "question|numbered|Shall I allow guests?|| yes* no text",
 		"◆ Do you allow this tool?\n│ ● Allow\n│ ○ Always Allow\n│ ○ Deny\n└\n":      "permission|list|Do you allow this tool?|| yes* always no",
+		"Allow it?\n  $ make\n\n[y] Allow  [n] Deny\n\nlarge\nshop\nmanual\x1b[?25l": "permission|keys|Allow it?|make| yes no",
 		"Allow the edit?\n  \x1b[7m Allow \x1b[m   Deny\n←/→ choose • enter confirm": "permission|buttons|Allow the edit?|| yes* no",
 	} {
 		p := newPane(t, "new-agent").print("%s", text).wait(2 * second)
@@ -89,6 +90,8 @@ func TestListsAndDraftsAreNotDialogs(t *testing.T) {
 		"a summary, a prompt": func(p *pane) { p.print("Which next?\n1. Tests\n2. Docs\n> ") },
 		"a closing question":  func(p *pane) { p.print("All fixed.\nDo you want more?\n") },
 		"a doubt":             func(p *pane) { p.print("That looks odd. Are you sure?\n") },
+		"keys in an answer":   func(p *pane) { p.draw([]string{"Allow it?", "[y] Allow  [n] Deny"}, ready()...) },
+		"a checklist":         func(p *pane) { p.print("Done?\n[x] Yes  [x] No\n") },
 		"bullets":             func(p *pane) { p.print("● 1. Read it\n● 2. Fixed it\n") },
 		"a table":             func(p *pane) { p.print("Name    Status\nCart    No\n") },
 		"a draft":             func(p *pane) { p.draw(nil, rule, "❯ 1. fix the cart", "  2. run the tests", rule, "  model-x") },

@@ -246,3 +246,10 @@ func TestATipOnHowToInterruptIsNoSignOfWork(t *testing.T) {
 			draw(nil, append(ready(), "", "      ● Tip Press escape to stop it early")...).wait(minute).wantIdle().wantNever(detect.Working)
 	}
 }
+
+func TestAScrambledSpinnerSaysNothing(t *testing.T) {
+	p := newPane(t, "new-agent").draw(nil, ready()...).wait(5 * second).observe(detect.Input{})
+	p.every(tick, 3*minute, func(i int) {
+		p.draw([]string{"  Let me see.", "", fmt.Sprintf("  7A%08x(^&!c", uint32(i)*2654435761)}, append(ready(), "  esc cancel")...)
+	}).wantAlert(detect.Stalled, "Let me see.")
+}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"tiller/detect"
 	"tiller/ptyio/screen"
 )
@@ -125,11 +127,33 @@ func (w *Watch) Answer(prompt string, from int) string {
 		lines = lastRows(w.screen.History(), maxAnswerRows)
 	}
 	var rows []detect.Words
-	for _, text := range joinWrapped(append(lines, v.Lines[:top]...)) {
+	texts := joinWrapped(append(lines, v.Lines[:top]...))
+	if v.Alt {
+		texts = withoutSidebar(texts, v.Cols)
+	}
+	for _, text := range texts {
 		rows = append(rows, w.detector.Words(text))
 	}
 	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
 	return dedent(lastRemark(rows))
+}
+
+// withoutSidebar cuts off a column on the right that has rows to itself, and that no row runs into.
+func withoutSidebar(texts []string, cols int) []string {
+	const minRows = 3
+	edge, alone := cols, 0
+	for _, text := range texts {
+		if rest := strings.TrimLeft(text, " "); rest != "" && len(text)-len(rest) > cols*3/5 {
+			edge, alone = min(edge, len(text)-len(rest)), alone+1
+		}
+	}
+	if alone < minRows || slices.ContainsFunc(texts, func(text string) bool { return strings.TrimSpace(ansi.Cut(text, edge-2, edge)) != "" }) {
+		return texts
+	}
+	for i, text := range texts {
+		texts[i] = strings.TrimRight(ansi.Truncate(text, edge, ""), " ")
+	}
+	return texts
 }
 
 func lastRows(h screen.Rows, n int) (lines []*screen.Line) {

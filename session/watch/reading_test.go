@@ -2,6 +2,7 @@ package watch_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -131,5 +132,18 @@ func TestALongAnswerReadsTheSameAfterTheProgramHasGoneOn(t *testing.T) {
 	p.print("%s", strings.Repeat("later\n", 3000))
 	if got := read(); got != strings.Join(want, "\n") {
 		t.Errorf("got %d bytes: %.200q", len(got), got)
+	}
+}
+
+func TestAnAnswerLeavesOutASidebarButNoColumnOfATable(t *testing.T) {
+	row := func(left, right string) string { return fmt.Sprintf("%-55s%s", left, right) }
+	answer := func(rows ...string) string {
+		return newPane(t, "new-agent").draw(append([]string{"> sum"}, rows...), ready()...).wait(second).watch.Answer("sum", -1)
+	}
+	if got := answer(row("", "Files"), row("It is 42.", "cart.go"), row("", "Tools"), row("", "none")); got != "It is 42." {
+		t.Errorf("beside a sidebar it is %q", got)
+	}
+	if got := answer(row("tax", "1"), row("tip", "2"), row("sum", "3")); !strings.HasSuffix(got, "3") {
+		t.Errorf("a table is %q", got)
 	}
 }

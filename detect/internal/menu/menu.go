@@ -1,5 +1,5 @@
 // Package menu finds a set of choices on a screen by its shape, whatever the
-// words: a numbered list, a list with a pointer, or a row of buttons.
+// words: a numbered list, a list with a pointer, or a row of buttons or of keys.
 package menu
 
 import (
@@ -32,6 +32,7 @@ const (
 	Numbered Shape = iota
 	List
 	Buttons
+	Keys
 )
 
 // Menu is a set of choices on the rows First to Last.
@@ -48,6 +49,7 @@ type Choice struct {
 	Label   string
 	Row     int
 	Pointed bool
+	Key     string // in a row of Keys
 }
 
 // Pointed reports whether exactly one choice has the pointer; a bulleted list has it on all.
@@ -71,7 +73,7 @@ func Find(rows []*line.Line, cols int) []Menu {
 		}
 	}
 	var found []Menu
-	for _, find := range []func([]*line.Line, int, int) (Menu, bool){numbered, list, buttons} {
+	for _, find := range []func([]*line.Line, int, int) (Menu, bool){numbered, keys, list, buttons} {
 		for i := len(rows) - 1; i >= top; i-- {
 			if m, ok := find(rows, i, cols); ok {
 				found = append(found, m)
@@ -113,7 +115,7 @@ func numbered(rows []*line.Line, last, cols int) (Menu, bool) {
 			}
 		}
 		label, _, _ = strings.Cut(label, "  ") // a description in a second column
-		m.Choices = append(m.Choices, Choice{n, label, i, pointed(rows[i])})
+		m.Choices = append(m.Choices, Choice{N: n, Label: label, Row: i, Pointed: pointed(rows[i])})
 		m.First, m.Last, next, want = i, max(m.Last, end), i, want-1
 	}
 	slices.Reverse(m.Choices)
@@ -144,7 +146,7 @@ func list(rows []*line.Line, at, _ int) (Menu, bool) {
 	}
 	for i := m.First; i <= m.Last; i++ {
 		label, _, _ := strings.Cut(rows[i].Body, "  ")
-		m.Choices = append(m.Choices, Choice{len(m.Choices) + 1, label, i, i == at})
+		m.Choices = append(m.Choices, Choice{N: len(m.Choices) + 1, Label: label, Row: i, Pointed: i == at})
 		m.Radio = m.Radio || i != at && rows[i].Lead != 0
 	}
 	return m, len(m.Choices) >= 2
@@ -167,7 +169,25 @@ func buttons(rows []*line.Line, at, _ int) (Menu, bool) {
 		if len(label) > maxButton || label[0] < 'A' || label[0] > 'Z' || Hints(label) {
 			break
 		}
-		m.Choices = append(m.Choices, Choice{len(m.Choices) + 1, label, at, strings.ContainsAny(cell, "❯›▶●◉")})
+		m.Choices = append(m.Choices, Choice{N: len(m.Choices) + 1, Label: label, Row: at, Pointed: strings.ContainsAny(cell, "❯›▶●◉")})
+	}
+	return m, len(m.Choices) >= 2
+}
+
+// keys reads a row such as "[y] Approve   [n] Deny".
+func keys(rows []*line.Line, at, _ int) (Menu, bool) {
+	m := Menu{Shape: Keys, First: at, Last: at}
+	text, ok := strings.CutPrefix(rows[at].Text, "[")
+	if !ok {
+		return m, false
+	}
+	for cell := range strings.SplitSeq(text, " [") {
+		key, label, _ := strings.Cut(cell, "] ")
+		// An x between brackets is a tick.
+		if label = strings.Trim(label, " ·•|,"); len(key) != 1 || key < "a" || key > "z" || key == "x" || label == "" || len(label) > maxButton {
+			return m, false
+		}
+		m.Choices = append(m.Choices, Choice{N: len(m.Choices) + 1, Label: label, Row: at, Key: key})
 	}
 	return m, len(m.Choices) >= 2
 }
