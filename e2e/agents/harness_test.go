@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -68,7 +69,7 @@ func configure(r *rig.Rig, k *kind) *agent {
 // spawn starts a command in the agent's pane, which is shown if the test fails.
 func (a *agent) spawn(command ...string) {
 	a.T.Helper()
-	a.Must(append([]string{"new", a.pane, "--cwd", project, "--"}, command...)...)
+	a.Must(append([]string{"new", a.pane, "--size", cmp.Or(os.Getenv(envSize), "120x40"), "--cwd", project, "--"}, command...)...)
 	a.T.Cleanup(func() {
 		if a.T.Failed() {
 			a.T.Log(a.describe())

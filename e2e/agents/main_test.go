@@ -20,6 +20,8 @@ import (
 const (
 	// envFolder opts in, and names the folder that the agents are installed in.
 	envFolder = "TILLER_TEST_AGENTS"
+	// envSize sets the size of their panes, by which they choose what to draw.
+	envSize = "TILLER_TEST_SIZE"
 	// envIsolated marks the second run.
 	envIsolated = "TILLER_TEST_ISOLATED"
 )

@@ -42,7 +42,7 @@ func Restore(o Options, now time.Duration, data []byte) (*Watch, error) {
 	w, err := RestoreScreen(o, snapshot)
 	if err == nil {
 		w.now, w.scrolled = now, head.Scrolled
-		w.detector.Recall(now, head.Memory, w.frames.take(w.screen.View()))
+		w.detector.Recall(now, head.Memory, w.frames.take(w.view()))
 		w.touch(now)
 	}
 	return w, err

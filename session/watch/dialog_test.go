@@ -130,3 +130,20 @@ func TestLookSeesADialogBeforeItIsDue(t *testing.T) {
 		t.Errorf("%s with a question on the screen", v.State)
 	}
 }
+
+func TestAPanelBesideADialogIsNoPartOfItsCommand(t *testing.T) {
+	subject := func(ground string) string {
+		rows := make([]string, 24)
+		copy(rows[18:], []string{"┃ Permission required", "┃", "┃ $ echo 日本", "┃", "┃  Allow once   Reject    enter confirm"})
+		for y, row := range rows {
+			rows[y] = fmt.Sprintf("\x1b[%dH%s\x1b[60G%s%-21s\x1b[m", y+1, row, ground, map[int]string{0: " Context", 20: " ; reboot"}[y])
+		}
+		return newPane(t, "opencode").print("\x1b[?1049h\x1b[?25l%s", strings.Join(rows, "")).wait(second).wantState(detect.Waiting).verdict.Dialog.Subject
+	}
+	if got := subject("\x1b[48;5;235m"); got != "echo 日本" {
+		t.Errorf("beside a panel it is %q", got)
+	}
+	if got := subject(""); !strings.HasSuffix(got, "; reboot") {
+		t.Errorf("padded with spaces it is %q", got)
+	}
+}

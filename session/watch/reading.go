@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"tiller/detect"
 	"tiller/ptyio/screen"
 )
@@ -35,7 +33,7 @@ func (w *Watch) composer(v screen.View) (top, end int, ok bool) {
 // Draft returns the text that stands in the agent's composer, leaving out the
 // placeholders and suggestions that it draws there itself. Call Look first.
 func (w *Watch) Draft() string {
-	v := w.screen.View()
+	v := w.view()
 	top, end, _ := w.composer(v)
 	var draft []string
 	glyph := false
@@ -93,7 +91,7 @@ func isGrey(c screen.Color) bool {
 
 // LastLine returns the last row above the input area that says something.
 func (w *Watch) LastLine() string {
-	v := w.screen.View()
+	v := w.view()
 	top, _, _ := w.composer(v)
 	for y, l := range slices.Backward(v.Lines[:top]) {
 		words := w.detector.Words(l.Text)
@@ -117,7 +115,7 @@ func (w *Watch) Row() int { return w.scrolled + w.screen.View().Cursor.Y }
 // Answer returns what the program said after a prompt, without the furniture
 // of its screen. The prompt, which may be unknown, was submitted on row from.
 func (w *Watch) Answer(prompt string, from int) string {
-	v := w.screen.View()
+	v := w.view()
 	top, _, composed := w.composer(v)
 	if !composed {
 		return w.plainAnswer(v, from)()
@@ -136,24 +134,6 @@ func (w *Watch) Answer(prompt string, from int) string {
 	}
 	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
 	return dedent(lastRemark(rows))
-}
-
-// withoutSidebar cuts off a column on the right that has rows to itself, and that no row runs into.
-func withoutSidebar(texts []string, cols int) []string {
-	const minRows = 3
-	edge, alone := cols, 0
-	for _, text := range texts {
-		if rest := strings.TrimLeft(text, " "); rest != "" && len(text)-len(rest) > cols*3/5 {
-			edge, alone = min(edge, len(text)-len(rest)), alone+1
-		}
-	}
-	if alone < minRows || slices.ContainsFunc(texts, func(text string) bool { return strings.TrimSpace(ansi.Cut(text, edge-2, edge)) != "" }) {
-		return texts
-	}
-	for i, text := range texts {
-		texts[i] = strings.TrimRight(ansi.Truncate(text, edge, ""), " ")
-	}
-	return texts
 }
 
 func lastRows(h screen.Rows, n int) (lines []*screen.Line) {
@@ -182,7 +162,7 @@ func (w *Watch) plainAnswer(v screen.View, from int) (read func() string) {
 // LongAnswer returns nil unless the answer is a plain program's and long. Then
 // it returns a way to read it later, which shares the history's memory.
 func (w *Watch) LongAnswer(from int) (read func() string) {
-	v := w.screen.View()
+	v := w.view()
 	if _, _, composed := w.composer(v); composed || v.Alt || w.scrolled-from < longAnswerRows {
 		return nil
 	}

@@ -168,7 +168,7 @@ func (w *Watch) touch(now time.Duration) {
 }
 
 func (w *Watch) sample(now time.Duration) {
-	f := w.frames.take(w.screen.View())
+	f := w.frames.take(w.view())
 	// Judged by the last write, so that a late look does not change what it sees.
 	f.Resized, f.Cleared = w.now < w.resizedUntil, w.now < w.clearedUntil
 	w.dirty, w.sampleAt = false, now+sampleGap
