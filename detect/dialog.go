@@ -88,25 +88,29 @@ func (p *page) judge(m *menu.Menu) *sighting {
 	}
 	s := p.describe(m)
 	s.trailer, s.firm = trailer, hints || !p.Cursor.Visible
-	question := strings.HasSuffix(s.Question, "?")
-	live := false
-	switch m.Shape {
-	case menu.Numbered:
-		live = hints || asks || m.Pointed()
-	case menu.List:
-		live = hints || m.Radio || question && (s.firm || s.offers(MeaningNo))
-	case menu.Keys:
-		live = question && s.offers(MeaningYes) && s.offers(MeaningNo)
-	case menu.Buttons:
-		live = s.offers(MeaningNo) && (hints || question && s.offers(MeaningYes)) || m.Radio && m.Pointed() && question
-	}
-	if !live {
+	if !s.isLive(m, hints, asks) {
 		return nil
 	}
 	if asks {
 		s.Layout, s.Question = LayoutLine, cmp.Or(s.Question, line.Clean(p.rows[in.top].Text, maxQuestion))
 	}
 	return s
+}
+
+// isLive says whether a menu shows enough for its shape. With asks, a prompt under it wants a number.
+func (s *sighting) isLive(m *menu.Menu, hints, asks bool) bool {
+	question := strings.HasSuffix(s.Question, "?")
+	switch m.Shape {
+	case menu.Numbered:
+		return hints || asks || m.Pointed()
+	case menu.List:
+		return hints || m.Radio || question && (s.firm || s.offers(MeaningNo))
+	case menu.Keys:
+		return question && s.offers(MeaningYes) && s.offers(MeaningNo)
+	case menu.Buttons:
+		return s.offers(MeaningNo) && (hints || question && s.offers(MeaningYes)) || m.Radio && m.Pointed() && question
+	}
+	return false
 }
 
 func (r *row) asksForChoice() bool {
