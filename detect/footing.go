@@ -53,7 +53,7 @@ func (d *Detector) Footing() Footing {
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
 		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
 	}
-	f.Fresh, f.Bare = f.Agent && !d.turn.finished && d.now-d.since < freshTime, s.bareComposer()
+	f.Fresh, f.Bare = f.Agent && f.Untried && d.now-d.since < freshTime, s.bareComposer()
 	if f.Keys.Interrupt == nil {
 		f.Keys.Interrupt = []string{"C-c"}
 		if slices.ContainsFunc(s.page.rows[min(s.status.at, len(s.page.rows)):], func(r *row) bool {

@@ -83,14 +83,23 @@ func (r *run) noteTyping(in wire.SendInput) {
 	if f.Shell && !r.tenant.agent {
 		r.tenant = tenant{}
 	}
-	if draft := r.watch.Draft(); f.Agent && (drafted || draft != "") && r.verdict.State != detect.Working {
-		// One that is still loading loses what is pasted meanwhile.
-		if r.typing.expects = r.now() + turnGrace; f.Untried && startsTurn(draft) {
-			r.typing.expects = r.now() + agentTurnGrace
-		}
+	if f.Agent && r.verdict.State != detect.Working {
+		r.expectTurn(drafted, f.Untried)
 	}
 	if r.verdict.State != detect.Working && r.turn.prompt == nil {
 		r.turn = turn{row: r.watch.Row()}
+	}
+}
+
+// expectTurn holds the queue after the operator has sent a draft: an agent that
+// is still loading loses what is pasted meanwhile. It needs a.mu.
+func (r *run) expectTurn(drafted, first bool) {
+	draft, grace := r.watch.Draft(), turnGrace
+	if first && startsTurn(draft) {
+		grace = agentTurnGrace
+	}
+	if drafted || draft != "" {
+		r.typing.expects = r.now() + grace
 	}
 }
 
