@@ -61,6 +61,17 @@ func readDormant(paths config.Workspace, live func(id string) bool) (dormant []s
 	return slices.DeleteFunc(dormant, func(s saved) bool { return newest[s.Name] != s.ID }), spent, problems
 }
 
+// SavedDirs returns the directories of the agents that run in a workspace or
+// can be resumed there, by their names. It reads only files, so any process may ask.
+func SavedDirs(paths config.Workspace) (map[string]string, error) {
+	dormant, _, problems := readDormant(paths, func(string) bool { return false })
+	dirs := map[string]string{}
+	for _, s := range dormant {
+		dirs[s.Name] = string(s.Spec.Cwd)
+	}
+	return dirs, problems
+}
+
 // CountSaved returns how many agents a workspace that is not running could resume.
 func CountSaved(paths config.Workspace) int {
 	dormant, _, _ := readDormant(paths, func(string) bool { return false })

@@ -31,6 +31,9 @@ const (
 // Binary is the path of the tiller under test.
 var Binary string
 
+// scratch is a folder that lasts as long as the tests run.
+var scratch string
+
 // EnvInstalled names the variable with the full path of a tiller to test, in place of a new build.
 const EnvInstalled = "TILLER_TEST_INSTALLED"
 
@@ -38,15 +41,16 @@ const EnvInstalled = "TILLER_TEST_INSTALLED"
 func Main(m *testing.M) int {
 	// This links the product in, so that a change to it invalidates cached test results. A bare import is dropped as dead code.
 	_ = fmt.Sprintf("%p", cli.Main)
-	if Binary = os.Getenv(EnvInstalled); Binary != "" {
-		return m.Run()
-	}
 	dir, err := os.MkdirTemp("", "tiller-e2e")
 	if err != nil {
 		fmt.Println(err)
 		return 1
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // only a temporary folder
+	scratch, Binary = dir, os.Getenv(EnvInstalled)
+	if Binary != "" {
+		return m.Run()
+	}
 	Binary = filepath.Join(dir, "tiller")
 	if err := Build(Binary); err != nil {
 		fmt.Println(err)
