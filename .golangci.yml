@@ -55,6 +55,16 @@ linters:
           files: ["${base-path}/session/client/**", "${base-path}/session/wire/**"]
           allow: [tiller/config, tiller/session/wire, tiller/session/client]
           deny: [{ pkg: tiller/, desc: the public API imports only config }]
+        kind:
+          list-mode: lax
+          files: ["${base-path}/session/kind/**"]
+          allow: [tiller/config, tiller/detect, tiller/session/hooks, tiller/session/kind]
+          deny: [{ pkg: tiller/, desc: kind describes programs and knows no running agent }]
+        watch:
+          list-mode: lax
+          files: ["${base-path}/session/watch/**", "!$test"]
+          allow: [tiller/detect, tiller/ptyio]
+          deny: [{ pkg: tiller/, desc: watch joins a screen and a detector and nothing else }]
         fleet:
           list-mode: lax
           files: ["${base-path}/session/fleet/**"]
@@ -63,7 +73,7 @@ linters:
         tui:
           list-mode: lax
           files: ["${base-path}/tui/**"]
-          allow: [tiller/config, tiller/session/client, tiller/session/fleet, tiller/session/wire, tiller/tui]
+          allow: [tiller/config, tiller/session/client, tiller/session/fleet, tiller/session/kind, tiller/session/wire, tiller/tui]
           deny: [{ pkg: tiller/, desc: the console is a client like any other }]
         main:
           list-mode: lax

@@ -9,6 +9,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/hooks"
+	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -47,7 +48,7 @@ func (a *app) hookSetupVerbs() []*cobra.Command {
 }
 
 func hookAgentNames() (names []string) {
-	for _, agent := range hooks.Agents() {
+	for _, agent := range kind.WithHooks() {
 		names = append(names, agent.Name)
 	}
 	return names
@@ -61,7 +62,7 @@ func hookAgents(names []string, unnamed func(hooks.Agent) bool) ([]hooks.Agent, 
 			return nil, usagef("tiller has no hooks for %.80q%s", name, config.Suggest(name, known, "it has them for "+strings.Join(known, ", ")))
 		}
 	}
-	agents := slices.DeleteFunc(hooks.Agents(), func(agent hooks.Agent) bool {
+	agents := slices.DeleteFunc(kind.WithHooks(), func(agent hooks.Agent) bool {
 		return !slices.Contains(names, agent.Name) && (len(names) > 0 || !unnamed(agent))
 	})
 	if len(agents) == 0 {

@@ -76,7 +76,7 @@ func (d *Detector) endTurn() {
 		}
 		d.alert.clear(d.now, d.alert.cause)
 	}
-	d.hooks.running = ""
+	d.calls.running = ""
 }
 
 // checkRules raises what a dialog or status line itself declares, for as long as it does.

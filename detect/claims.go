@@ -24,22 +24,22 @@ const (
 // The reading is empty while that dialog is still expected on the screen.
 func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 	var best *claim
-	var from source
+	var from Source
 	for i := range slices.Backward(d.signals.claims[:]) {
 		c := &d.signals.claims[i]
-		if c.state != "" && d.overrules(screen, source(i), c) {
+		if c.state != "" && d.overrules(screen, Source(i), c) {
 			c.state = ""
 		}
-		if c.state != "" && (best == nil || source(i) != fromReport || c.at >= best.at || best.state != Waiting) {
-			best, from = c, source(i)
+		if c.state != "" && (best == nil || Source(i) != FromReport || c.at >= best.at || best.state != Waiting) {
+			best, from = c, Source(i)
 		}
 	}
 	switch {
 	case best == nil:
 		return screen, nil
-	case from == fromTitle && screen.shape, best.state == Working && screen.state == Working && screen.shape:
+	case from == FromTitle && screen.shape, best.state == Working && screen.state == Working && screen.shape:
 		return screen, nil
-	case best.state == Waiting && from != fromReport && d.screen.busy() != nil && d.screen.drawnAt > best.at:
+	case best.state == Waiting && from != FromReport && d.screen.busy() != nil && d.screen.drawnAt > best.at:
 		return screen, nil // another hook or a policy may have answered before any dialog was drawn
 	case (best.state == Idle || best.state == Done) && d.screen.busy() != nil && d.within(d.screen.drawnAt, quietSettle):
 		return screen, nil // an agent says that it has stopped a moment before it does
@@ -49,17 +49,17 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 	if d.screen.input.kind == composerBox && d.screen.busy() != nil {
 		lead = claimGrace // an agent may hold its dialog back, so that a key meant for the composer does not answer it
 	}
-	if best.state == Waiting && from != fromReport && d.screen.showsWork && d.within(best.at, lead) {
+	if best.state == Waiting && from != FromReport && d.screen.showsWork && d.within(best.at, lead) {
 		return reading{}, nil
 	}
-	r := reading{best.state, from.String() + " says " + string(best.state), true}
+	r := reading{best.state, sources[from].phrase + " says " + string(best.state), true}
 	if best.message != "" {
 		r.why += ": " + quote(best.message)
 	}
 	if best.state == Done {
 		// Said once, so that looking at it has an effect.
 		best.state, d.turn.worked, d.turn.unseen = Idle, true, true
-	} else if best.state == Idle && from == fromReport && !d.turn.unseen {
+	} else if best.state == Idle && from == FromReport && !d.turn.unseen {
 		d.turn.worked = false
 	}
 	if r.state != Waiting {
@@ -74,12 +74,12 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 
 // overrules reports whether the screen has contradicted a claim for long
 // enough. Signals go stale: no hook runs when the operator denies or interrupts.
-func (d *Detector) overrules(screen reading, from source, c *claim) bool {
+func (d *Detector) overrules(screen reading, from Source, c *claim) bool {
 	s := &d.screen
 	// What is drawn along with a call for the operator is its question.
 	movedOn := s.drawnAt > c.at && (c.state != Waiting || d.inputAt > c.at || s.drawnAt > c.at+dialogLead)
 	// A script's report may be about what the screen cannot show, so the screen must at least have moved on.
-	ready := screen.state == Idle && (movedOn || screen.shape && from != fromReport)
+	ready := screen.state == Idle && (movedOn || screen.shape && from != FromReport)
 	active := max(s.contentAt, s.movingAt)
 	if s.busy() != nil {
 		active = s.drawnAt
@@ -87,9 +87,9 @@ func (d *Detector) overrules(screen reading, from source, c *claim) bool {
 	switch c.state {
 	case Working:
 		grace := claimGrace
-		if from == fromStatus && !s.showsWork {
+		if from == FromStatus && !s.showsWork {
 			grace = statusGrace
-		} else if from == fromHook && s.showsWork && d.turn.busyAt < d.turn.start && d.inputAt <= c.at {
+		} else if from == FromHook && s.showsWork && d.turn.busyAt < d.turn.start && d.inputAt <= c.at {
 			grace = loadGrace
 		}
 		return ready && !d.within(max(c.at, d.turn.busyAt, s.contentAt), grace)

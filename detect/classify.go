@@ -2,6 +2,7 @@ package detect
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -66,15 +67,46 @@ func (l logLine) failed() bool {
 		return containsAny(level, "err", "fatal", "crit", "panic", "alert", "emerg") || level == "50" || level == "60"
 	}
 	code := strings.Trim(string(l.Code)+string(l.Status), `"`)
-	return len(texts(l.Error)) > 0 || len(code) == len("500") && (code[0] == '4' || code[0] == '5') || containsAny(strings.ToLower(code), "err", "fail")
+	return len(Texts(l.Error)) > 0 || len(code) == len("500") && (code[0] == '4' || code[0] == '5') || containsAny(strings.ToLower(code), "err", "fail")
 }
 
 func (l logLine) text() string {
-	parts := slices.Concat(texts(l.Msg), texts(l.Message), texts(l.Error), texts(l.Err))
+	parts := slices.Concat(Texts(l.Msg), Texts(l.Message), Texts(l.Error), Texts(l.Err))
 	for _, code := range []json.RawMessage{l.Code, l.Status} {
 		if code != nil {
 			parts = append(parts, "status "+strings.ReplaceAll(strings.Trim(string(code), `"`), "_", " "))
 		}
 	}
 	return strings.Join(parts, " ")
+}
+
+// Texts returns the lines of all strings in a JSON value. Its numbers are mostly timings, and are left out.
+func Texts(value json.RawMessage) []string {
+	var lines []string
+	var walk func(v any)
+	walk = func(v any) {
+		switch v := v.(type) {
+		case string:
+			if v != "" {
+				lines = append(lines, strings.Split(strings.TrimRight(v, "\n"), "\n")...)
+			}
+		case []any:
+			for _, item := range v {
+				walk(item)
+			}
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(v)) {
+				walk(v[key])
+			}
+		}
+	}
+	var v any
+	if json.Unmarshal(value, &v) == nil {
+		walk(v)
+	}
+	return lines
+}
+
+func containsAny(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(s, w) })
 }

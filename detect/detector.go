@@ -71,7 +71,7 @@ type Detector struct {
 	screen   screenReader
 	dialogs  dialogTracker
 	signals  signals
-	hooks    hookTracker
+	calls    callTracker
 	children children
 	pace     pace
 	flood    floodMeter
@@ -92,7 +92,7 @@ func New(o Options) *Detector {
 	}
 	d := &Detector{
 		rules: o.Rules, pinned: o.Profile, limits: o.Thresholds.orDefaults(), inputAt: never,
-		hooks: hookTracker{steps: history.New()}, state: Starting,
+		calls: callTracker{history: history.New()}, state: Starting,
 	}
 	d.chooseProfile()
 	return d
@@ -113,7 +113,7 @@ func (d *Detector) chooseProfile() {
 		d.signals = newSignals()
 	case before.name == p.name:
 	case before.agent():
-		d.signals, d.hooks.live = newSignals(), false
+		d.signals = newSignals()
 	case p.agent() && d.state != Waiting:
 		d.state, d.since, d.turn = Starting, d.now, turn{}
 	}
@@ -154,7 +154,7 @@ func (d *Detector) Advance(now time.Duration) Verdict {
 	v := Verdict{
 		State: d.state, Since: d.since, Why: d.why, Profile: d.profile.name,
 		Signals: []string{"screen"}, Ended: d.alert.ended,
-		WantsHooks: d.profile.hooks && d.turn.finished && !d.hooks.live,
+		WantsHooks: d.profile.hooks && d.turn.finished && !d.signals.heard[FromHook],
 	}
 	if d.state == Waiting {
 		v.Dialog = d.dialogs.shown
@@ -162,11 +162,10 @@ func (d *Detector) Advance(now time.Duration) Verdict {
 	if !d.alert.dismissed && !d.within(0, d.alert.snoozedUntil) {
 		v.Stuck = d.alert.stuck
 	}
-	if d.signals.speaksStatus {
-		v.Signals = append(v.Signals, "osc7501")
-	}
-	if d.hooks.live {
-		v.Signals = append(v.Signals, "hooks")
+	for from, heard := range d.signals.heard {
+		if heard {
+			v.Signals = append(v.Signals, sources[from].signal)
+		}
 	}
 	return v
 }

@@ -49,7 +49,7 @@ func (d *Detector) followLoop() {
 		d.within(d.screen.contentAt, rowSettle)
 		settled -= rowSettle
 	} else {
-		settled = max(settled, d.hooks.at)
+		settled = max(settled, d.calls.at)
 	}
 	last, lull := l.in.LastSeen(l.anchor.Key), max(minLull, 2*l.anchor.Period())
 	news := l.in.Progress(max(a.stuck.DetectedAt, d.now-4*lull), settled)
@@ -71,8 +71,8 @@ func (d *Detector) followLoop() {
 // findLoop returns the best candidate since cut.
 func (d *Detector) findLoop(cut time.Duration) loop {
 	// Approving each call of a loop does not end it, so hooks look past input.
-	steps := d.hooks.steps.Run(max(d.turn.start, d.alert.clearedAt), forever, false)
-	best := d.scoreActions(d.hooks.steps, steps)
+	steps := d.calls.history.Run(max(d.turn.start, d.alert.clearedAt), forever, false)
+	best := d.scoreActions(d.calls.history, steps)
 	if best.score >= 1 {
 		return best
 	}

@@ -43,7 +43,7 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 	calls := slices.DeleteFunc(slices.Clone(run.Repeats), func(r history.Repeat) bool {
 		return r.Subject == "" || r.Prose || r.Count < 2
 	})
-	hooked := h == d.hooks.steps
+	hooked := h == d.calls.history
 	if !hooked && d.screen.showsWork && !slices.ContainsFunc(calls, func(r history.Repeat) bool { return r.Kind == history.Action }) {
 		calls = append(calls, d.guessCalls(run)...)
 	}

@@ -73,7 +73,7 @@ type ClaimMemory struct {
 }
 
 func (s *signals) remember(m *Memory) {
-	m.SpeaksStatus, m.BellAt, m.PromptAt = s.speaksStatus, s.bellAt, s.promptAt
+	m.SpeaksStatus, m.BellAt, m.PromptAt = s.heard[FromStatus], s.bellAt, s.promptAt
 	for _, r := range s.records {
 		m.Statuses = append(m.Statuses, StatusMemory{r.ID, string(r.State), r.App, string(r.Kind), r.Title, r.Message, r.at})
 	}
@@ -85,7 +85,7 @@ func (s *signals) remember(m *Memory) {
 }
 
 func (s *signals) recall(m Memory) {
-	s.speaksStatus, s.bellAt, s.promptAt = m.SpeaksStatus, m.BellAt, m.PromptAt
+	s.heard[FromStatus], s.bellAt, s.promptAt = m.SpeaksStatus, m.BellAt, m.PromptAt
 	for _, r := range m.Statuses {
 		s.records[r.ID] = statusRecord{ansi.ProgramStatus{
 			ID: r.ID, State: ansi.ProgramState(r.State), App: r.App, Kind: ansi.ProgramStatusKind(r.Kind), Title: r.Title, Message: r.Message,
@@ -96,7 +96,7 @@ func (s *signals) recall(m Memory) {
 			s.claims[c.Source] = claim{state: c.State, at: c.At, message: c.Message, kind: c.Kind, subject: c.Subject}
 		}
 	}
-	s.titleState = s.claims[fromTitle].state // so that the next title can withdraw it
+	s.titleState = s.claims[FromTitle].state // so that the next title can withdraw it
 }
 
 func (s *screenReader) recall(c *clock, m Memory) {
@@ -124,7 +124,7 @@ func (d *Detector) Remember() Memory {
 		Dialog: d.dialogs.remember(), Answered: s.opened != nil && s.dialog == nil,
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
-		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Hooks: d.hooks.live, Running: d.hooks.running,
+		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Hooks: d.signals.heard[FromHook], Running: d.calls.running,
 		Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
 		FinalError: d.api.final, ScriptError: d.api.reported, Retrying: d.api.retrying, RetrySince: d.api.retrySince,
 	}
@@ -148,7 +148,7 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 		// It goes on working until the screen has had time to say otherwise.
 		d.screen.unaskedAt, d.turn.busyAt = max(m.ProgressAt, m.TurnStart), now
 	}
-	d.hooks.live, d.hooks.running = m.Hooks, m.Running
+	d.signals.heard[FromHook], d.calls.running = m.Hooks, m.Running
 	d.signals.recall(m)
 	if s := d.screen.dialog; s != nil && identity(s) == m.Dialog {
 		d.dialogs.update(&d.clock, &d.screen, d.inputAt, true)

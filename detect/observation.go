@@ -40,8 +40,8 @@ type Report struct {
 
 // Configure replaces the rules and thresholds. Nil Rules keeps those in use.
 type Configure struct {
-	Rules      *Rules
-	Thresholds Thresholds
+	Rules *Rules `json:"-"`
+	Thresholds
 }
 
 // Title is a new window title.
@@ -81,7 +81,7 @@ func (f Foreground) tell(d *Detector) {
 func (a Activity) tell(d *Detector) { d.children.sample(d.now, a, d.screen.showsWork) }
 
 func (c Configure) tell(d *Detector) {
-	d.limits = c.Thresholds.orDefaults()
+	d.limits = c.orDefaults()
 	if c.Rules != nil {
 		d.rules = c.Rules
 		d.chooseProfile()

@@ -63,10 +63,7 @@ func (r *Rules) apply(file RuleFile) error {
 		p = &profile{name: name}
 		r.profiles[name] = p
 	}
-	for _, other := range r.profiles {
-		other.commands = slices.DeleteFunc(other.commands, func(c string) bool { return slices.Contains(spec.Commands, c) })
-	}
-	p.commands = append(p.commands, spec.Commands...)
+	r.commands = withCommands(r.commands, name, spec.Commands)
 	if spec.Hooks != nil {
 		p.hooks = *spec.Hooks
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"tiller/detect/internal/command"
 	"tiller/detect/internal/sieve"
 )
 
@@ -18,7 +19,7 @@ var embedded embed.FS
 
 const (
 	genericProfile = "generic"
-	shellProfile   = "shell"
+	shellProfile   = command.Shell
 )
 
 // RuleFile is a TOML file of rules. Name is used in errors.
@@ -30,6 +31,7 @@ type RuleFile struct {
 // Rules is a set of profiles. It never changes, so Detectors may share one.
 type Rules struct {
 	profiles map[string]*profile
+	commands command.Table
 }
 
 // ruleKind says which question a rule answers. docs/rules.md describes each.
@@ -83,7 +85,6 @@ type rule struct {
 // profile is what is known about one program.
 type profile struct {
 	name     string
-	commands []string
 	hooks    bool
 	keys     Keys
 	own      []*rule  // in the order in which they are tried
@@ -91,22 +92,19 @@ type profile struct {
 	byKind   map[ruleKind][]*rule
 }
 
-// LoadRules returns the built-in profiles with the user's files applied in order.
-func LoadRules(user ...RuleFile) (*Rules, error) {
-	names, err := fs.Glob(embedded, "profiles/*.toml")
-	if err != nil {
-		return nil, err
-	}
-	var files []RuleFile
+func builtinFiles() (files []RuleFile) {
+	names, _ := fs.Glob(embedded, "profiles/*.toml") // embedded files are always there
 	for _, name := range names {
-		data, err := embedded.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
+		data, _ := embedded.ReadFile(name)
 		files = append(files, RuleFile{name, data})
 	}
+	return files
+}
+
+// LoadRules returns the built-in profiles with the user's files applied in order.
+func LoadRules(user ...RuleFile) (*Rules, error) {
 	r := &Rules{profiles: map[string]*profile{genericProfile: {name: genericProfile}}}
-	for _, file := range append(files, user...) {
+	for _, file := range append(builtinFiles(), user...) {
 		if err := r.apply(file); err != nil {
 			return nil, err
 		}

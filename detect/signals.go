@@ -20,22 +20,6 @@ const (
 	maxStatusRecords = 256
 )
 
-// source is who makes a claim. An earlier one is believed over a later.
-type source uint8
-
-const (
-	fromReport source = iota
-	fromStatus
-	fromHook
-	fromNotice
-	fromTitle
-	sources
-)
-
-func (s source) String() string {
-	return [...]string{"tiller report", "OSC 7501", "a hook", "a notification", "the title"}[s]
-}
-
 // claim is a state that something other than the screen has stated.
 type claim struct {
 	state   State // empty if there is none, or the screen has overruled it
@@ -47,9 +31,9 @@ type claim struct {
 
 // signals is what a program has said of itself.
 type signals struct {
-	claims       [sources]claim
-	records      map[string]statusRecord
-	speaksStatus bool
+	claims  [len(sources)]claim
+	heard   [len(sources)]bool
+	records map[string]statusRecord
 
 	title      line.Line
 	titleState State
@@ -72,7 +56,7 @@ func newSignals() signals {
 
 func (Reset) tell(d *Detector) {
 	clear(d.signals.records)
-	d.signals.claims[fromStatus] = claim{}
+	d.signals.claims[FromStatus] = claim{}
 }
 
 func (Bell) tell(d *Detector) {
@@ -97,20 +81,20 @@ func (t Title) tell(d *Detector) {
 		return
 	}
 	if state := State(d.profile.means(ruleTitle, t.Text)); state != s.titleState {
-		s.titleState, s.claims[fromTitle] = state, claim{state: state, at: d.now, message: line.Clean(t.Text, maxQuote)}
+		s.titleState, s.claims[FromTitle] = state, claim{state: state, at: d.now, message: line.Clean(t.Text, maxQuote)}
 	}
 }
 
 func (r Report) tell(d *Detector) {
 	message := line.Clean(r.Message, maxQuestion)
-	d.signals.claims[fromReport] = claim{state: r.State, at: d.now, message: message}
+	d.signals.claims[FromReport] = claim{state: r.State, at: d.now, message: message}
 	d.signals.noteProgress(d.now, message)
 	d.api.withdraw()
 	switch {
 	case r.Class.stopsAgent():
 		d.api.stated(d.now, r.Class, cmp.Or(message, string(r.Class)), true)
 	case r.Class != "":
-		d.hooks.reported(d.now, r.Class, message)
+		d.calls.reported(d.now, r.Class, message)
 	}
 }
 
@@ -125,7 +109,7 @@ func (o OSC) tell(d *Detector) {
 		} else if strings.HasPrefix(o.Data, "A") {
 			s.promptAt = d.now
 			maps.DeleteFunc(s.records, func(_ string, r statusRecord) bool { return urgency(r.State) >= urgency(ansi.ProgramStateWorking) })
-			s.claims[fromStatus] = claim{}
+			s.claims[FromStatus] = claim{}
 		}
 	case 9:
 		if bar, ok := strings.CutPrefix(o.Data, "4;"); ok {
@@ -156,7 +140,7 @@ func (s *signals) noteProgress(now time.Duration, text string) {
 
 func (s *signals) notice(d *Detector, text string) {
 	if state := State(d.profile.means(ruleNotice, text)); state != "" {
-		s.claims[fromNotice] = claim{state: state, at: d.now, message: line.Clean(text, maxQuote)}
+		s.claims[FromNotice] = claim{state: state, at: d.now, message: line.Clean(text, maxQuote)}
 	}
 }
 
@@ -166,7 +150,7 @@ func (s *signals) programStatus(d *Detector, data string) {
 	if !ok {
 		return
 	}
-	s.speaksStatus = true
+	s.heard[FromStatus] = true
 	if report.State == ansi.ProgramStateClear {
 		maps.DeleteFunc(s.records, func(id string, _ statusRecord) bool {
 			return report.ID == "" || id == report.ID || strings.HasPrefix(id, report.ID+"/")
@@ -206,7 +190,7 @@ func (s *signals) claimStatus(now time.Duration) {
 	default:
 		c.state = State(top.State)
 	}
-	s.claims[fromStatus] = c
+	s.claims[FromStatus] = c
 }
 
 // urgency is 0 for anything but the state of a record.

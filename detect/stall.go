@@ -31,7 +31,7 @@ type pace struct {
 // note records any progress since the last call. Spinners, clocks and tips never get this far.
 func (p *pace) note(d *Detector) {
 	s := &d.screen
-	defer func() { p.toolRan = p.toolRan || s.tool != nil || d.hooks.running != "" || d.children.busy }()
+	defer func() { p.toolRan = p.toolRan || s.tool != nil || d.calls.running != "" || d.children.busy }()
 	at := max(s.contentAt, s.tokensAt, s.toolEndedAt, d.signals.progressAt, d.children.endedAt)
 	if at <= p.progressAt {
 		return
@@ -109,7 +109,7 @@ func (d *Detector) checkStall() {
 func (d *Detector) stallLimit() (limit time.Duration, during string) {
 	s, c := &d.screen, &d.children
 	limit = max(d.limits.Stalled, min(d.pace.long()*3/2, d.limits.ToolStalled))
-	tool := d.hooks.running
+	tool := d.calls.running
 	if tool == "" && s.tool != nil {
 		tool = s.tool.Body
 	}

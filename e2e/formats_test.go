@@ -80,8 +80,8 @@ func TestWhatAServerOfTheFirstFormatsLeavesCanBeTakenOver(t *testing.T) {
 		t.Fatal(err)
 	}
 	last := w.Screen().View().Lines[4]
-	if w.Screen().History().Line(0).Text != "row 1" || last.Text != "red 日本" || last.Runs[0].Style.FG == 0 || w.Look(checkpoint.Clock).State != "idle" {
-		t.Errorf("the checkpoint ends with %+v, and is %s", last, w.Look(checkpoint.Clock).State)
+	if w.Screen().History().Line(0).Text != "row 1" || last.Text != "red 日本" || last.Runs[0].Style.FG == 0 || w.AdvanceNow(checkpoint.Clock).State != "idle" {
+		t.Errorf("the checkpoint ends with %+v, and is %s", last, w.AdvanceNow(checkpoint.Clock).State)
 	}
 
 	unzipped, err := gzip.NewReader(strings.NewReader(fixture(r, "ring.gz")))

@@ -8,7 +8,7 @@ import (
 
 	"tiller/config"
 	"tiller/ptyio"
-	"tiller/session/internal/resume"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -50,7 +50,7 @@ type Agent struct {
 	dialogs         int       // the highest dialog id of any run
 	settled         []*prompt // the last few that have a key
 	channels        []string
-	conversation    resume.Conversation
+	conversation    kind.Conversation
 	restarts        int
 	chatter         chatter
 }

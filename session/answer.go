@@ -49,8 +49,8 @@ func (a *Agent) Answer(answer wire.Answer, by Actor) (wire.Answered, error) {
 	defer a.steering.Unlock()
 	r := a.current()
 	s := a.see(r)
-	if s.Verdict.Dialog == nil && s.Footing.Dialog {
-		s, _ = a.await(r, moveLimit, func(s sight) bool { return s.Verdict.Dialog != nil || !s.Footing.Dialog })
+	if s.Verdict.Dialog == nil && s.InputState.Dialog {
+		s, _ = a.await(r, moveLimit, func(s sight) bool { return s.Verdict.Dialog != nil || !s.InputState.Dialog })
 	}
 	if d := s.Verdict.Dialog; d != nil && r.now()-s.DialogAt < dialogRipe {
 		answer.Dialog = cmp.Or(answer.Dialog, r.dialogOf(d).ID) // another may take its place meanwhile

@@ -6,21 +6,21 @@ import (
 	"time"
 
 	"tiller/detect"
-	"tiller/session/internal/resume"
+	"tiller/session/kind"
 )
 
 // refusalTime is how soon an agent exits that was asked to resume an empty conversation.
 const refusalTime = 20 * time.Second
 
 // noteConversation follows the agent from one conversation to the next. It needs a.mu.
-func (a *Agent) noteConversation(h detect.Hook) {
+func (a *Agent) noteConversation(h kind.Hook) {
 	c := a.conversation
 	// In a turn, another conversation is that of an agent which this one has started.
 	nested := c.ID != "" && c.Begun && a.run.verdict.State == detect.Working && a.run.turn.hooked
-	if h.Session != c.ID && resume.ValidID(h.Session) && !nested && (h.Event == detect.HookSession || h.Event == detect.HookPrompt || c.ID == "") {
-		c = resume.Conversation{ID: h.Session}
+	if h.Session != c.ID && kind.ValidID(h.Session) && !nested && (h.Step.Event == detect.StepSession || h.Step.Event == detect.StepPrompt || c.ID == "") {
+		c = kind.Conversation{ID: h.Session}
 	}
-	if c.Begun = c.Begun || h.Event != detect.HookSession && h.Event != detect.HookOther; c != a.conversation {
+	if c.Begun = c.Begun || h.Step.Event != detect.StepSession && h.Step.Event != detect.StepOther; c != a.conversation {
 		a.conversation = c
 		a.saveSoon()
 	}
@@ -29,8 +29,8 @@ func (a *Agent) noteConversation(h detect.Hook) {
 // closeConversation reads an agent's last words, and reports whether it has
 // refused to resume. It needs a.mu.
 func (a *Agent) closeConversation(r *run) (refused bool) {
-	kind := resume.Kind(a.argv())
-	if kind == "" {
+	program := kind.Conversing(a.argv())
+	if program == nil {
 		return false
 	}
 	var text strings.Builder
@@ -39,8 +39,8 @@ func (a *Agent) closeConversation(r *run) (refused bool) {
 			text.WriteByte('\n')
 		}
 	}
-	if id := resume.Printed(kind, text.String()); id != "" {
-		a.conversation = resume.Conversation{ID: id, Begun: true}
+	if id := program.PrintedID(text.String()); id != "" {
+		a.conversation = kind.Conversation{ID: id, Begun: true}
 	}
 	failed := r.exit.Code != nil && *r.exit.Code != 0
 	if refused = r.doubtful && failed && !r.ended && !a.conversation.Begun && r.now() < refusalTime; refused {
@@ -59,7 +59,7 @@ func (a *Agent) startOver() {
 // that may share its directory.
 func (a *Agent) planAgain(o *opening, fresh bool, others []saved) {
 	if fresh {
-		o.argv, o.conversation, o.outcome = resume.Fresh(a.argv())
+		o.argv, o.conversation, o.outcome = kind.Fresh(a.argv())
 		return
 	}
 	a.mu.Lock()
@@ -68,9 +68,9 @@ func (a *Agent) planAgain(o *opening, fresh bool, others []saved) {
 	for _, b := range a.ws.Agents() {
 		others = append(others, saved{ID: b.id, Spec: b.spec})
 	}
-	kind := resume.Kind(a.argv())
+	program := kind.Conversing(a.argv())
 	alone := !slices.ContainsFunc(others, func(s saved) bool {
-		return s.ID != a.id && s.Spec.Cwd == a.spec.Cwd && resume.Kind(argvOf(s.Spec)) == kind
+		return s.ID != a.id && s.Spec.Cwd == a.spec.Cwd && kind.Conversing(argvOf(s.Spec)) == program
 	})
-	o.argv, o.conversation, o.outcome = resume.Again(a.argv(), conversation, alone)
+	o.argv, o.conversation, o.outcome = kind.Again(a.argv(), conversation, alone)
 }

@@ -116,7 +116,7 @@ func (d *delivery) danger(s sight) string {
 	switch {
 	case d.run.exit != nil:
 		return "the agent exited"
-	case s.Footing.Dialog:
+	case s.InputState.Dialog:
 		return "a dialog opened"
 	case s.Shell && !d.first.Shell:
 		return "the program quit and left a shell"
@@ -163,7 +163,7 @@ func (d *delivery) submit(before sight) bool {
 			switch {
 			case !r.input.empty():
 				return false
-			case r.exit != nil, s.Shell && !d.first.Shell, s.Footing.Dialog, r.turn.hooked:
+			case r.exit != nil, s.Shell && !d.first.Shell, s.InputState.Dialog, r.turn.hooked:
 				return true
 			case !d.first.Composer:
 				return r.outputAt > pressed || r.probe.foreground.Reading

@@ -85,7 +85,7 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 		a.settle(p, status, reason)
 	case stop.final:
 		a.settle(p, wire.Failed, stop.reason)
-	case p.Interrupt && s.State == detect.Working && !s.Footing.Dialog:
+	case p.Interrupt && s.State == detect.Working && !s.InputState.Dialog:
 		p.Interrupt = false // once
 		a.stopTurn(r, s)
 	default:
@@ -102,12 +102,12 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 
 // barredFromShell needs a.mu.
 func (a *Agent) barredFromShell(p *prompt) bool {
-	return p.NoShell || a.ws.checkPrompt(p.Actor, a.name, detect.Footing{Shell: true}) != nil
+	return p.NoShell || a.ws.checkPrompt(p.Actor, a.name, detect.InputState{Shell: true}) != nil
 }
 
 // shellObstacle returns nil if a prompt may run as a command. It needs a.mu.
 func (a *Agent) shellObstacle(p *prompt, s sight) *obstacle {
-	switch err := a.ws.checkPrompt(p.Actor, a.name, s.Footing); {
+	switch err := a.ws.checkPrompt(p.Actor, a.name, s.InputState); {
 	case err != nil:
 		return &obstacle{reason: err.Error(), final: true}
 	case p.Tenant != "": // a restart or a resume has brought back only the shell

@@ -71,7 +71,7 @@ func (t *typing) note(in wire.SendInput) (submitted bool) {
 // noteTyping follows the operator's input. It needs a.mu.
 func (r *run) noteTyping(in wire.SendInput) {
 	r.typing.at = r.now()
-	f := r.watch.Footing()
+	f := r.watch.InputState()
 	if f.Dialog {
 		r.typing.draft = 0 // a key that answers is no draft
 		return
@@ -111,7 +111,7 @@ type tenant struct {
 }
 
 // noteTenant needs a.mu.
-func (r *run) noteTenant(f detect.Footing) {
+func (r *run) noteTenant(f detect.InputState) {
 	argv, state := r.probe.foreground.Argv, r.verdict.State
 	switch {
 	case f.Shell || len(argv) == 0:
@@ -125,7 +125,7 @@ func (r *run) noteTenant(f detect.Footing) {
 // sight is one fresh look at an agent.
 type sight struct {
 	detect.Verdict
-	detect.Footing
+	detect.InputState
 	sleeping bool
 	draft    string
 }
@@ -141,11 +141,11 @@ func (a *Agent) see(r *run) sight {
 	a.mu.Lock()
 	if r.exit == nil {
 		a.noteForeground(r, foreground)
-		r.watch.Look(r.now())
+		r.watch.AdvanceNow(r.now())
 		a.judge(r)
 	}
-	s.Verdict, s.Footing, s.draft = r.verdict, r.watch.Footing(), r.watch.Draft()
-	s.Footing.Dialog = s.Footing.Dialog || s.State == detect.Waiting
+	s.Verdict, s.InputState, s.draft = r.verdict, r.watch.InputState(), r.watch.Draft()
+	s.InputState.Dialog = s.InputState.Dialog || s.State == detect.Waiting
 	return s
 }
 
@@ -178,7 +178,7 @@ func (r *run) obstacle(s sight) *obstacle {
 		return leftShell(r.tenant.name)
 	case s.Verdict.Dialog != nil:
 		return &obstacle{reason: "a dialog to be answered: " + s.Verdict.Dialog.Question}
-	case s.Footing.Dialog:
+	case s.InputState.Dialog:
 		return &obstacle{reason: "a dialog that may be opening", passing: true}
 	case s.State == detect.Starting, r.loading(s):
 		return &obstacle{reason: "the agent to start"}

@@ -106,7 +106,7 @@ func (h hand) write(s sight, text string, option *detect.Option) error {
 	h.press(string(r.watch.Screen().EncodePaste(strings.Join(strings.Fields(text), " "))))
 	typed := r.now()
 	s, _ = h.agent.await(r, echoLimit, func(s sight) bool {
-		return r.input.empty() && r.now()-typed >= pasteGap && (option == nil || changed()) && s.Footing.Dialog == (s.Verdict.Dialog != nil)
+		return r.input.empty() && r.now()-typed >= pasteGap && (option == nil || changed()) && s.InputState.Dialog == (s.Verdict.Dialog != nil)
 	})
 	// Typing changes a dialog's text, so it is known by the start of its question.
 	if d := s.Verdict.Dialog; r.exit != nil || d != nil && !strings.HasPrefix(d.Question, question) {

@@ -63,10 +63,10 @@ func (a *Agent) Interrupt(by Actor) (result wire.Interrupted, err error) {
 			return a.exitedError()
 		case err != nil:
 			return err
-		case s.Footing.Dialog:
+		case s.InputState.Dialog:
 			return refusal(wire.CodeRefused, "%s shows a dialog, so nothing was typed; `tiller deny %[1]s` refuses it", a.name)
-		case a.checkInterrupt(by, s.Footing) != nil:
-			return a.checkInterrupt(by, s.Footing)
+		case a.checkInterrupt(by, s.InputState) != nil:
+			return a.checkInterrupt(by, s.InputState)
 		case s.State == detect.Working || s.State == detect.Unknown && !s.Agent:
 			result.Typed, result.Confirmed = true, a.stopTurn(r, s)
 		}
@@ -76,7 +76,7 @@ func (a *Agent) Interrupt(by Actor) (result wire.Interrupted, err error) {
 }
 
 // checkInterrupt is there because the key that stops an agent's turn ends a plain program.
-func (a *Agent) checkInterrupt(by Actor, f detect.Footing) error {
+func (a *Agent) checkInterrupt(by Actor, f detect.InputState) error {
 	if f.Agent {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (a *Agent) PressEnter(by Actor) error {
 		defer a.mu.Unlock()
 		if stop := r.obstacle(s); stop != nil && stop.final {
 			return refusal(wire.CodeRefused, "nothing was typed: %s", stop.reason)
-		} else if s.Footing.Dialog {
+		} else if s.InputState.Dialog {
 			return refusal(wire.CodeRefused, "%s shows a dialog, which Enter would answer, so nothing was typed; see `tiller inbox`", a.name)
 		}
 		return a.send(r, wire.SendInput{Input: []wire.Input{{Key: &wire.Key{Name: "enter"}}}})
@@ -111,7 +111,7 @@ func (a *Agent) stopTurn(r *run, s sight) bool {
 	keys, _ := parseKeys(s.Keys.Interrupt) // with none, the turn ends by itself
 	tidy := s.draft == ""
 	for _, key := range keys {
-		if s.Footing.Dialog || s.State == detect.Idle || s.State == detect.Done {
+		if s.InputState.Dialog || s.State == detect.Idle || s.State == detect.Done {
 			break
 		}
 		a.press(r, nil, key)
@@ -119,7 +119,7 @@ func (a *Agent) stopTurn(r *run, s sight) bool {
 	}
 	s, stopped := a.await(r, interruptLimit, func(s sight) bool { return s.State != detect.Working })
 	keys, _ = parseKeys(s.Keys.Clear)
-	for n := 0; tidy && stopped && s.draft != "" && !s.Footing.Dialog && n < maxClears; n++ {
+	for n := 0; tidy && stopped && s.draft != "" && !s.InputState.Dialog && n < maxClears; n++ {
 		draft := s.draft
 		a.press(r, nil, keys...)
 		s, tidy = a.await(r, moveLimit, func(s sight) bool { return s.draft != draft })

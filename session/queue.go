@@ -135,10 +135,10 @@ func (a *Agent) enqueue(order Order) (Ticket, error) {
 		return Ticket{}, fmt.Errorf("%w: %w", &wire.Error{Code: wire.CodeRefused, Retryable: true,
 			Message: fmt.Sprintf("%s already has %d prompts (see `tiller queue ls`)", a.name, MaxPrompts)}, ErrQueueFull)
 	}
-	if err := a.ws.checkPrompt(order.Actor, a.name, a.run.watch.Footing()); err != nil {
+	if err := a.ws.checkPrompt(order.Actor, a.name, a.run.watch.InputState()); err != nil {
 		return Ticket{}, err
 	}
-	if err := a.checkInterrupt(order.Actor, a.run.watch.Footing()); order.Interrupt && err != nil {
+	if err := a.checkInterrupt(order.Actor, a.run.watch.InputState()); order.Interrupt && err != nil {
 		return Ticket{}, err
 	}
 	a.pace(&order)

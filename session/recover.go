@@ -103,7 +103,7 @@ func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s saved) {
 
 	// The verdict is the last server's, so it is no news.
 	r.watch.CatchUp(r.now(), nil)
-	r.verdict, r.dialogBase = r.watch.Look(r.now()), a.dialogs
+	r.verdict, r.dialogBase = r.watch.AdvanceNow(r.now()), a.dialogs
 	if now, was := DialogOf(r.verdict.Dialog), s.Run.Dialog; now != nil && was != nil && now.Question == was.Question && deref(now.Subject) == deref(was.Subject) {
 		r.dialogBase = was.ID - now.ID
 	}
@@ -142,7 +142,7 @@ func (a *Agent) catchUp(r *run, recorded int64, last time.Time) *ptyio.Ring {
 	if len(unrecorded) > 0 {
 		a.take(r, unrecorded)
 	}
-	r.watch.Look(r.now()) // so that the markers on the screen count as old
+	r.watch.AdvanceNow(r.now()) // so that the markers on the screen count as old
 	// The last server never saw the rest, so its queries are still open.
 	r.replaying = false
 	if unseen := ring.Salvage(); len(unseen) > 0 {

@@ -117,7 +117,7 @@ func (w *Workspace) ancestors(id string) (ids []string) {
 	return ids
 }
 
-func (w *Workspace) checkPrompt(by Actor, name string, f detect.Footing) error {
+func (w *Workspace) checkPrompt(by Actor, name string, f detect.InputState) error {
 	if by.Agent != "" && f.Shell && !w.Settings().Rights.PromptShell {
 		return forbidden("prompt "+name+", which is a shell", "prompt_shell = true")
 	}

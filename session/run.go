@@ -11,7 +11,7 @@ import (
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
 	"tiller/session/internal/hub"
-	"tiller/session/internal/resume"
+	"tiller/session/kind"
 	"tiller/session/record"
 	"tiller/session/watch"
 	"tiller/session/wire"
@@ -75,8 +75,8 @@ func (r *run) wallClock(at time.Duration) time.Time {
 // opening is how a run begins.
 type opening struct {
 	argv         []string
-	conversation resume.Conversation
-	outcome      resume.Outcome
+	conversation kind.Conversation
+	outcome      kind.Outcome
 	cols, rows   int
 	event        wire.Kind
 
@@ -151,7 +151,7 @@ func (a *Agent) start(o opening) error {
 
 	a.mu.Lock()
 	a.run, a.conversation = r, o.conversation
-	r.dialogBase, r.doubtful = a.dialogs, o.outcome == resume.Same && !o.conversation.Begun
+	r.dialogBase, r.doubtful = a.dialogs, o.outcome == kind.Same && !o.conversation.Begun
 	a.record(r, o.offset, o.after)
 	r.observe(detect.Foreground{Argv: a.argv()})
 	r.observe(detect.Configure{Thresholds: a.ws.tuning.current().thresholds})

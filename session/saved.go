@@ -20,7 +20,7 @@ import (
 	"tiller/ptyio/keeper"
 	"tiller/session/internal/atomicfile"
 	"tiller/session/internal/launch"
-	"tiller/session/internal/resume"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -39,20 +39,20 @@ type saved struct {
 	Name    string    `json:"name"`
 	Created time.Time `json:"created"`
 	// Spec has only the names of its variables.
-	Spec         wire.Spec           `json:"spec"`
-	Parent       string              `json:"parent,omitempty"`
-	Channels     []string            `json:"channels,omitempty"`
-	Mailbox      config.Mailbox      `json:"mailbox"`
-	FollowsAuth  bool                `json:"follows_auth,omitempty"`
-	Muted        bool                `json:"muted,omitempty"`
-	Snooze       *snooze             `json:"snooze,omitempty"`
-	Conversation resume.Conversation `json:"conversation"`
-	Restarts     int                 `json:"restarts,omitempty"`
-	Dialogs      int                 `json:"dialogs,omitempty"`
-	Chatter      chatter             `json:"chatter,omitzero"`
-	Queue        []savedPrompt       `json:"queue,omitempty"`
-	Settled      []savedPrompt       `json:"settled,omitempty"` // without their texts
-	Run          savedRun            `json:"run"`
+	Spec         wire.Spec         `json:"spec"`
+	Parent       string            `json:"parent,omitempty"`
+	Channels     []string          `json:"channels,omitempty"`
+	Mailbox      config.Mailbox    `json:"mailbox"`
+	FollowsAuth  bool              `json:"follows_auth,omitempty"`
+	Muted        bool              `json:"muted,omitempty"`
+	Snooze       *snooze           `json:"snooze,omitempty"`
+	Conversation kind.Conversation `json:"conversation"`
+	Restarts     int               `json:"restarts,omitempty"`
+	Dialogs      int               `json:"dialogs,omitempty"`
+	Chatter      chatter           `json:"chatter,omitzero"`
+	Queue        []savedPrompt     `json:"queue,omitempty"`
+	Settled      []savedPrompt     `json:"settled,omitempty"` // without their texts
+	Run          savedRun          `json:"run"`
 	// Stopped says that the workspace's end was the agent's, whatever Run says.
 	Stopped bool `json:"stopped,omitempty"`
 
@@ -170,7 +170,7 @@ func (a *Agent) requeue(s saved) {
 			a.ws.Warn(a.id, fmt.Sprintf("%s: prompt %d is uncertain: %s", a.name, p.id, reason))
 			// Part of it may be on a line that the next prompt would finish.
 			switch {
-			case r.watch.Footing().Composer || r.child.PID != s.Run.PID || r.typing.draft > 0:
+			case r.watch.InputState().Composer || r.child.PID != s.Run.PID || r.typing.draft > 0:
 			case r.child.PTY.LineLimit() > 0:
 				r.input.add([]byte{killLine})
 			case old.Status == wire.Delivering: // the program edits its own line, with keys that we do not know

@@ -16,9 +16,8 @@ import (
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
-	"tiller/session/hooks"
 	"tiller/session/internal/launch"
-	"tiller/session/internal/resume"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -58,7 +57,7 @@ func (w *Workspace) SpawnBy(by Actor, spec wire.Spec) (*Agent, error) {
 	}
 	a := &Agent{ws: w, id: strings.ToLower(rand.Text()[:idLength]), spec: spec, name: name, created: time.Now(), parent: by.Agent, channels: channels}
 	first := opening{cols: cmp.Or(spec.Cols, defaultCols), rows: cmp.Or(spec.Rows, defaultRows), event: wire.KindSpawned}
-	first.argv, first.conversation = resume.First(a.argv())
+	first.argv, first.conversation = kind.First(a.argv())
 	if err := w.admit(a, first); err != nil {
 		return nil, err
 	}
@@ -165,7 +164,7 @@ func (a *Agent) command(name string, argv []string, cols, rows int) (keeper.Spec
 		return keeper.Spec{}, err
 	}
 	path, err := launch.Find(string(a.spec.CLI), dir, env)
-	argv = hooks.Launch(argv, dir, a.ws.opt.Paths.LaunchDir())
+	argv = kind.Launch(argv, dir, a.ws.opt.Paths.LaunchDir())
 	return keeper.Spec{Path: path, Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: rows}, err
 }
 

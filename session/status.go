@@ -8,6 +8,7 @@ import (
 
 	"tiller/detect"
 	"tiller/session/internal/repo"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -30,7 +31,7 @@ func (a *Agent) judge(r *run) {
 		r.verdict = verdict
 		a.publish()
 	}
-	footing := r.watch.Footing()
+	footing := r.watch.InputState()
 	tenant := r.tenant
 	if r.noteTenant(footing); r.tenant != tenant {
 		a.saveSoon()
@@ -165,23 +166,29 @@ func (a *Agent) Seen() {
 
 // Report takes the agent's own word on its status.
 func (a *Agent) Report(report wire.Report) error {
+	if report.Hook != nil {
+		return a.reportHook(report.Hook)
+	}
 	o, err := observationOf(report)
 	if err != nil {
 		return refusal(wire.CodeBadRequest, "%v", err)
 	}
-	if hook, ok := o.(detect.Hook); ok {
-		a.mu.Lock()
-		a.run.noteHook(hook, report.Hook)
-		a.noteConversation(hook)
-		a.mu.Unlock()
-	}
 	return a.tell(o)
 }
 
-func observationOf(report wire.Report) (detect.Observation, error) {
-	if report.Hook != nil {
-		return detect.ParseHook(report.Hook)
+func (a *Agent) reportHook(payload []byte) error {
+	hook, err := kind.ParseHook(payload)
+	if err != nil {
+		return refusal(wire.CodeBadRequest, "%v", err)
 	}
+	a.mu.Lock()
+	a.run.noteHook(hook)
+	a.noteConversation(hook)
+	a.mu.Unlock()
+	return a.tell(hook.Step)
+}
+
+func observationOf(report wire.Report) (detect.Observation, error) {
 	var stateErr, classErr error
 	o := detect.Report{Message: report.Message}
 	if report.State != "" {

@@ -1,11 +1,11 @@
 package session
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
 
 	"tiller/detect"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -62,7 +62,7 @@ func (a *Agent) followTurn(r *run) {
 				a.judge(r)
 			})
 		}
-	case resting || !r.watch.Footing().Agent:
+	case resting || !r.watch.InputState().Agent:
 		r.keepAnswer()
 		if t.worked = false; v.State != detect.Exited && v.Stuck == nil {
 			t.end(turnDone, r.answer)
@@ -84,7 +84,7 @@ func startsTurn(prompt string) bool { return strings.IndexAny(prompt, "/!") != 0
 
 // plainOutputAt is when a program with no composer last printed; an agent's animation does not count.
 func (r *run) plainOutputAt() time.Duration {
-	if r.watch.Footing().Composer {
+	if r.watch.InputState().Composer {
 		return 0
 	}
 	return r.outputAt
@@ -115,17 +115,13 @@ func (r *run) readAnswer() string {
 }
 
 // noteHook takes from a hook what the screen shows less well. It needs a.mu.
-func (r *run) noteHook(h detect.Hook, payload json.RawMessage) {
-	var fields struct {
-		// Gemini CLI's prompt_response is not used: it has every remark of the turn, with words repeated.
-		Said string `json:"last_assistant_message"`
-	}
-	switch h.Event {
-	case detect.HookPrompt:
+func (r *run) noteHook(h kind.Hook) {
+	switch h.Step.Event {
+	case detect.StepPrompt:
 		r.turn.hooked, r.turn.said = true, ""
-	case detect.HookStop:
-		if json.Unmarshal(payload, &fields) == nil && fields.Said != "" {
-			r.turn.said, _ = cleanPrompt(fields.Said) // one too long is read from the screen
+	case detect.StepStop:
+		if h.Answer != "" {
+			r.turn.said, _ = cleanPrompt(h.Answer) // one too long is read from the screen
 			r.answer = r.readAnswer()
 		}
 	}

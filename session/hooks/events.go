@@ -8,26 +8,27 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// events is the format that Claude Code, Codex and Gemini CLI share, with the
-// names of the events that tiller wants:
+// Events is the format that Claude Code, Codex and Gemini CLI share:
 //
 //	{"hooks": {EVENT: [{"hooks": [{"type": "command", "command": ...}]}]}}
-type events []string
+type Events struct {
+	Names []string // of the events that tiller wants
+	// Labelled is for an agent that shows a running hook by its name, or else by its whole command.
+	Labelled bool
+}
 
 // group is tiller's entry in an event's list. It goes last, because Codex
 // remembers its trust in the user's own by their positions.
-func group(members string) string {
-	return fmt.Sprintf(`{"hooks":[{%s"type":"command","command":%s}]}`, members, []byte(hujson.String(command)))
+func (e Events) group() string {
+	label := ""
+	if e.Labelled {
+		label = `"name":"tiller",`
+	}
+	return fmt.Sprintf(`{"hooks":[{%s"type":"command","command":%s}]}`, label, []byte(hujson.String(command)))
 }
 
-// named is events for an agent that shows a running hook by its name, or else by its whole command.
-type named struct{ events }
-
-func (n named) with(text []byte) ([]byte, error) { return n.withGroup(text, group(`"name":"tiller",`)) }
-
-func (e events) with(text []byte) ([]byte, error) { return e.withGroup(text, group("")) }
-
-func (e events) withGroup(text []byte, group string) ([]byte, error) {
+// With implements Format.
+func (e Events) With(text []byte) ([]byte, error) {
 	doc, err := parseDocument(text)
 	if err != nil {
 		return nil, err
@@ -39,20 +40,21 @@ func (e events) withGroup(text []byte, group string) ([]byte, error) {
 	if table.Value.Kind() != '{' {
 		return nil, errors.New(`"hooks" is not an object`)
 	}
-	for _, event := range e {
+	for _, event := range e.Names {
 		switch groups := member(table, event); {
 		case groups == nil:
-			doc.add(table, 1, event, "["+group+"]")
+			doc.add(table, 1, event, "["+e.group()+"]")
 		case groups.Value.Kind() != '[':
 			return nil, fmt.Errorf(`"hooks.%s" is not a list`, event)
 		case !slices.ContainsFunc(slices.Collect(groups.All()), isOurs):
-			doc.add(groups, 2, "", group)
+			doc.add(groups, 2, "", e.group())
 		}
 	}
 	return doc.text(), nil
 }
 
-func (events) without(text []byte) ([]byte, error) {
+// Without implements Format.
+func (Events) Without(text []byte) ([]byte, error) {
 	doc, err := parseDocument(text)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func commandsOf(t *testing.T, text []byte, event string) (commands []string) {
 }
 
 func TestInstallingIsIdempotentAndUninstallingGivesBackEveryByte(t *testing.T) {
-	format := events{"Stop", "PreToolUse"}
+	format := Events{Names: []string{"Stop", "PreToolUse"}}
 	for _, original := range []string{
 		"",
 		`{"a":1}`,
@@ -41,11 +41,11 @@ func TestInstallingIsIdempotentAndUninstallingGivesBackEveryByte(t *testing.T) {
 		"{\n  \"hooks\": {\n    \"Stop\": [\n      " + usersHook + " // keep\n    ]\n  },\n  \"z\": null\n}\n",
 		`{"hooks":{"Other":[],"Stop":[` + usersHook + `]}}`,
 	} {
-		installed, err := format.with([]byte(original))
+		installed, err := format.With([]byte(original))
 		if err != nil {
 			t.Fatalf("%q: %v", original, err)
 		}
-		for _, event := range format {
+		for _, event := range format.Names {
 			if got := commandsOf(t, installed, event); len(got) == 0 || got[len(got)-1] != command {
 				t.Errorf("%s runs %q in:\n%s", event, got, installed)
 			}
@@ -56,10 +56,10 @@ func TestInstallingIsIdempotentAndUninstallingGivesBackEveryByte(t *testing.T) {
 		if crlf := strings.Count(string(installed), "\r\n"); crlf > 0 && crlf != strings.Count(string(installed), "\n") {
 			t.Errorf("mixed line ends: %q", installed)
 		}
-		if again, _ := format.with(installed); string(again) != string(installed) {
+		if again, _ := format.With(installed); string(again) != string(installed) {
 			t.Errorf("a second install gave:\n%s", again)
 		}
-		if back, err := format.without(installed); string(back) != original || err != nil {
+		if back, err := format.Without(installed); string(back) != original || err != nil {
 			t.Errorf("got back %q, %v; want %q", back, err, original)
 		}
 	}
@@ -67,7 +67,7 @@ func TestInstallingIsIdempotentAndUninstallingGivesBackEveryByte(t *testing.T) {
 
 func TestUninstallingKeepsWhatTheUserPutBesideOurHooks(t *testing.T) {
 	ours := `{"command": ` + string(hujson.String(command)) + `}`
-	got, err := events{}.without([]byte(`{"hooks": {"Stop": [{"hooks": [ // mine` + "\n" + ours + `, {"command": "lint"}]}], "Old": [{"hooks": [` + ours + `]}]}}`))
+	got, err := Events{}.Without([]byte(`{"hooks": {"Stop": [{"hooks": [ // mine` + "\n" + ours + `, {"command": "lint"}]}], "Old": [{"hooks": [` + ours + `]}]}}`))
 	if want := `{"hooks": {"Stop": [{"hooks": [ // mine` + "\n" + ` {"command": "lint"}]}]}}`; string(got) != want || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -75,7 +75,7 @@ func TestUninstallingKeepsWhatTheUserPutBesideOurHooks(t *testing.T) {
 
 func TestSettingsOfAnotherShapeAreRefused(t *testing.T) {
 	for _, text := range []string{"{", "[]", "null", `{"hooks": []}`, `{"hooks": {"Stop": {}}}`, "\xff\xfe{\x00}\x00"} {
-		if got, err := (events{"Stop"}).with([]byte(text)); err == nil {
+		if got, err := (Events{Names: []string{"Stop"}}).With([]byte(text)); err == nil {
 			t.Errorf("%q became %s", text, got)
 		}
 	}

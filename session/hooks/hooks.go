@@ -1,11 +1,9 @@
-// Package hooks makes agents run `tiller hook` at each step of a turn. Claude
-// Code is told on its command line. The others have no such way that leaves
-// their trust checks alone, so the user installs the hooks in their files.
-// It is a part of the tiller application, not an API.
+// Package hooks edits an agent's settings so that it runs `tiller hook` at each
+// step of a turn. It knows the formats of such files; session/kind says which
+// agent has which. It is a part of the tiller application, not an API.
 package hooks
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,59 +22,24 @@ type Agent struct {
 	Name string
 	Note string // what is left for the user to know or do after installing
 
-	home   func() string // the folder of its settings
-	file   string        // in that folder
-	format format
+	Home     func() string // the folder of its settings
+	File     string        // in that folder
+	Format   Format
+	AtLaunch bool // it gets them without installing when tiller starts it
 }
 
-// format edits one kind of file. Nil text stands for no file.
-type format interface {
-	with(text []byte) ([]byte, error)
-	without(text []byte) ([]byte, error)
+// Format edits one kind of file. Nil text stands for no file.
+type Format interface {
+	With(text []byte) ([]byte, error)
+	Without(text []byte) ([]byte, error)
 }
-
-var claudeEvents = events{
-	"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure",
-	"Notification", "Stop", "StopFailure",
-}
-
-// Agents returns them all.
-func Agents() []Agent {
-	return []Agent{
-		{
-			Name: "claude", file: "settings.json", format: claudeEvents,
-			home: func() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude")) },
-		},
-		{
-			Name: "codex", file: "hooks.json",
-			format: events{"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt"},
-			home:   func() string { return cmp.Or(os.Getenv("CODEX_HOME"), inHome(".codex")) },
-			Note:   "Codex asks you to review new hooks when it next starts, and runs them once you trust them",
-		},
-		{
-			Name: "gemini", file: "settings.json",
-			format: named{events{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent"}},
-			home:   func() string { return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), inHome("")), ".gemini") },
-		},
-		{
-			Name: "opencode", file: "plugins/tiller.js", format: plugin{},
-			home: func() string {
-				return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), inHome(".config")), "opencode")
-			},
-			Note: "OpenCode downloads its plugin library when it next starts, which takes over a minute if it is offline",
-		},
-	}
-}
-
-// inHome gives a relative path if there is no home, and no such path is ever used.
-func inHome(name string) string { return filepath.Join(os.Getenv("HOME"), name) }
 
 // Path returns the file that holds the agent's hooks.
-func (a Agent) Path() string { return filepath.Join(a.home(), a.file) }
+func (a Agent) Path() string { return filepath.Join(a.Home(), a.File) }
 
 // Present reports whether the user seems to have the agent.
 func (a Agent) Present() bool {
 	_, notOnPath := exec.LookPath(a.Name)
-	_, noSettings := os.Stat(a.home())
+	_, noSettings := os.Stat(a.Home())
 	return notOnPath == nil || noSettings == nil
 }

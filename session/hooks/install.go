@@ -23,11 +23,11 @@ const (
 
 // State reads the agent's file.
 func (a Agent) State() (State, error) {
-	text, with, err := a.edited(a.format.with)
+	text, with, err := a.edited(a.Format.With)
 	if err != nil {
 		return "", err
 	}
-	switch without, err := a.format.without(text); {
+	switch without, err := a.Format.Without(text); {
 	case err != nil:
 		return "", err
 	case bytes.Equal(text, with):
@@ -39,17 +39,17 @@ func (a Agent) State() (State, error) {
 }
 
 // Install adds the hooks that the agent's file lacks.
-func (a Agent) Install() (changed bool, err error) { return a.change(a.format.with) }
+func (a Agent) Install() (changed bool, err error) { return a.change(a.Format.With) }
 
 // Uninstall takes them out, and removes a file that held nothing else.
-func (a Agent) Uninstall() (changed bool, err error) { return a.change(a.format.without) }
+func (a Agent) Uninstall() (changed bool, err error) { return a.change(a.Format.Without) }
 
 func (a Agent) edited(edit func([]byte) ([]byte, error)) (before, after []byte, err error) {
 	path := a.Path()
 	if !filepath.IsAbs(path) {
 		return nil, nil, fmt.Errorf("the settings of %s would be at the relative path %s; set HOME, or its own variable, to a full path", a.Name, path)
 	}
-	if before, err = readRegular(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if before, err = ReadRegular(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
 	if after, err = edit(before); err != nil {
@@ -79,21 +79,21 @@ func (a Agent) change(edit func([]byte) ([]byte, error)) (bool, error) {
 	if after == nil {
 		err = os.Remove(path)
 	} else {
-		err = replace(path, after)
+		err = Replace(path, after)
 	}
 	return err == nil, err
 }
 
-// readRegular refuses a pipe or a device, which could block or never end.
-func readRegular(path string) ([]byte, error) {
+// ReadRegular refuses a pipe or a device, which could block or never end.
+func ReadRegular(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	return os.ReadFile(path)
 }
 
-// replace writes a file whole or not at all. It keeps the mode; a new file is private.
-func replace(path string, text []byte) error {
+// Replace writes a file whole or not at all. It keeps the mode; a new file is private.
+func Replace(path string, text []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -1,31 +1,29 @@
 package hooks
 
 import (
-	"bytes"
-	_ "embed"
 	"errors"
+	"strings"
 )
 
-//go:embed opencode.js
-var pluginSource []byte
+// Plugin is the source of a file that is wholly tiller's. Its first line says so.
+type Plugin string
 
-// plugin is the format of a file that is wholly tiller's. Its first line says so.
-type plugin struct{}
-
-func isPlugin(text []byte) bool {
-	firstLine, _, _ := bytes.Cut(pluginSource, []byte("\n"))
-	return bytes.HasPrefix(bytes.TrimPrefix(text, []byte(bom)), firstLine)
+func (p Plugin) wrote(text []byte) bool {
+	firstLine, _, _ := strings.Cut(string(p), "\n")
+	return strings.HasPrefix(strings.TrimPrefix(string(text), bom), firstLine)
 }
 
-func (plugin) with(text []byte) ([]byte, error) {
-	if len(text) > 0 && !isPlugin(text) {
+// With implements Format.
+func (p Plugin) With(text []byte) ([]byte, error) {
+	if len(text) > 0 && !p.wrote(text) {
 		return nil, errors.New("not a file that tiller wrote")
 	}
-	return pluginSource, nil
+	return []byte(p), nil
 }
 
-func (plugin) without(text []byte) ([]byte, error) {
-	if isPlugin(text) {
+// Without implements Format.
+func (p Plugin) Without(text []byte) ([]byte, error) {
+	if p.wrote(text) {
 		return nil, nil
 	}
 	return text, nil

@@ -83,7 +83,7 @@ func TestARecalledDialogIsTrustedAtOnceAndANewOneIsNot(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return restored.Look(p.now).Dialog
+		return restored.AdvanceNow(p.now).Dialog
 	}
 	if d := asks(); d == nil || d.Question != "Continue?" {
 		t.Errorf("it asks %+v", d)

@@ -126,7 +126,7 @@ func TestAMenuLeftOnTheScreenIsOverOnceAnswered(t *testing.T) {
 
 func TestLookSeesADialogBeforeItIsDue(t *testing.T) {
 	p := newPane(t, "job").print("> ").wait(5 * second).wantIdle().print("\nDelete it? [y/N] ")
-	if v := p.watch.Look(p.now); v.State == detect.Idle || v.State == detect.Done {
+	if v := p.watch.AdvanceNow(p.now); v.State == detect.Idle || v.State == detect.Done {
 		t.Errorf("%s with a question on the screen", v.State)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"tiller/detect"
 	"tiller/ptyio/screen"
+	"tiller/session/kind"
 	"tiller/session/watch"
 )
 
@@ -86,11 +87,11 @@ func (p *pane) every(interval, total time.Duration, step func(i int)) *pane {
 
 func (p *pane) hook(payload string, args ...any) *pane {
 	p.Helper()
-	h, err := detect.ParseHook(fmt.Appendf(nil, payload, args...))
+	h, err := kind.ParseHook(fmt.Appendf(nil, payload, args...))
 	if err != nil {
 		p.Fatal(err)
 	}
-	return p.observe(h)
+	return p.observe(h.Step)
 }
 
 func (p *pane) clock() string { return time.Unix(0, 0).UTC().Add(p.now).Format("15:04:05.000") }

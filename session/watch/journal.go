@@ -2,75 +2,76 @@ package watch
 
 import (
 	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"tiller/detect"
 )
 
-// noted is an observation as it is recorded. One field is set. Of input, only the fact is kept.
-type noted struct {
-	Input      *detect.Input      `json:"input,omitempty"`
-	Seen       *detect.Seen       `json:"seen,omitempty"`
-	Ack        *detect.Ack        `json:"ack,omitempty"`
-	Exit       *detect.Exit       `json:"exit,omitempty"`
-	Foreground *detect.Foreground `json:"foreground,omitempty"`
-	Activity   *detect.Activity   `json:"activity,omitempty"`
-	Report     *detect.Report     `json:"report,omitempty"`
-	Hook       *detect.Hook       `json:"hook,omitempty"`
-	Thresholds *detect.Thresholds `json:"thresholds,omitempty"`
+// journal names each kind of observation in a recording, where a note is {NAME: VALUE}.
+var journal = map[string]detect.Observation{
+	"input": detect.Input{}, "seen": detect.Seen{}, "ack": detect.Ack{}, "exit": detect.Exit{},
+	"foreground": detect.Foreground{}, "activity": detect.Activity{}, "report": detect.Report{},
+	"step": detect.Step{}, "thresholds": detect.Configure{},
+	"title": detect.Title{}, "bell": detect.Bell{}, "osc": detect.OSC{}, "reset": detect.Reset{},
 }
 
-// Note encodes an observation for a recording.
+// Note encodes an observation for a recording. Of input, only the fact is kept.
+// One that is not in the journal is kept under the name of its type.
 func Note(o detect.Observation) []byte {
-	var n noted
-	switch o := o.(type) {
-	case detect.Input:
+	if _, ok := o.(detect.Input); ok {
 		return []byte(`{"input":{}}`) // once for every key
-	case detect.Seen:
-		n.Seen = &o
-	case detect.Ack:
-		n.Ack = &o
-	case detect.Exit:
-		n.Exit = &o
-	case detect.Foreground:
-		n.Foreground = &o
-	case detect.Activity:
-		n.Activity = &o
-	case detect.Report:
-		n.Report = &o
-	case detect.Hook:
-		n.Hook = &o
-	case detect.Configure:
-		n.Thresholds = &o.Thresholds
 	}
-	data, _ := json.Marshal(n) // it holds only text and numbers
-	return data
+	name := reflect.TypeOf(o).String()
+	for known, example := range journal {
+		if reflect.TypeOf(example) == reflect.TypeOf(o) {
+			name = known
+		}
+	}
+	value, _ := json.Marshal(o) // it holds only text and numbers
+	return fmt.Appendf(nil, "{%q:%s}", name, value)
 }
 
 // ObserveNote is Observe for what Note returned. A note of an unknown kind is passed over.
 func (w *Watch) ObserveNote(now time.Duration, note []byte) {
-	var n noted
-	switch err := json.Unmarshal(note, &n); {
-	case err != nil:
-	case n.Input != nil:
-		w.Observe(now, *n.Input)
-	case n.Seen != nil:
-		w.Observe(now, *n.Seen)
-	case n.Ack != nil:
-		w.Observe(now, *n.Ack)
-	case n.Exit != nil:
-		w.Observe(now, *n.Exit)
-	case n.Foreground != nil:
-		w.Observe(now, *n.Foreground)
-	case n.Activity != nil:
-		w.Observe(now, *n.Activity)
-	case n.Report != nil:
-		w.Observe(now, *n.Report)
-	case n.Hook != nil:
-		w.Observe(now, *n.Hook)
-	case n.Thresholds != nil:
-		w.Observe(now, detect.Configure{Thresholds: *n.Thresholds})
+	var values map[string]json.RawMessage
+	if json.Unmarshal(note, &values) != nil || len(values) != 1 {
+		return
 	}
+	for name, value := range values {
+		if o, ok := readNote(name, value); ok {
+			w.Observe(now, o)
+		}
+	}
+}
+
+func readNote(name string, value []byte) (detect.Observation, bool) {
+	if name == "hook" {
+		return readHookNote(value)
+	}
+	example, known := journal[name]
+	if !known {
+		return nil, false
+	}
+	o := reflect.New(reflect.TypeOf(example))
+	err := json.Unmarshal(value, o.Interface())
+	return o.Elem().Interface().(detect.Observation), err == nil
+}
+
+// readHookNote reads a step as the first formats stored it.
+func readHookNote(value []byte) (detect.Step, bool) {
+	var old struct {
+		detect.Step
+		Digest string `json:"step"`
+	}
+	err := json.Unmarshal(value, &old)
+	step := old.Step
+	step.Source, step.Digest = detect.FromHook, old.Digest
+	step.Shell = slices.ContainsFunc([]string{"bash", "shell", "exec"}, func(part string) bool { return strings.Contains(strings.ToLower(step.Tool), part) })
+	return step, err == nil
 }
 
 // CatchUp does, each at its own time, all that falls due up to a moment of a replay.

@@ -22,7 +22,7 @@ func TestVerdictsHoldTogetherOnAnyInput(t *testing.T) {
 		detect.Input{}, detect.Seen{}, detect.Ack{}, detect.Ack{For: second}, detect.Activity{Children: 1, CPU: minute},
 		detect.Foreground{Argv: []string{"bash"}}, detect.Foreground{Argv: []string{"claude"}}, detect.Foreground{Reading: true},
 		detect.Report{State: detect.Waiting}, detect.Report{Class: detect.ClassAuth}, detect.Report{},
-		detect.Hook{Event: detect.HookToolEnd, Failed: true}, detect.Hook{Event: detect.HookPermission}, detect.Hook{Event: detect.HookFailure}, detect.Hook{Event: detect.HookStop},
+		detect.Step{Source: detect.FromHook, Event: detect.StepToolEnd, Failed: true}, detect.Step{Source: detect.FromHook, Event: detect.StepPermission}, detect.Step{Source: detect.FromHook, Event: detect.StepFailure}, detect.Step{Source: detect.FromHook, Event: detect.StepStop},
 	}
 	for seed := range uint64(150 / thinning) {
 		rng := rand.New(rand.NewPCG(seed, 0))

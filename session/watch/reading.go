@@ -18,12 +18,12 @@ const (
 	echoKey = 24
 )
 
-// Footing describes the screen as it was last looked at.
-func (w *Watch) Footing() detect.Footing { return w.detector.Footing() }
+// InputState describes the screen as it was last looked at.
+func (w *Watch) InputState() detect.InputState { return w.detector.InputState() }
 
 // composer returns the screen rows of the agent's input area, as a half-open range.
 func (w *Watch) composer(v screen.View) (top, end int, ok bool) {
-	f, starts := w.Footing(), w.frames.starts
+	f, starts := w.InputState(), w.frames.starts
 	if !f.Composer || f.Bottom+1 >= len(starts) || starts[f.Bottom+1] > len(v.Lines) {
 		return len(v.Lines), len(v.Lines), false
 	}
@@ -31,7 +31,7 @@ func (w *Watch) composer(v screen.View) (top, end int, ok bool) {
 }
 
 // Draft returns the text that stands in the agent's composer, leaving out the
-// placeholders and suggestions that it draws there itself. Call Look first.
+// placeholders and suggestions that it draws there itself. Call AdvanceNow first.
 func (w *Watch) Draft() string {
 	v := w.view()
 	top, end, _ := w.composer(v)
@@ -146,7 +146,7 @@ func lastRows(h screen.Rows, n int) (lines []*screen.Line) {
 // plainAnswer is for a program that only adds rows, of which the cursor's is its next prompt.
 func (w *Watch) plainAnswer(v screen.View, from int) (read func() string) {
 	end, first := v.Cursor.Y, from+1-w.scrolled // first is negative in the history
-	if !w.Footing().Prompt {
+	if !w.InputState().Prompt {
 		end++
 	}
 	var history screen.Rows

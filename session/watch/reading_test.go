@@ -38,7 +38,7 @@ func TestGhostTextIsNoDraft(t *testing.T) {
 		"❯ \x1b[7mx\x1b[m":                 "x",
 	} {
 		p := newPane(t, "new-agent").draw(nil, rule, row, rule).wait(second)
-		if got := p.watch.Draft(); got != want || !p.watch.Footing().Composer {
+		if got := p.watch.Draft(); got != want || !p.watch.InputState().Composer {
 			t.Errorf("%q has the draft %q, want %q", row, got, want)
 		}
 	}
@@ -98,19 +98,19 @@ func checkReading(t *testing.T, recording *cast.Reader, w *watch.Watch) {
 			idle = e.Data == "state:idle"
 		case e.Kind != cast.Input || e.Data[0] == 0x1b || e.Data[0] < ' ' && e.Data != "\r":
 		case e.Data == "\r" && typed != "":
-			w.Look(e.Time)
+			w.AdvanceNow(e.Time)
 			if draft := w.Draft(); draft == "" {
 				t.Errorf("at %v, no draft is seen of %q", e.Time, typed)
 			}
 			prompt, typed, drafts = typed, "", drafts+1
 		case idle && e.Data != "\r":
-			if w.Look(e.Time); typed == "" && w.Draft() != "" {
+			if w.AdvanceNow(e.Time); typed == "" && w.Draft() != "" {
 				t.Errorf("at %v, the empty composer has the draft %q", e.Time, w.Draft())
 			}
 			typed += e.Data
 		}
 	}
-	w.Look(recording.Header.Duration + time.Second)
+	w.AdvanceNow(recording.Header.Duration + time.Second)
 	answer := w.Answer(prompt, -1)
 	if drafts == 0 || answer == "" || strings.Contains(answer, prompt) || strings.Contains(answer, "for shortcuts") {
 		t.Errorf("after %d prompts, the answer to %q is %q", drafts, prompt, answer)

@@ -141,8 +141,8 @@ func (w *Watch) Advance(now time.Duration) detect.Verdict {
 	return w.detector.Advance(now)
 }
 
-// Look is Advance for a caller about to type: it looks at a changed screen at once.
-func (w *Watch) Look(now time.Duration) detect.Verdict {
+// AdvanceNow is Advance for a caller about to type: it looks at a changed screen at once.
+func (w *Watch) AdvanceNow(now time.Duration) detect.Verdict {
 	if w.dirty {
 		w.sample(now)
 	}

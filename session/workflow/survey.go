@@ -77,7 +77,7 @@ func (v *survey) step(s *step) {
 		dir = resolve(dir, where.cwd.value)
 	}
 	if a := v.agentOf(s); len(a.argv) > 0 {
-		v.program(a.cli, a.program(v.root))
+		v.program(a.cli, a.interactiveCommand(v.root)[0])
 		v.prose(a.task, dir)
 	}
 	if s.kind == typeWorktree {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"tiller/session/hooks"
+	"tiller/session/kind"
 )
 
 // The oldest git that worktrees and diffs work with.
@@ -68,7 +69,7 @@ func git(ctx context.Context) Check {
 // agents runs none of them: some update themselves or write settings as they start.
 func agents() (checks []Check) {
 	var missing []string
-	for _, a := range hooks.Agents() {
+	for _, a := range kind.WithHooks() {
 		if path, err := exec.LookPath(a.Name); err == nil {
 			checks = append(checks, agentHooks(a, path))
 		} else if a.Present() {
@@ -93,7 +94,7 @@ func agentHooks(a hooks.Agent, path string) Check {
 		return Found(OK, a.Name, "%s, with hooks", path)
 	case state == hooks.Outdated:
 		return Found(Warning, a.Name, "%s, with hooks that are incomplete or another version's", path).FixBy("%s", install)
-	case len(hooks.Launch([]string{a.Name}, "", "")) > 1:
+	case a.AtLaunch:
 		return Found(OK, a.Name, "%s, with hooks given at launch", path)
 	}
 	return Found(Warning, a.Name, "%s, without hooks, so a loop that it folds out of sight is not seen", path).FixBy("%s", install)

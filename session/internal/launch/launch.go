@@ -11,24 +11,20 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"tiller/session/kind"
 )
 
-// Markers are variables by which a program tells that it runs inside an agent,
+// markers are variables by which a program tells that it runs inside an agent,
 // a multiplexer or a certain terminal. In a pane they are wrong, and some do
-// harm: CLAUDE_CODE_CHILD_SESSION turns off Claude Code's transcripts.
-var (
-	markers = []string{
-		"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
-		"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR",
-		"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID",
-		"OPENCODE", "OPENCODE_PID", "AI_AGENT", "AGENT_RELAY_NAME", "AGENT_RELAY_OUTBOX", "RELAY_AGENT_NAME",
-		"TMUX", "TMUX_PANE", "STY", "WINDOW", "TERMCAP", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID",
-		"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERMINAL_EMULATOR", "LC_TERMINAL", "LC_TERMINAL_VERSION",
-		"KITTY_WINDOW_ID", "KITTY_PID", "WEZTERM_PANE", "ITERM_SESSION_ID", "ALACRITTY_WINDOW_ID", "GHOSTTY_RESOURCES_DIR",
-		"VTE_VERSION", "KONSOLE_VERSION", "XTERM_VERSION", "WT_SESSION", "WINDOWID", "COLUMNS", "LINES",
-		"TILLER_WORKSPACE", "TILLER_AGENT", "TILLER_AGENT_ID", "TILLER_BIN",
-	}
-	markerPrefixes = []string{"CLAUDE_CODE_MESSAGING_", "CODEX_SANDBOX", "HERDR_", "CMUX_"}
+// harm. A trailing * stands for any ending.
+var markers = append(kind.Markers(),
+	"AI_AGENT", "AGENT_RELAY_NAME", "AGENT_RELAY_OUTBOX", "RELAY_AGENT_NAME", "HERDR_*", "CMUX_*",
+	"TMUX", "TMUX_PANE", "STY", "WINDOW", "TERMCAP", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID",
+	"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERMINAL_EMULATOR", "LC_TERMINAL", "LC_TERMINAL_VERSION",
+	"KITTY_WINDOW_ID", "KITTY_PID", "WEZTERM_PANE", "ITERM_SESSION_ID", "ALACRITTY_WINDOW_ID", "GHOSTTY_RESOURCES_DIR",
+	"VTE_VERSION", "KONSOLE_VERSION", "XTERM_VERSION", "WT_SESSION", "WINDOWID", "COLUMNS", "LINES",
+	"TILLER_WORKSPACE", "TILLER_AGENT", "TILLER_AGENT_ID", "TILLER_BIN",
 )
 
 // defaultPath is for a caller that has no PATH.
@@ -41,8 +37,10 @@ type Env []string
 func Scrub(environ []string) Env {
 	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(markers, name) ||
-			slices.ContainsFunc(markerPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		return slices.ContainsFunc(markers, func(marker string) bool {
+			prefix, open := strings.CutSuffix(marker, "*")
+			return name == marker || open && strings.HasPrefix(name, prefix)
+		})
 	})
 }
 

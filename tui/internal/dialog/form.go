@@ -15,13 +15,11 @@ import (
 
 	"tiller/config"
 	"tiller/session/fleet"
+	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
-
-// knownAgents are offered if they are on PATH.
-var knownAgents = []string{"claude", "codex", "gemini", "opencode", "aider", "amp", "copilot", "crush", "cursor-agent", "droid", "goose", "qwen"}
 
 const (
 	commandField = iota
@@ -46,7 +44,7 @@ type Form struct {
 // otherwise. It stays open after submitting, like a Prompt.
 func NewForm(dir string, hosts []string, submit func(wire.Spec)) *Form {
 	f := &Form{dir: dir, abroad: hosts[0] != "", submit: submit}
-	for _, name := range knownAgents {
+	for _, name := range kind.Names() {
 		if _, err := exec.LookPath(name); err == nil {
 			f.offers = append(f.offers, name)
 		}

@@ -11,8 +11,8 @@ import (
 // freshTime is how long after its first composer an agent may still be setting itself up.
 const freshTime = 10 * time.Second
 
-// Footing is what someone about to type needs to know, beyond the Verdict.
-type Footing struct {
+// InputState is what someone about to type needs to know, beyond the Verdict.
+type InputState struct {
 	// Dialog says that one may be on the screen, even if it is too new to be in the Verdict.
 	Dialog bool
 	// DialogAt is when the last dialog was first drawn.
@@ -43,10 +43,10 @@ type Keys struct {
 	Text      []string // open the field of a dialog's option for words, once it is selected
 }
 
-// Footing describes the last frame.
-func (d *Detector) Footing() Footing {
+// InputState describes the last frame.
+func (d *Detector) InputState() InputState {
 	s := &d.screen
-	f := Footing{
+	f := InputState{
 		Dialog: s.dialog != nil || d.dialogs.shown != nil || d.dialogs.pending(), DialogAt: d.dialogs.since,
 		Composer: s.input.kind == composerBox && s.held == nil, Top: s.input.top, Bottom: s.input.bottom,
 		Prompt: s.input.kind == linePrompt || s.input.kind == openLine,
@@ -65,7 +65,7 @@ func (d *Detector) Footing() Footing {
 	if f.Keys.Clear == nil {
 		f.Keys.Clear = []string{"C-u", "BSpace"}
 	}
-	if c := d.signals.claims[fromHook]; c.state == Waiting {
+	if c := d.signals.claims[FromHook]; c.state == Waiting {
 		f.Asked = c.subject
 	}
 	return f

@@ -1,12 +1,25 @@
-package hooks
+package kind
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
+
+func runsHookOnStop(text string) bool {
+	const command = `test -x "$TILLER_BIN" && "$TILLER_BIN" hook || cat >/dev/null`
+	var settings struct {
+		Hooks struct {
+			Stop []struct{ Hooks []struct{ Command string } }
+		}
+	}
+	err := json.Unmarshal([]byte(text), &settings)
+	stop := settings.Hooks.Stop
+	return err == nil && len(stop) == 1 && len(stop[0].Hooks) == 1 && stop[0].Hooks[0].Command == command
+}
 
 func TestOnlyAConversationWithClaudeCodeGetsSettings(t *testing.T) {
 	for line, want := range map[string]int{
@@ -24,7 +37,7 @@ func TestOnlyAConversationWithClaudeCodeGetsSettings(t *testing.T) {
 		argv := strings.Fields(line)
 		got := Launch(argv, "/", t.TempDir())
 		if want > 0 {
-			if got[want] != settingsFlag || !slices.Equal(commandsOf(t, []byte(got[want+1]), "Stop"), []string{command}) {
+			if got[want] != claudeSettings || !runsHookOnStop(got[want+1]) {
 				t.Errorf("%s became %q", line, got)
 			}
 			got = slices.Delete(got, want, want+2)
@@ -43,7 +56,7 @@ func TestSettingsThatCannotBeMergedArePassedOnUntouched(t *testing.T) {
 		}
 	}
 	for _, value := range []string{"{", `{"a":1,}`, `{"hooks":3}`, "", "missing", "broken", "empty", "anchored", "/dev/zero"} {
-		for _, argv := range [][]string{{"claude", settingsFlag, value}, {"claude", settingsFlag + "=" + value}, {"claude", settingsFlag}} {
+		for _, argv := range [][]string{{"claude", claudeSettings, value}, {"claude", claudeSettings + "=" + value}, {"claude", claudeSettings}} {
 			if got := Launch(argv, dir, dir); !slices.Equal(got, argv) {
 				t.Errorf("%q became %q", argv, got)
 			}

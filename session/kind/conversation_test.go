@@ -1,25 +1,25 @@
-package resume_test
+package kind_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
-	"tiller/session/internal/resume"
+	"tiller/session/kind"
 )
 
 func TestAConversationThatWeNameIsTheOneResumed(t *testing.T) {
 	for _, command := range []string{"claude --verbose", "gemini -m large"} {
 		argv := strings.Fields(command)
-		first, c := resume.First(argv)
-		if want := slices.Insert(slices.Clone(argv), 1, "--session-id", c.ID); !resume.ValidID(c.ID) || !slices.Equal(first, want) {
+		first, c := kind.First(argv)
+		if want := slices.Insert(slices.Clone(argv), 1, "--session-id", c.ID); !kind.ValidID(c.ID) || !slices.Equal(first, want) {
 			t.Errorf("%s starts as %q", command, first)
 		}
-		again, _, outcome := resume.Again(argv, c, false)
-		if want := slices.Insert(slices.Clone(argv), 1, "--resume", c.ID); outcome != resume.Same || !slices.Equal(again, want) {
+		again, _, outcome := kind.Again(argv, c, false)
+		if want := slices.Insert(slices.Clone(argv), 1, "--resume", c.ID); outcome != kind.Same || !slices.Equal(again, want) {
 			t.Errorf("%s goes on as %q (%s)", command, again, outcome)
 		}
-		if _, fresh, _ := resume.Fresh(argv); fresh.ID == c.ID {
+		if _, fresh, _ := kind.Fresh(argv); fresh.ID == c.ID {
 			t.Errorf("%s has the same conversation when fresh", command)
 		}
 	}
@@ -27,7 +27,7 @@ func TestAConversationThatWeNameIsTheOneResumed(t *testing.T) {
 
 func TestWithNoIDTheLatestIsTakenOnlyByAnAgentThatIsAlone(t *testing.T) {
 	for alone, want := range map[bool]string{true: "codex --no-daemon resume --last", false: "codex --no-daemon"} {
-		argv, _, _ := resume.Again([]string{"codex", "--no-daemon"}, resume.Conversation{Begun: true}, alone)
+		argv, _, _ := kind.Again([]string{"codex", "--no-daemon"}, kind.Conversation{Begun: true}, alone)
 		if got := strings.Join(argv, " "); got != want {
 			t.Errorf("alone %v: got %q, want %q", alone, got, want)
 		}
@@ -41,7 +41,7 @@ func TestAFirstPromptIsNotGivenAgain(t *testing.T) {
 		"gemini --resume id -y":            {"gemini", "-i", "fix the cart", "-y"},
 		"opencode --session id shop":       {"opencode", "shop", "--prompt=fix the cart"},
 	} {
-		if got, _, _ := resume.Again(argv, resume.Conversation{ID: "id"}, false); strings.Join(got, " ") != want {
+		if got, _, _ := kind.Again(argv, kind.Conversation{ID: "id"}, false); strings.Join(got, " ") != want {
 			t.Errorf("%q goes on as %q, want %q", argv, got, want)
 		}
 	}

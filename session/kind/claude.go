@@ -1,0 +1,130 @@
+package kind
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tiller/detect"
+	"tiller/session/hooks"
+)
+
+func init() {
+	register(Kind{
+		Name: "claude",
+		// CLAUDE_CODE_CHILD_SESSION turns off its transcripts.
+		markers: []string{
+			"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_MESSAGING_*",
+			"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR",
+		},
+		oneShot: &oneShot{before: []string{"-p"}, piped: []string{"-p"}},
+		conversations: &conversations{
+			id: uuidPattern, resume: []string{"--resume"}, latest: []string{"--continue"}, assign: "--session-id",
+			none:     []string{"-p", "--print", "-h", "--help", "-v", "--version", "--no-session-persistence"},
+			choosing: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--from-pr", "--teleport"},
+			switches: []string{"--continue", "-c", "--fork-session", "--verbose", "--dangerously-skip-permissions", "--ide", "--bare", "--chrome"},
+		},
+		hooks: &hooks.Agent{
+			Home: func() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude")) },
+			File: "settings.json", Format: claudeEvents, AtLaunch: true,
+		},
+		vocabulary: vocabulary{
+			events: map[string]detect.StepEvent{
+				"SessionStart": detect.StepSession, "SessionEnd": detect.StepSession, "UserPromptSubmit": detect.StepPrompt,
+				"PreToolUse": detect.StepToolStart, "PermissionRequest": detect.StepPermission,
+				"PostToolUse": detect.StepToolEnd, "PostToolUseFailure": detect.StepToolEnd,
+				"Stop": detect.StepStop, "StopFailure": detect.StepFailure,
+				"Notification/permission_prompt": detect.StepPermission, "Notification/elicitation_dialog": detect.StepQuestion,
+				"Notification/idle_prompt": detect.StepStop,
+			},
+			failures: []string{"PostToolUseFailure"},
+			asking:   []string{"AskUserQuestion"},
+		},
+		launch: launchClaude,
+	})
+}
+
+const claudeSettings = "--settings"
+
+var claudeEvents = hooks.Events{Names: []string{
+	"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure",
+	"Notification", "Stop", "StopFailure",
+}}
+
+// claudeVerbs start no conversation, and some must be the first argument.
+const claudeVerbs = `accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp
+	plugin plugins purge remote-control respawn rm setup-token stop ultrareview update upgrade`
+
+// anchoredRule finds rules whose paths may count from the settings file's own
+// folder. In a copy elsewhere they would guard other files.
+const anchoredRule = `"(Read|\w*Edit|Write|Glob|Grep)\(/[^/]|"(allow|deny)(Read|Write)"`
+
+// launchClaude adds the hooks to --settings. A value that it cannot make sense
+// of is left for Claude Code to complain of.
+func launchClaude(c command, dir, private string) []string {
+	if len(c.args) > 0 && slices.Contains(strings.Fields(claudeVerbs), c.args[0]) {
+		return c.args
+	}
+	merge := func(value string) string {
+		if strings.HasPrefix(strings.TrimSpace(value), "{") {
+			return cmp.Or(withClaudeHooks([]byte(value)), value)
+		}
+		if c.elsewhere {
+			return value // we might read another file than it would, or it could not read our copy
+		}
+		return cmp.Or(copyClaudeSettings(value, dir, private), value)
+	}
+	args, given := slices.Clone(c.args), false
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		option, value, joined := strings.Cut(args[i], "=")
+		if option != claudeSettings {
+			continue
+		}
+		given = true
+		if joined {
+			args[i] = option + "=" + merge(value)
+		} else if i+1 < len(args) {
+			i++
+			args[i] = merge(args[i])
+		}
+	}
+	if given {
+		return args
+	}
+	return slices.Insert(args, 0, claudeSettings, merge("{}"))
+}
+
+// copyClaudeSettings returns the path of a copy of a settings file that has the hooks, or "".
+func copyClaudeSettings(path, dir, private string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	text, err := hooks.ReadRegular(path)
+	merged := []byte(withClaudeHooks(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	if err != nil || len(merged) == 0 || regexp.MustCompile(anchoredRule).Match(text) {
+		return ""
+	}
+	// Named by its contents, so that a thousand launches leave one file.
+	path = filepath.Join(private, fmt.Sprintf("claude-%.8x.json", sha256.Sum256(merged)))
+	if hooks.Replace(path, merged) != nil {
+		return ""
+	}
+	return path
+}
+
+// withClaudeHooks returns "" for settings that are not plain JSON of the right shape.
+func withClaudeHooks(settings []byte) string {
+	var compact bytes.Buffer
+	merged, err := claudeEvents.With(settings)
+	if err != nil || !json.Valid(settings) || json.Compact(&compact, merged) != nil {
+		return ""
+	}
+	return compact.String()
+}
