@@ -33,16 +33,44 @@ const (
 
 var plainWord = regexp.MustCompile(`^[\w./~@+-]+$`)
 
-// argvOf never lets ssh prompt: the console has the terminal.
+// sshOptions undo what a user's ssh config may say for logins by hand.
+var sshOptions = []string{
+	"IgnoreUnknown=*", // an older ssh lacks some of these; a list would take the place of the user's own
+	"BatchMode=yes",   // never prompt: the console has the terminal
+	"ServerAliveInterval=10",
+	"RemoteCommand=none",
+	"SessionType=default",
+	"StdinNull=no",
+	"ForkAfterAuthentication=no",
+	"ExitOnForwardFailure=no", // another login may hold the port
+}
+
+// quote makes a word safe for a shell, but for a leading ~.
+func quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func commandLine(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = quote(word)
+	}
+	return strings.Join(words, " ")
+}
+
 func argvOf(h config.Host, workspace string) []string {
 	if h.SSH == "" {
 		return h.Command
 	}
-	program := cmp.Or(h.Tiller, "tiller")
-	if !plainWord.MatchString(program) { // ssh gives its command to a shell
-		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+	argv := []string{"ssh", "-T"}
+	for _, option := range sshOptions {
+		argv = append(argv, "-o", option)
 	}
-	argv := []string{"ssh", "-T", "-o", "BatchMode=yes", "-o", "ServerAliveInterval=10", "--", h.SSH, program, "serve", "--stdio"}
+	// ssh gives its command to a shell.
+	argv = append(argv, "--", h.SSH, quote(cmp.Or(h.Tiller, "tiller")), "serve", "--stdio")
 	if workspace = cmp.Or(h.Workspace, workspace); workspace != config.DefaultWorkspace {
 		argv = append(argv, "-w", workspace)
 	}
@@ -137,7 +165,7 @@ func open(ctx context.Context, h config.Host, workspace string) (io.ReadWriteClo
 	reply, err := p.greet()
 	switch {
 	case !stop():
-		return nil, &unreachable{text: fmt.Sprintf("it has not answered in time; try `%s`, or raise its timeout in the settings", strings.Join(argv, " "))}
+		return nil, &unreachable{text: fmt.Sprintf("it has not answered in time; try `%s`, or raise its timeout in the settings", commandLine(argv))}
 	case err != nil:
 		select {
 		case <-p.exited:
