@@ -12,6 +12,9 @@ import (
 // maxAncestors stops a walk that a reused pid has turned into a circle.
 const maxAncestors = 256
 
+// UnknownPID is the PID of a Peer that the kernel no longer knows.
+const UnknownPID = -1
+
 // Peer is the process at the other end of a Unix socket.
 type Peer struct{ UID, PID int }
 

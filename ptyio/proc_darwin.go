@@ -2,6 +2,7 @@ package ptyio
 
 import (
 	"encoding/binary"
+	"errors"
 	"strings"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 
 const (
 	getTermios       = unix.TIOCGETA
-	bytesToRead      = 0x4004667f // FIONREAD
+	bytesToRead      = unix.TIOCOUTQ // both ends share one terminal here, so FIONREAD counts the program's input
 	maxCanonicalLine = 1023
 
 	stateZombie = 5 // SZOMB in sys/proc.h
@@ -87,5 +88,8 @@ func peerOf(fd int) (Peer, error) {
 		return Peer{}, err
 	}
 	pid, err := unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
+	if errors.Is(err, unix.ENOTCONN) { // it has written and hung up; its user is remembered, its pid is not
+		pid, err = UnknownPID, nil
+	}
 	return Peer{UID: int(cred.Uid), PID: pid}, err
 }

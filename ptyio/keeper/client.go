@@ -43,7 +43,20 @@ type Child struct {
 type Options struct {
 	Argv           []string // of the server; the first is also the keeper's binary
 	Lock, Listener syscall.Conn
-	Revived        bool // a keeper has started this server
+	Revived        bool         // a keeper has started this server
+	Image          *Image       // whose copy is Argv[0]
+	Missed         func(Missed) // is called only during Open
+}
+
+// Missed is a process that the keeper holds, but could not hand to this server.
+type Missed struct {
+	ID     string
+	PID    int
+	Reason string
+}
+
+func (m Missed) String() string {
+	return fmt.Sprintf("agent %s (process %d) could not be taken over from the last server, and is left as it is: %s. `tiller upgrade` tries again", m.ID, m.PID, m.Reason)
 }
 
 // Client is the server's handle on its keeper.
@@ -59,6 +72,7 @@ type Client struct {
 	children map[string]*Child
 	awaiting bool // a start is unanswered
 	closing  bool
+	missed   []Missed
 }
 
 type startResult struct {
@@ -80,6 +94,9 @@ func Open(opt Options) (c *Client, held []*Child, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, m := range c.missed {
+		opt.Missed(m)
+	}
 	go c.listen()
 	return c, slices.Collect(maps.Values(c.children)), nil
 }
@@ -90,12 +107,20 @@ func (c *Client) takeOver() (err error) {
 	}
 	c.pid = os.Getppid()
 	stamp, err := c.readList()
-	if err != nil || stamp == stampOf(c.opt.Argv[0]) {
+	if err != nil {
+		slog.Error("the keeper was cut off while it handed over its agents", "received", len(c.children), "error", err)
 		return nil // listen finds a broken link too, and mends it
 	}
+	// A keeper that upgrades closes its PTYs, and of a missed one it has the only copy.
+	if stamp == stampOf(c.opt.Argv[0]) || len(c.missed) > 0 {
+		return nil
+	}
 	// That we run shows that the new binary does.
-	_ = send(c.conn, message{Kind: kindExec}, noFD)
-	_ = c.handOver()
+	err = errors.Join(send(c.conn, message{Kind: kindExec}, noFD), c.handOver())
+	if err != nil {
+		slog.Error("handing over to the upgraded keeper, which will be replaced", "error", err)
+		_ = c.conn.CloseWrite() // a keeper that was not handed everything exits at this
+	}
 	return nil
 }
 
@@ -107,7 +132,7 @@ func (c *Client) launch() error {
 		return err
 	}
 	cmd := &exec.Cmd{
-		Path: c.opt.Argv[0], Args: []string{c.opt.Argv[0], Verb, "3"}, Stderr: os.Stderr, ExtraFiles: []*os.File{theirs},
+		Path: c.opt.Image.runnable(), Args: []string{c.opt.Argv[0], Verb, "3"}, Stderr: os.Stderr, ExtraFiles: []*os.File{theirs},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := errors.Join(cmd.Start(), theirs.Close()); err != nil {
@@ -144,7 +169,10 @@ func (c *Client) handOver() error {
 			err = errors.Join(err, c.pass(m, child.PTY))
 		}
 	}
-	return errors.Join(err, send(c.conn, message{Kind: kindReady, Argv: convert[[]byte](c.opt.Argv)}, noFD))
+	if err != nil {
+		return err
+	}
+	return send(c.conn, message{Kind: kindReady, Argv: convert[[]byte](c.opt.Argv)}, noFD)
 }
 
 func (c *Client) pass(m message, file syscall.Conn) error {
@@ -204,22 +232,28 @@ func (c *Client) handle(m message, fd int) {
 	switch child := c.children[m.ID]; {
 	case m.Kind == kindExited && child != nil && child.PID == m.PID:
 		child.end(m.Exit)
-	case m.Kind == kindStarted && m.Error != "":
-		c.answer(startResult{err: errors.New(m.Error)})
-	case m.Kind == kindStarted && fd == noFD:
-		// Hang up on a process that nobody could see.
-		_ = send(c.conn, message{Kind: kindDrop, ID: m.ID}, noFD)
-		c.answer(startResult{err: errors.New("the server is out of file descriptors; raise `ulimit -n`, or remove some agents")})
-	case m.Kind == kindStarted, m.Kind == kindHeld:
+	case m.Kind == kindStarted:
 		child, err := c.add(m, fd)
-		if err != nil {
-			slog.Error("receiving a PTY", "agent", m.ID, "error", err)
+		if err != nil && m.PID != 0 {
+			// Hang up on a process that nobody could see.
+			_ = send(c.conn, message{Kind: kindDrop, ID: m.ID}, noFD)
 		}
 		c.answer(startResult{child, err})
+	case m.Kind == kindHeld:
+		if _, err := c.add(m, fd); err != nil {
+			slog.Error("receiving a PTY", "agent", m.ID, "error", err)
+			c.missed = append(c.missed, Missed{ID: m.ID, PID: m.PID, Reason: err.Error()})
+		}
 	}
 }
 
 func (c *Client) add(m message, fd int) (child *Child, err error) {
+	switch {
+	case m.Error != "":
+		return nil, errors.New(m.Error)
+	case fd == noFD && m.Exit == nil: // only an exited process's PTY is ever released
+		return nil, errors.New("its terminal did not arrive")
+	}
 	exited := make(chan Exit, 1)
 	child = &Child{ID: m.ID, PID: m.PID, Note: m.Note, Exited: exited, exited: exited, Drained: fd == noFD, released: fd == noFD}
 	if fd == noFD {

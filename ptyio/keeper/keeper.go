@@ -39,6 +39,7 @@ type process struct {
 // keeper is run by one goroutine, so a child's "started" precedes its "exited".
 type keeper struct {
 	stamp     string
+	image     *Image
 	conn      *net.UnixConn
 	processes map[string]*process
 	passed    map[int]int // descriptors, by the number that the next server gets them as
@@ -58,7 +59,7 @@ func Run(args []string) error {
 	if err != nil {
 		return err
 	}
-	k := keeper{stamp: stampOf(os.Args[0]), processes: map[string]*process{}, passed: map[int]int{}}
+	k := keeper{stamp: stampOf(os.Args[0]), image: OpenImage(os.Args[0]), processes: map[string]*process{}, passed: map[int]int{}}
 	if k.conn, err = unixConn(os.NewFile(uintptr(fd), "link")); err != nil {
 		return err
 	}
@@ -83,8 +84,8 @@ type request struct {
 	fd int
 }
 
-// serve talks to one server until it goes. A failed send is not noted, as the
-// reader finds the link broken too.
+// serve talks to one server until it goes. A failed send is not noted, as it
+// breaks the link, which the reader then finds.
 func (k *keeper) serve(exits <-chan os.Signal) (closed bool) {
 	defer k.conn.Close() //nolint:errcheck // nothing is left to say
 	requests, execFailed := make(chan *request, readAhead), make(chan struct{})
@@ -121,6 +122,9 @@ func (k *keeper) serve(exits <-chan os.Signal) (closed bool) {
 }
 
 func (k *keeper) handle(r *request) {
+	if r.Error != "" {
+		slog.Error("the keeper did not get a descriptor, which the next server will lack", "kind", r.Kind, "agent", r.ID, "error", r.Error)
+	}
 	switch p := k.processes[r.ID]; {
 	case r.Kind == kindStart && r.Spec != nil:
 		pid, fd, err := start(r.Spec)
@@ -133,12 +137,12 @@ func (k *keeper) handle(r *request) {
 	case r.Kind == kindHeld:
 		k.hold(r.message, r.fd)
 	case r.Kind == kindRelease && p != nil:
-		p.Exit = r.Exit
+		p.Exit, p.Error = r.Exit, ""
 		p.release()
 	case r.Kind == kindDrop && p != nil:
 		p.release()
 		delete(k.processes, r.ID)
-	case r.Kind == kindPass:
+	case r.Kind == kindPass && r.fd != noFD:
 		if old, ok := k.passed[r.Slot]; ok {
 			_ = unix.Close(old)
 		}
@@ -253,13 +257,16 @@ func (k *keeper) keepsAny() bool {
 }
 
 func (k *keeper) startServer() error {
+	if len(k.passed) < 2 {
+		return errors.New("the keeper was not handed the lock and the socket")
+	}
 	conn, theirs, err := socketPair()
 	if err != nil {
 		return err
 	}
 	defer theirs.Close()
 	// By number, as an os.File would make the listener blocking.
-	k.server, err = syscall.ForkExec(k.argv[0], append(k.argv, Revived), &syscall.ProcAttr{
+	k.server, err = syscall.ForkExec(k.image.runnable(), append(k.argv, Revived), &syscall.ProcAttr{
 		Env: os.Environ(), Sys: &syscall.SysProcAttr{Setsid: true},
 		Files: []uintptr{0, 1, 2, LockFD: uintptr(k.passed[LockFD]), ListenerFD: uintptr(k.passed[ListenerFD]), linkFD: theirs.Fd()},
 	})

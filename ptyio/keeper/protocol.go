@@ -19,6 +19,7 @@ import (
 	"net"
 	"os"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +28,10 @@ const (
 	protocolVersion = 1
 	maxMessage      = 32 << 20 // far beyond the arguments and environment that exec accepts
 	noFD            = -1
+
+	// A link that is too crowded to take a message is tried again for this long.
+	crowdedLimit = 10 * time.Second
+	crowdedPause = time.Millisecond
 )
 
 type kind string
@@ -50,6 +55,7 @@ const (
 )
 
 // kindHeld hands over a process, either way: all of its fields, and its PTY unless that was released.
+// With Error, its PTY was lost on the way.
 const kindHeld kind = "held"
 
 // The descriptors that a server is started with.
@@ -139,26 +145,68 @@ func socketPair() (*net.UnixConn, *os.File, error) {
 	return conn, theirs, nil
 }
 
-func send(conn *net.UnixConn, m message, fd int) error {
+// writer is the sending half of a link.
+type writer interface {
+	WriteMsgUnix(data, control []byte, addr *net.UnixAddr) (n, controlLen int, err error)
+	CloseWrite() error
+}
+
+// send delivers a message, or else breaks the link: the other side never just misses one.
+// If it is only the descriptor that cannot be passed, the message goes without it and says why.
+func send(conn writer, m message, fd int) error {
 	m.Version = protocolVersion
 	body, err := json.Marshal(m)
 	if err != nil {
-		return err
+		return errors.Join(err, conn.CloseWrite())
 	}
 	var rights []byte
 	if fd != noFD {
 		rights = unix.UnixRights(fd)
 	}
-	if _, _, err := conn.WriteMsgUnix(binary.BigEndian.AppendUint32(nil, uint32(len(body))), rights, nil); err != nil {
-		return err
+	written, err := write(conn, binary.BigEndian.AppendUint32(nil, uint32(len(body))), rights)
+	if err != nil && written == 0 && fd != noFD {
+		m.Error = "its descriptor could not be passed: " + err.Error()
+		return send(conn, m, noFD)
 	}
-	_, err = conn.Write(body)
+	if err == nil {
+		_, err = write(conn, body, nil)
+	}
+	if err != nil {
+		_ = conn.CloseWrite() // it is probably broken already
+	}
 	return err
 }
 
+// write waits out a crowded link.
+func write(conn writer, data, rights []byte) (written int, err error) {
+	for lastProgress := time.Now(); written < len(data); {
+		n, _, err := conn.WriteMsgUnix(data[written:], rights, nil)
+		switch {
+		case err == nil:
+			written, rights, lastProgress = written+n, nil, time.Now()
+		case crowded(err) && time.Since(lastProgress) < crowdedLimit:
+			time.Sleep(crowdedPause)
+		default:
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// crowded reports an error that passes once the other side has read. macOS gives EMSGSIZE, and
+// does not wait, if the buffer has no room for a descriptor. Linux limits the descriptors in flight.
+func crowded(err error) bool {
+	return errors.Is(err, unix.EMSGSIZE) || errors.Is(err, unix.ENOBUFS) || errors.Is(err, unix.ETOOMANYREFS)
+}
+
+// receive sets the Error of a message whose descriptor we had no room for.
 func receive(conn *net.UnixConn) (m message, fd int, err error) {
 	header, control := make([]byte, 4), make([]byte, unix.CmsgSpace(4))
-	n, controlLen, _, _, err := conn.ReadMsgUnix(header, control)
+	n, controlLen, flags, _, err := conn.ReadMsgUnix(header, control)
+	dropped := flags&unix.MSG_CTRUNC != 0
+	if errors.Is(err, unix.EMSGSIZE) || errors.Is(err, unix.EMFILE) { // macOS fails the call, and keeps the bytes
+		n, controlLen, dropped, err = 0, 0, true, nil
+	}
 	if err != nil {
 		return m, noFD, err
 	}
@@ -180,6 +228,9 @@ func receive(conn *net.UnixConn) (m message, fd int, err error) {
 		return m, fd, err
 	}
 	err = json.Unmarshal(body, &m)
+	if dropped && fd == noFD {
+		m.Error = "tiller is out of file descriptors; raise `ulimit -n`, or remove some agents"
+	}
 	return m, fd, err
 }
 

@@ -2,6 +2,7 @@ package keeper
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"syscall"
 
@@ -14,7 +15,7 @@ import (
 func start(s *spec) (pid, fd int, err error) {
 	master, tty, err := pty.Open()
 	if err != nil {
-		return 0, noFD, err
+		return 0, noFD, explainOpen(err)
 	}
 	defer master.Close()
 	defer tty.Close()
@@ -38,6 +39,14 @@ func start(s *spec) (pid, fd int, err error) {
 	pid = cmd.Process.Pid
 	_ = cmd.Process.Release() // reap does the waiting
 	return pid, fd, nil
+}
+
+// explainOpen names the limit behind the kernel's "no such device" or "no space".
+func explainOpen(err error) error {
+	if errors.Is(err, outOfPTYs) {
+		return fmt.Errorf("the system has no terminal left to give; remove some agents, or raise the sysctl %s", ptyLimit)
+	}
+	return err
 }
 
 // eraseWholeCharacters makes Backspace on a line take back a character, not a byte.

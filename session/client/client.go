@@ -40,6 +40,8 @@ const (
 	helloTries = 20
 )
 
+var errSilent = fmt.Errorf("the server has not answered for %v; is it suspended?", helloTimeout)
+
 // Client is a connection to one workspace. It is safe for concurrent use.
 type Client struct {
 	transport Transport
@@ -91,7 +93,7 @@ func greet(ctx context.Context, transport Transport, deliver func(wire.Event) bo
 		case l.refusal != nil:
 			return nil, l.refusal
 		case ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded):
-			return nil, fmt.Errorf("the server has not answered for %v; is it suspended?", helloTimeout)
+			return nil, errSilent
 		case !errors.Is(err, ErrClosed) || try == helloTries:
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"os"
 	"syscall"
 	"time"
 
@@ -27,7 +28,23 @@ type Transport func(context.Context) (io.ReadWriteCloser, error)
 // Dial connects to a workspace on this machine. The empty id selects it as the
 // tiller command would. Dial starts no server.
 func Dial(ctx context.Context, workspace string) (*Client, error) {
-	return Connect(ctx, Local(workspace))
+	c, err := Connect(ctx, Local(workspace))
+	if errors.Is(err, errSilent) {
+		err = explainSilence(workspace, err)
+	}
+	return c, err
+}
+
+// explainSilence names the missing file for want of which the keeper can start no server.
+func explainSilence(workspace string, silence error) error {
+	w, err := config.SelectWorkspace(workspace)
+	if err != nil {
+		return silence
+	}
+	if _, err := os.Stat(w.Binary()); !errors.Is(err, fs.ErrNotExist) {
+		return silence
+	}
+	return fmt.Errorf("no server answers, and %s is missing; %s says why it could not be made again, and `tiller upgrade` makes it", w.Binary(), w.Log())
 }
 
 // Local is the Transport of Dial.

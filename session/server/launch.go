@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -133,28 +131,9 @@ func Detach(w config.Workspace, mode Mode) error {
 
 // pin copies this binary, because `go run` and package managers delete theirs.
 func pin(path string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	src, err := os.Open(self)
-	if err != nil {
-		return err
-	}
-	defer src.Close()
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	dst, err := os.CreateTemp(filepath.Dir(path), "new")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(dst.Name()) // gone already, unless we failed
-	_, err = io.Copy(dst, src)
-	if err := errors.Join(err, dst.Chmod(0o700), dst.Close()); err != nil {
-		return err
-	}
-	return os.Rename(dst.Name(), path)
+	image := keeper.OpenImage(path)
+	defer image.Close()
+	return image.Install()
 }
 
 func openLog(path string) (*os.File, error) {

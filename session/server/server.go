@@ -47,6 +47,7 @@ type server struct {
 	ws       *session.Workspace
 	team     *team.Team
 	lock     *os.File
+	image    *keeper.Image
 	door     door
 	consoles consoles
 
@@ -72,7 +73,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	}
 	s := &server{
 		paths: paths, mode: mode, version: version, lock: os.NewFile(keeper.LockFD, "lock"), door: door{listener: listener},
-		stopping: make(chan struct{}), conns: map[*conn]bool{}, lastBusy: time.Now(),
+		stopping: make(chan struct{}), conns: map[*conn]bool{}, lastBusy: time.Now(), image: keeper.OpenImage(paths.Binary()),
 	}
 	s.door.file, _ = os.Lstat(paths.Socket()) // if it is gone, the chores make it again
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
@@ -81,8 +82,10 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 
 	office := relay.New(paths)
 	opt := session.Options{Paths: paths, Version: version, Tell: s.consoles.tell, Post: office, Keeper: keeper.Options{
-		Argv: []string{paths.Binary(), Verb, string(mode), paths.ID()}, Lock: s.lock, Listener: listener, Revived: revived,
+		Argv: []string{paths.Binary(), Verb, string(mode), paths.ID()}, Lock: s.lock, Listener: listener, Revived: revived, Image: s.image,
 	}}
+	var missed []keeper.Missed
+	opt.Keeper.Missed = func(m keeper.Missed) { missed = append(missed, m) }
 	if mode == Throwaway {
 		opt.Adjust = func(settings *config.Settings) {
 			// Scripted trouble must not page anyone, or set off a policy.
@@ -94,6 +97,9 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	}
 	if s.ws, err = session.Open(opt); err != nil {
 		return err
+	}
+	for _, m := range missed {
+		s.ws.Warn(m.ID, m.String())
 	}
 	if err := s.announce(); err != nil {
 		slog.Warn("writing the lock; `tiller upgrade` will not find this server", "error", err)
@@ -137,6 +143,7 @@ func (s *server) doChores(signals <-chan os.Signal) os.Signal {
 		}
 		memory.tend()
 		s.rebind()
+		_ = s.image.Restore() // it logs its failure, and whatever needs the copy names it
 		s.ws.Reload()
 		s.ws.Remember(s.consoles.remembered())
 		for _, a := range s.consoles.shown() {
@@ -170,6 +177,7 @@ func (s *server) stop(shutdown bool) error {
 		s.team.Runner.Stop()
 		s.stopErr = s.ws.Stop(shutdown)
 		s.ws.Remember(s.consoles.remembered())
+		s.image.Close()
 		s.door.close(s.paths.Socket())
 		// The lock's file stays, unless nobody will use this id again: two
 		// commands that locked different files would start two servers.
