@@ -39,8 +39,9 @@ turn that --wait=done waits for ends in a dialog or gets stuck.`,
 			if prompt.Text, err = promptText(args[1:]); err != nil {
 				return err
 			}
-			prompt.Until, prompt.TimeoutMS = wire.Until(strings.ToLower(until)), timeout.milliseconds()
-			return a.withAgents(cmd.Context(), args[0], func(c *fleet.Fleet, agents []wire.Agent) error {
+			prompt.Until = wire.Until(strings.ToLower(until))
+			return a.withAgentsInTime(cmd.Context(), args[0], timeout, func(c *fleet.Fleet, agents []wire.Agent, left duration) error {
+				prompt.TimeoutMS = left.milliseconds()
 				agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool {
 					return !a.named(args[0], agent) && (agent.Profile == "shell" || agent.State == wire.Exited)
 				})

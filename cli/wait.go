@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -33,11 +35,11 @@ agents exit so that the wait can never end, the exit status is 4.`,
 			if anyOne && wait.All {
 				return usagef("--any and --all contradict each other; give one")
 			}
-			return a.withAgents(cmd.Context(), strings.Join(args, ","), func(c *fleet.Fleet, agents []wire.Agent) error {
+			return a.withAgentsInTime(cmd.Context(), strings.Join(args, ","), timeout, func(c *fleet.Fleet, agents []wire.Agent, left duration) error {
 				for _, agent := range agents {
 					wait.IDs = append(wait.IDs, agent.ID)
 				}
-				wait.TimeoutMS = timeout.milliseconds()
+				wait.TimeoutMS = left.milliseconds()
 				met, err := c.Wait(cmd.Context(), wait)
 				if err != nil {
 					return err
@@ -57,6 +59,21 @@ agents exit so that the wait can never end, the exit status is 4.`,
 	flags.BoolVar(&wait.All, "all", false, "return when all of them do")
 	flags.Var(&timeout, "timeout", "give up, with exit status 3, after this long")
 	return cmd
+}
+
+// withAgentsInTime is withAgents for a verb with --timeout. It tells use how much of that is left.
+func (a *app) withAgentsInTime(ctx context.Context, selector string, timeout duration, use func(*fleet.Fleet, []wire.Agent, duration) error) error {
+	start, limit := time.Now(), time.Duration(timeout)
+	return client.Within(ctx, limit, func(ctx context.Context) error {
+		return a.withAgents(ctx, selector, func(c *fleet.Fleet, agents []wire.Agent) error {
+			if limit == 0 {
+				return use(c, agents, 0)
+			}
+			// Only whole seconds count, so that a short timeout is not used up by connecting.
+			spent := time.Since(start).Truncate(time.Second)
+			return use(c, agents, duration(max(limit-spent, time.Nanosecond)))
+		})
+	})
 }
 
 func detail(m wire.Met) string {

@@ -43,13 +43,15 @@ func (c *Client) Read(ctx context.Context, read wire.Read) (wire.Screen, error) 
 
 // Wait blocks until a condition holds, and returns the agents that it holds for.
 func (c *Client) Wait(ctx context.Context, wait wire.Wait) ([]wire.Met, error) {
-	start, limit := time.Now(), wait.TimeoutMS
-	result, err := decode[wire.Waited](c.exchange(ctx, wire.TypeWait, manner{repeat: true}, func() json.RawMessage {
-		if limit > 0 {
-			wait.TimeoutMS = max(1, limit-time.Since(start).Milliseconds())
-		}
-		return encode(wait)
-	}))
+	b := budgetOf(wait.TimeoutMS)
+	var result wire.Waited
+	err := Within(ctx, b.limit, func(ctx context.Context) (err error) {
+		result, err = decode[wire.Waited](c.exchange(ctx, wire.TypeWait, manner{repeat: true}, func() json.RawMessage {
+			wait.TimeoutMS = b.leftMS()
+			return encode(wait)
+		}))
+		return err
+	})
 	return result.Agents, err
 }
 
@@ -125,16 +127,29 @@ func (c *Client) Show(ctx context.Context, view wire.View) error {
 	return err
 }
 
-// Prompt queues text for an agent, to be typed when it is safe.
-func (c *Client) Prompt(ctx context.Context, prompt wire.SendPrompt) (wire.Prompt, error) {
+// Prompt queues text for an agent, to be typed when it is safe. With a timeout,
+// it is not typed after that, however late the request reaches the server.
+func (c *Client) Prompt(ctx context.Context, prompt wire.SendPrompt) (receipt wire.Prompt, err error) {
 	if prompt.Key == "" {
 		prompt.Key = rand.Text()
 	}
-	return decode[wire.Prompt](c.exchange(ctx, wire.TypePrompt, manner{repeat: true}, func() json.RawMessage {
-		payload := encode(prompt)
-		prompt.Again = true
-		return payload
-	}))
+	b := budgetOf(prompt.TimeoutMS)
+	err = Within(ctx, b.limit, func(ctx context.Context) (err error) {
+		if b.limit > 0 && prompt.Expires.IsZero() {
+			prompt.Expires, err = c.deadline(ctx, b)
+			if err != nil {
+				return err
+			}
+		}
+		receipt, err = decode[wire.Prompt](c.exchange(ctx, wire.TypePrompt, manner{repeat: true}, func() json.RawMessage {
+			prompt.TimeoutMS = b.leftMS()
+			payload := encode(prompt)
+			prompt.Again = true
+			return payload
+		}))
+		return err
+	})
+	return receipt, err
 }
 
 // Message queues text for an agent, a channel or everyone, headed by its sender's name.

@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"tiller/session/client"
 	"tiller/session/wire"
 )
 
 // The methods in this file are the client's of the same names, over all hosts that a selector reaches.
-
-// lateReply is how long after a wait's timeout a host's word on it may take.
-const lateReply = 2 * time.Second
 
 // List returns the agents that match, host by host.
 func (f *Fleet) List(ctx context.Context, list wire.List) ([]wire.Agent, error) {
@@ -127,23 +122,15 @@ func (f *Fleet) Wait(ctx context.Context, wait wire.Wait) (met []wire.Met, err e
 			answers <- answer{met, err}
 		}()
 	}
-	var late <-chan time.Time
-	limit := time.Duration(wait.TimeoutMS) * time.Millisecond
-	if _, local := byHost[""]; limit > 0 && (!local || len(byHost) > 1) {
-		late = time.After(limit + lateReply)
-	}
 	for range byHost {
-		select {
-		case <-late:
-			return nil, &wire.Error{Code: wire.CodeTimeout, Message: fmt.Sprintf("timed out after %v; a host has not answered", limit)}
-		case a := <-answers:
-			if met = append(met, a.met...); (a.err == nil) != wait.All {
-				return a.met, a.err
-			}
-			// One host's agents may all have exited, and it is the others' time-out that counts.
-			if refused, ok := errors.AsType[*wire.Error](a.err); err == nil || ok && refused.Code == wire.CodeTimeout {
-				err = a.err
-			}
+		a := <-answers
+		met = append(met, a.met...)
+		if (a.err == nil) != wait.All {
+			return a.met, a.err
+		}
+		// One host's agents may all have exited, and it is the others' time-out that counts.
+		if refused, ok := errors.AsType[*wire.Error](a.err); err == nil || ok && refused.Code == wire.CodeTimeout {
+			err = a.err
 		}
 	}
 	return met, err

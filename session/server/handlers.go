@@ -171,7 +171,8 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (func() (wire.Prompt,
 		return nil, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
 	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
-	if p.TimeoutMS > 0 {
+	order.Expires = p.Expires
+	if p.Expires.IsZero() && p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}
 	ticket, err := a.Place(order)

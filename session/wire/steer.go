@@ -22,6 +22,8 @@ type SendPrompt struct {
 	Until     Until  `json:"until,omitempty"`
 	TimeoutMS int64  `json:"timeout_ms,omitempty"` // then it is cancelled, if not yet typed
 	Priority  int32  `json:"priority,omitempty"`   // a lower one goes first
+	// Expires, by the server's clock, takes the place of TimeoutMS, which counts only from when the request is read.
+	Expires time.Time `json:"expires,omitzero"`
 	// NoShell is for words, which must not run as a command: it fails if the pane is at a shell when its time comes.
 	NoShell bool `json:"no_shell,omitempty"`
 	// Key makes it safe to send again: with the key of a recent prompt, the reply is about that one.

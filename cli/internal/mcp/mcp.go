@@ -3,6 +3,7 @@ package mcp
 
 import (
 	"context"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -31,18 +32,28 @@ func Serve(ctx context.Context, version string, defaults wire.Defaults, connect 
 	return s.server.Run(ctx, &sdk.StdioTransport{})
 }
 
+// timed is the input of a tool that has a timeout, which also covers connecting.
+type timed interface{ timeout() time.Duration }
+
 // add gives each call a connection of its own, so that the tools outlast a stop of the workspace.
 func add[In, Out any](s *service, name, description string, readOnly bool, do func(context.Context, *client.Client, In) (Out, error)) {
 	tool := &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly}}
 	sdk.AddTool(s.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
-		c, err := s.connect(ctx)
-		if err != nil {
-			return nil, out, err
+		var limit time.Duration
+		if t, ok := any(in).(timed); ok {
+			limit = t.timeout()
 		}
-		defer c.Close()
-		if err = c.SetDefaults(ctx, s.defaults); err == nil {
-			out, err = do(ctx, c, in)
-		}
+		err = client.Within(ctx, limit, func(ctx context.Context) error {
+			c, err := s.connect(ctx)
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			if err = c.SetDefaults(ctx, s.defaults); err == nil {
+				out, err = do(ctx, c, in)
+			}
+			return err
+		})
 		return nil, out, err
 	})
 }

@@ -125,6 +125,10 @@ type waitArgs struct {
 	Timeout float64  `json:"timeout_seconds,omitempty" jsonschema:"50 if left out"`
 }
 
+func (in waitArgs) timeout() time.Duration {
+	return time.Duration(milliseconds(in.Timeout)) * time.Millisecond
+}
+
 func wait(ctx context.Context, c *client.Client, in waitArgs) (summaries, error) {
 	agents, err := c.List(ctx, wire.List{Select: in.Name, Strict: true, Caller: os.Getenv(config.EnvAgentID)})
 	if err != nil {
@@ -155,11 +159,16 @@ type sendArgs struct {
 	Timeout   float64 `json:"timeout_seconds,omitempty" jsonschema:"of the wait, after which a prompt that is not yet typed is cancelled; 50 if left out"`
 }
 
+func (in sendArgs) timeout() time.Duration {
+	if in.Wait == "" {
+		return 0
+	}
+	return time.Duration(milliseconds(in.Timeout)) * time.Millisecond
+}
+
 func send(ctx context.Context, c *client.Client, in sendArgs) (wire.Prompt, error) {
 	req := wire.SendPrompt{Target: wire.Target{Name: in.Name}, Text: in.Text, Interrupt: in.Interrupt, Until: wire.Until(in.Wait)}
-	if in.Wait != "" {
-		req.TimeoutMS = milliseconds(in.Timeout)
-	}
+	req.TimeoutMS = in.timeout().Milliseconds()
 	return c.Prompt(ctx, req)
 }
 
