@@ -18,20 +18,23 @@ func (a *app) resumeVerb() *cobra.Command {
 	var (
 		req  wire.Resume
 		list bool
+		env  []string
 	)
 	cmd := &cobra.Command{
 		Use:   "resume [NAME...]",
 		Short: "Bring back the agents that a reboot or a stop ended",
 		Long: `Start again the agents that a reboot or "tiller stop" ended, with their commands and
 directories, each in its own conversation. Only the names of their variables were
-stored: the values come from your environment, and those that it lacks are listed.`,
-		Example: "  tiller resume\n  tiller resume --list\n  API_KEY=... tiller resume api",
+stored: the values come from your environment, and those that it lacks are listed.
+One that was set with --env must have the same value there, or be set again.`,
+		Example: "  tiller resume\n  tiller resume --list\n  tiller resume api --env DATABASE_URL=scratch",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list && len(args) > 0 {
 				return usagef("--list takes no names; --host lists those of another machine")
 			} else if list {
 				return a.withServer(cmd.Context(), func(c *client.Client) error { return a.listResumable(cmd.Context(), c) })
 			}
+			req.Env = wire.Convert[wire.Bytes](env)
 			req.Names, req.Environ = args, wire.Convert[wire.Bytes](os.Environ())
 			return a.withFleet(starting, func(f *fleet.Fleet) error {
 				revivals, err := f.Resume(cmd.Context(), req)
@@ -45,6 +48,7 @@ stored: the values come from your environment, and those that it lacks are liste
 	cmd.Flags().BoolVar(&list, "list", false, "only list those that can be resumed")
 	cmd.Flags().BoolVar(&req.Fresh, "fresh", false, "begin new conversations")
 	cmd.Flags().BoolVar(&req.Forget, "forget", false, "drop them from the list instead; their recordings stay")
+	cmd.Flags().StringArrayVar(&env, "env", nil, "set a variable for the named agents, as `NAME=VALUE`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("list", "fresh", "forget")
 	return cmd
 }

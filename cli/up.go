@@ -156,7 +156,7 @@ func bringUp(ctx context.Context, c *client.Client, project *config.Project, mem
 // wake resumes a dormant agent, with the variables that were not stored. If its
 // entry has since been given another command or directory, it makes way for a new one.
 func wake(ctx context.Context, c *client.Client, d wire.Resumable, spec wire.Spec) (result string, err error) {
-	req := wire.Resume{Names: []string{d.Name}, Environ: slices.Concat(spec.Environ, spec.Env)}
+	req := wire.Resume{Names: []string{d.Name}, Environ: spec.Environ, Env: spec.Env, OnlyEnv: true}
 	argv := wire.Convert[string](append([]wire.Bytes{spec.CLI}, spec.Args...))
 	if result = upResumed; d.Cwd != string(spec.Cwd) || !slices.Equal(d.Argv, argv) {
 		result, req.Forget = upStarted, true

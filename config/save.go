@@ -2,20 +2,32 @@ package config
 
 import (
 	"encoding/json"
-	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/google/renameio/v2"
 )
 
-// SaveJSON replaces a private file, so that a crash leaves either the old one or the new.
+// ReplaceFile writes a file so that a crash or a power cut leaves either the old one or the new.
+func ReplaceFile(path string, data []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(path)
+	if err := renameio.WriteFile(path, data, mode, renameio.WithTempDir(dir)); err != nil {
+		return err
+	}
+	// The new name is only safe once its folder is. Some file systems cannot do that, and need not.
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
+	return nil
+}
+
+// SaveJSON replaces a private file with a value.
 func SaveJSON[T any](path string, value T) error {
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(f.Name())
-	if err := errors.Join(json.NewEncoder(f).Encode(value), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return ReplaceFile(path, append(data, '\n'), 0o600)
 }

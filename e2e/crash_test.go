@@ -236,16 +236,16 @@ func TestWhatAProgramSaidOfItselfOutlastsACheckpoint(t *testing.T) {
 	}
 }
 
-func TestACrashWithNothingSavedNeverTypesAPromptTwice(t *testing.T) {
+func TestACrashWithoutTheAgentsFileNeverTypesAPromptTwice(t *testing.T) {
 	r := start(t)
 	r.Shell("a", "read -r line; echo got $line; while sleep 0.1; do echo working; done")
-	// A folder in the way fails each save, as a full disk does.
-	r.Until("saving to be blocked", func() (string, bool) {
-		return "", os.MkdirAll(r.Path(savedAgents+"/"+r.Agent("a").ID+".json.new/x"), 0o700) == nil
-	})
 	sender := r.Start("send", "a", "--wait=done", "once")
 	r.Wait("a", "--match", "got once")
-	if r.Crash(); sender.Wait() != 5 || r.Agent("a").Queued != 0 {
+	server, id := r.Status().ServerPID, r.Agent("a").ID
+	_ = syscall.Kill(server, syscall.SIGSTOP)
+	r.Write(savedAgents+"/"+id+".json", "{")
+	_ = syscall.Kill(server, syscall.SIGKILL)
+	if sender.Wait() != 5 || r.Agent("a").Queued != 0 || r.File(savedAgents+"/"+id+".json.damaged") != "{" {
 		t.Errorf("send says %q, and the queue is %s", sender.Output(), r.Must("queue"))
 	}
 }

@@ -45,10 +45,13 @@ func TestAWorkspaceOfTheFirstFormatsOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Write("shop/ready", "")
+	// Version 1 has nothing to check a value by.
+	r.Fails(1, "TOKEN is missing from your environment", "resume")
+	r.With("TOKEN=x").Fails(1, "TOKEN may have another value", "resume")
 	for _, step := range [][]string{
 		{"send delivered", "log", "keeper"}, {"on the other screen", "replay", "keeper"}, {"red 日本", "export", "keeper"},
 		{"small ", "grep", "^red 日本$"}, {"first  2026", "grep", "from the first"}, {"completed", "workflow", "resume", "1"},
-		{"resumed keeper; missing from your environment: TOKEN", "resume"},
+		{"resumed keeper", "resume", "keeper", "--env", "TOKEN=x"},
 	} {
 		if out := r.Must(step[1:]...); !strings.Contains(out, step[0]) {
 			t.Errorf("tiller %q prints %.500q, want %q", step[1:], out, step[0])

@@ -44,7 +44,7 @@ echo ready; cat`)
 		t.Fatalf("it can resume %+v", list)
 	}
 	r.Fails(4, `"one"`, "resume", "onr")
-	if out := r.With("API_KEY=new").Must("resume"); strings.Count(out, "in its conversation; missing from your environment: REGION\n") != 2 {
+	if out := r.Must("resume", "one", "two", "--env", "API_KEY=new"); strings.Count(out, "in its conversation; missing from your environment: REGION\n") != 2 {
 		t.Errorf("resume says %q", out)
 	}
 	for _, name := range []string{"one", "two"} {

@@ -8,6 +8,7 @@ import (
 
 	"tiller/config"
 	"tiller/ptyio"
+	"tiller/session/internal/store"
 	"tiller/session/kind"
 	"tiller/session/wire"
 )
@@ -20,7 +21,9 @@ type Agent struct {
 	created time.Time
 	parent  string // the id of the agent that spawned it
 	mailbox config.Mailbox
-	saver   saver
+	file    *store.File
+	// envChecks are of the variables that it was given explicitly.
+	envChecks map[string]store.Check
 	// forgetful says that the last server could not save it, so that keys of prompts may be missing.
 	forgetful bool
 	info      atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
@@ -44,15 +47,16 @@ type Agent struct {
 	taps            map[*tap]bool
 	queue           []*prompt
 	dispatching     bool
-	parked          bool // the workspace is stopping, and the queue is kept for a resume
+	ending          store.Ending            // until its next run
+	ladders         map[string]store.Ladder // replaced, never modified
 	muted           bool
-	snooze          *snooze
+	snooze          *store.Snooze
 	dialogs         int       // the highest dialog id of any run
 	settled         []*prompt // the last few that have a key
 	channels        []string
 	conversation    kind.Conversation
 	restarts        int
-	chatter         chatter
+	chatter         store.Chatter
 }
 
 // ID returns the agent's id.
@@ -64,10 +68,36 @@ func (a *Agent) Info() *wire.Agent { return a.info.Load() }
 // Follow wakes a channel whenever the agent's screen may have changed.
 func (a *Agent) Follow(wake chan<- struct{}) (stop func()) { return a.painted.add(wake) }
 
+// intend saves why the agent is about to be ended. It needs a.life.
+func (a *Agent) intend(ending store.Ending) error {
+	a.mu.Lock()
+	a.ending = ending
+	a.mu.Unlock()
+	a.stirred.wake()
+	return a.file.Save()
+}
+
+// finish does what the last server had begun.
+func (a *Agent) finish(ending store.Ending) {
+	_ = a.Audited(Actor{By: "tiller", Why: "the last server had begun to"}, string(ending), "", func() error { // the log has the outcome
+		switch ending {
+		case store.Kill:
+			return a.Kill()
+		case store.Remove, store.Stop:
+			return a.ws.remove(a, ending)
+		default:
+			return a.restart(ending)
+		}
+	})
+}
+
+// tree needs a.mu.
+func (a *Agent) tree() ptyio.Tree { return ptyio.Tree{Marker: a.marker()} }
+
 // end ends the agent's process tree and waits for its last output. It needs a.life.
 func (a *Agent) end() error {
 	a.mu.Lock()
-	r, tree := a.run, ptyio.Tree{Marker: a.marker()}
+	r, tree := a.run, a.tree()
 	if r.exit == nil {
 		tree.Leader, r.ended = r.child.PID, true
 	}
@@ -97,29 +127,34 @@ func (a *Agent) Kill() error {
 	if a.Info().State == wire.Exited {
 		return a.exitedError()
 	}
+	_ = a.intend(store.Kill) // a full disk is no reason to leave it running
 	return a.end()
 }
 
 // Restart ends the agent if it runs, and starts its command again in the same conversation.
-func (a *Agent) Restart() error { return a.restart(false) }
+func (a *Agent) Restart() error { return a.restart(store.Restart) }
 
 // RestartFresh is Restart with a new conversation.
-func (a *Agent) RestartFresh() error { return a.restart(true) }
+func (a *Agent) RestartFresh() error { return a.restart(store.RestartFresh) }
 
-func (a *Agent) restart(fresh bool) error {
+func (a *Agent) restart(ending store.Ending) error {
 	a.life.Lock()
 	defer a.life.Unlock()
 	if a.removed {
 		return refusal(wire.CodeNotFound, "%s has been removed", a.Info().Name)
 	}
+	defer a.ws.changes.wake()
+	defer a.restarting.Store(false)
+	defer a.clearEnding()
 	a.ws.Reload()
 	// An agent that could not be started again is better left running.
 	if _, err := a.command(a.Info().Name, a.argv(), 0, 0); err != nil {
 		return err
 	}
 	a.restarting.Store(true)
-	defer a.ws.changes.wake()
-	defer a.restarting.Store(false)
+	if err := a.intend(ending); err != nil {
+		return notSaved(err, a.Info().Name+" was not restarted")
+	}
 	if err := a.end(); err != nil {
 		return err
 	}
@@ -128,7 +163,7 @@ func (a *Agent) restart(fresh bool) error {
 	next.cols, next.rows = a.run.watch.Screen().Size()
 	a.restarts++
 	a.mu.Unlock()
-	a.planAgain(&next, fresh, nil)
+	a.planAgain(&next, ending == store.RestartFresh, nil)
 	if a.mailbox.Root != "" {
 		a.ws.opt.Post.Open(a.id, a.Info().Name, a.mailbox)
 	}
@@ -137,6 +172,14 @@ func (a *Agent) restart(fresh bool) error {
 		a.ws.opt.Post.Ended(a.id)
 	}
 	return err
+}
+
+// clearEnding follows a restart, whether or not it has worked.
+func (a *Agent) clearEnding() {
+	a.mu.Lock()
+	a.ending = ""
+	a.mu.Unlock()
+	a.file.SaveSoon()
 }
 
 // Quiet returns how long ago the agent last wrote anything.

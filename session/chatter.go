@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -20,22 +21,12 @@ const (
 	chatterLull = 10 * time.Minute
 )
 
-// chatter counts the rounds of an exchange that no operator has had a part in.
-// It is guarded by the agent's mu, and its map is replaced, never modified.
-type chatter struct {
-	Rounds map[string]int `json:"rounds,omitempty"` // by the sender's id
-	Since  time.Time      `json:"since"`
-	Last   time.Time      `json:"last"`
-	Spoke  int64          `json:"spoke"` // how many prompts this agent had sent at the last round
-	Flag   *wire.Stuck    `json:"flag,omitempty"`
-}
-
 // pace slows a prompt that is one more round of an endless exchange. An agent
 // that only listens is in none, however much it is sent. It needs a.mu.
-func (a *Agent) pace(order *Order) {
+func (a *Agent) pace(order *Terms) {
 	c, now := &a.chatter, time.Now()
 	if order.Agent == "" || now.Sub(c.Last) > chatterLull {
-		*c = chatter{Since: now}
+		*c = store.Chatter{Since: now}
 	}
 	sender, err := a.ws.Find(wire.Target{ID: order.Agent})
 	if order.Agent == "" || err != nil {
@@ -67,18 +58,15 @@ func (a *Agent) endLull() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if time.Since(a.chatter.Last) > chatterLull {
-		a.chatter = chatter{}
+		a.chatter = store.Chatter{}
 		a.publish()
 	}
 }
 
 // Tend does the workspace's slow chores.
 func (w *Workspace) Tend() {
-	unsaved := w.saveWarned.Load()
 	for _, a := range w.Agents() {
-		if unsaved { // there may be room again, and an idle agent has no other cause to be saved
-			a.save()
-		}
+		a.file.SaveSoon() // there may be room again, and an idle agent has no other cause to be saved
 		if s := a.Info().Stuck; s != nil && s.Reason == config.MessageLoop {
 			a.endLull()
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tiller/detect"
+	"tiller/session/internal/store"
 	"tiller/session/kind"
 )
 
@@ -22,7 +23,7 @@ func (a *Agent) noteConversation(h kind.Hook) {
 	}
 	if c.Begun = c.Begun || h.Step.Event != detect.StepSession && h.Step.Event != detect.StepOther; c != a.conversation {
 		a.conversation = c
-		a.saveSoon()
+		a.file.SaveSoon()
 	}
 }
 
@@ -57,7 +58,7 @@ func (a *Agent) startOver() {
 
 // planAgain chooses the command for a later run. Others are the dormant agents
 // that may share its directory.
-func (a *Agent) planAgain(o *opening, fresh bool, others []saved) {
+func (a *Agent) planAgain(o *opening, fresh bool, others []store.Agent) {
 	if fresh {
 		o.argv, o.conversation, o.outcome = kind.Fresh(a.argv())
 		return
@@ -66,10 +67,10 @@ func (a *Agent) planAgain(o *opening, fresh bool, others []saved) {
 	conversation := a.conversation
 	a.mu.Unlock()
 	for _, b := range a.ws.Agents() {
-		others = append(others, saved{ID: b.id, Spec: b.spec})
+		others = append(others, store.Agent{ID: b.id, Spec: b.spec})
 	}
 	program := kind.Conversing(a.argv())
-	alone := !slices.ContainsFunc(others, func(s saved) bool {
+	alone := !slices.ContainsFunc(others, func(s store.Agent) bool {
 		return s.ID != a.id && s.Spec.Cwd == a.spec.Cwd && kind.Conversing(argvOf(s.Spec)) == program
 	})
 	o.argv, o.conversation, o.outcome = kind.Again(a.argv(), conversation, alone)

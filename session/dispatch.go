@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tiller/detect"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -29,11 +30,12 @@ func (a *Agent) startDispatch() {
 func (a *Agent) dispatch() {
 	wake := make(chan struct{}, 1)
 	defer a.stirred.add(wake)()
+	var unsaved error
 	for {
 		a.steering.Lock()
-		pause, more := a.dispatchOnce()
-		if pause == 0 {
-			a.save()
+		pause, more := a.dispatchOnce(unsaved)
+		if unsaved = nil; pause == 0 {
+			unsaved = a.file.Save()
 		}
 		a.steering.Unlock()
 		if !more {
@@ -47,21 +49,25 @@ func (a *Agent) dispatch() {
 }
 
 // dispatchOnce returns no pause if it has changed what must be saved.
-func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
+func (a *Agent) dispatchOnce(unsaved error) (pause time.Duration, more bool) {
 	r := a.current()
 	s := a.see(r)
 	defer a.mu.Unlock()
-	if a.parked {
+	if a.ending == store.Stop {
 		return blockedPoll, false
 	}
 	p := a.nextPrompt()
-	if a.dispatching = len(a.queue) > 0; p == nil || r != a.run || a.restarting.Load() {
+	if a.dispatching = len(a.queue) > 0; p == nil || !p.kept || r != a.run || a.restarting.Load() {
 		a.publish()
 		return blockedPoll, a.dispatching
 	}
 
 	stop := r.obstacle(s)
 	switch {
+	case stop == nil && unsaved != nil:
+		stop = &obstacle{reason: "the workspace's state to be saved: " + unsaved.Error()}
+	case stop == nil && a.ending != "":
+		stop = &obstacle{reason: "the agent to end", passing: true}
 	case stop == nil && s.Shell:
 		stop = a.shellObstacle(p, s)
 	case s.State == detect.Unknown && r.exit == nil && !s.Shell && a.barredFromShell(p) && r.child.PTY.Foreground() != r.child.PID:
@@ -72,7 +78,7 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	for _, q := range a.queue {
 		if arm := stop == nil && q == p; q.armed != arm {
 			q.armed = arm
-			a.saveSoon()
+			a.file.SaveSoon()
 		}
 	}
 	switch {
@@ -100,6 +106,17 @@ func (a *Agent) dispatchOnce() (pause time.Duration, more bool) {
 	return 0, true
 }
 
+// awaitsReturn holds for a prompt that nobody would hear had failed, while its agent may yet be
+// restarted by a policy, or turn out to have been ended by a shutdown. It needs a.mu.
+func (a *Agent) awaitsReturn(p *prompt) bool {
+	select {
+	case <-p.heldUp:
+		return a.ending == "" && !p.Awaited && time.Since(a.run.exitedAt) < shutdownTime
+	default:
+		return false
+	}
+}
+
 // barredFromShell needs a.mu.
 func (a *Agent) barredFromShell(p *prompt) bool {
 	return p.NoShell || a.ws.checkPrompt(p.Actor, a.name, detect.InputState{Shell: true}) != nil
@@ -110,8 +127,8 @@ func (a *Agent) shellObstacle(p *prompt, s sight) *obstacle {
 	switch err := a.ws.checkPrompt(p.Actor, a.name, s.InputState); {
 	case err != nil:
 		return &obstacle{reason: err.Error(), final: true}
-	case p.Tenant != "": // a restart or a resume has brought back only the shell
-		return leftShell(p.Tenant)
+	case p.meantFor != "": // a restart or a resume has brought back only the shell
+		return leftShell(p.meantFor)
 	case p.NoShell:
 		return &obstacle{reason: "the pane is at its shell, which would run the prompt as a command", final: true}
 	}
@@ -122,13 +139,15 @@ func (a *Agent) shellObstacle(p *prompt, s sight) *obstacle {
 // has come, if any. It needs a.mu.
 func (a *Agent) nextPrompt() (next *prompt) {
 	for _, p := range slices.Clone(a.queue) {
-		p.Tenant = cmp.Or(p.Tenant, a.run.tenant.name)
+		p.meantFor = cmp.Or(p.meantFor, a.run.tenant.name)
 		switch now := time.Now(); {
 		case !p.Expires.IsZero() && now.After(p.Expires):
 			a.settle(p, wire.Expired, "timed out waiting for "+cmp.Or(p.reason, "its turn"))
 		case now.Before(p.NotBefore) && a.run.exit == nil:
 			p.reason = "its time, " + p.NotBefore.Format(time.TimeOnly)
 			closeOnce(p.heldUp)
+		case a.run.exit != nil && a.awaitsReturn(p):
+			p.reason = "the agent, which has exited, to be restarted"
 		case next == nil:
 			next = p
 		default:
@@ -153,7 +172,7 @@ func (a *Agent) disarm() {
 func (a *Agent) park() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.parked = true
+	a.ending = store.Stop
 	for _, p := range a.queue {
 		if p.status == wire.Queued {
 			p.armed, p.reason = false, "`tiller resume`, as the workspace was stopped"

@@ -127,7 +127,7 @@ func (a *Agent) send(r *run, in wire.SendInput) error {
 	if typed {
 		drafting := r.typing.draft > 0
 		if r.noteTyping(in); drafting != (r.typing.draft > 0) {
-			a.saveSoon()
+			a.file.SaveSoon()
 		}
 		r.observe(detect.Input{})
 		a.schedule(r)

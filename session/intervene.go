@@ -6,6 +6,7 @@ import (
 
 	"tiller/detect"
 	"tiller/session/audit"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -127,12 +128,6 @@ func (a *Agent) stopTurn(r *run, s sight) bool {
 	return stopped
 }
 
-// snooze keeps an agent out of the inbox while it needs the same thing.
-type snooze struct {
-	Need  string    `json:"need"`
-	Until time.Time `json:"until,omitzero"`
-}
-
 // need identifies what an agent wants of the operator, apart from being stuck.
 func need(info *wire.Agent) string {
 	if info.Dialog != nil {
@@ -147,7 +142,7 @@ func (a *Agent) Ack(span time.Duration) {
 	defer a.mu.Unlock()
 	r, info := a.run, a.Info()
 	defer r.recorder.Flush()
-	if a.chatter = (chatter{}); r.exit == nil {
+	if a.chatter = (store.Chatter{}); r.exit == nil {
 		if span == 0 {
 			r.problem = ""
 		}
@@ -156,7 +151,7 @@ func (a *Agent) Ack(span time.Duration) {
 	if info.State == wire.Done && span == 0 {
 		a.observe(r, detect.Seen{})
 	} else if info.State == wire.Done || info.State == wire.Waiting || info.State == wire.Exited || r.problem != "" {
-		s := &snooze{Need: need(info)}
+		s := &store.Snooze{Need: need(info)}
 		if span > 0 {
 			s.Until = time.Now().Add(span)
 		}
@@ -166,7 +161,7 @@ func (a *Agent) Ack(span time.Duration) {
 }
 
 // setSnooze needs a.mu.
-func (a *Agent) setSnooze(s *snooze) {
+func (a *Agent) setSnooze(s *store.Snooze) {
 	if a.snooze = s; s == nil || s.Until.IsZero() {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -24,28 +25,14 @@ const (
 // ErrQueueFull is in the error of an Enqueue that may work later.
 var ErrQueueFull = errors.New("its queue is full")
 
-// Order is a prompt to queue.
-type Order struct {
-	Actor     `json:"actor"`
-	Text      string    `json:"text"`
-	Interrupt bool      `json:"interrupt,omitempty"`
-	Priority  int32     `json:"priority,omitempty"` // a lower one goes first
-	NotBefore time.Time `json:"not_before,omitzero"`
-	Expires   time.Time `json:"expires,omitzero"` // it is cancelled if not typed by then
-	// Key makes it safe to order again, also after a crash: with the key of a
-	// recent prompt, Enqueue returns that one's ticket.
-	Key     string `json:"key,omitempty"`
-	Again   bool   `json:"-"`                  // an earlier server may have had it
-	EventID string `json:"event_id,omitempty"` // of the message that it carries
-	// NoShell is for words. A pane that is busy now may be back at its shell when their time comes.
-	NoShell bool `json:"no_shell,omitempty"`
-	// Tenant is the program that had the pane while it waited. The queue sets it.
-	Tenant string `json:"tenant,omitempty"`
-}
+// Terms say who sent a prompt, and when and where it may be typed.
+type Terms = store.Terms
 
 // prompt is an order in a queue, guarded by its agent's mu.
 type prompt struct {
-	Order
+	Terms
+	Text     string
+	meantFor string // the program that had the pane while it waited
 	id       int
 	queuedAt time.Time
 	status   wire.Delivery
@@ -53,6 +40,9 @@ type prompt struct {
 	turn     string // how its turn ended, once it has
 	answer   string
 	armed    bool // the saved state says that it may have been typed
+	kept     bool // it has been saved, so it may be typed
+	doubtful bool // the last server may have typed it
+	lost     error
 
 	heldUp   chan struct{} // closed once it is known not to go at once
 	typing   chan struct{} // closed once typing has begun
@@ -60,9 +50,9 @@ type prompt struct {
 	turnOver chan struct{} // closed once turn is set
 }
 
-func newPrompt(order Order, id int, queuedAt time.Time) *prompt {
+func newPrompt(text string, terms Terms, id int, queuedAt time.Time) *prompt {
 	return &prompt{
-		Order: order, id: id, queuedAt: queuedAt, status: wire.Queued,
+		Terms: terms, Text: text, id: id, queuedAt: queuedAt, status: wire.Queued,
 		heldUp: make(chan struct{}), typing: make(chan struct{}), settled: make(chan struct{}), turnOver: make(chan struct{}),
 	}
 }
@@ -99,35 +89,32 @@ func cleanPrompt(text string) (string, error) {
 
 // Enqueue adds a prompt to the agent's queue, which every source of prompts goes
 // through. Once it returns, the prompt outlasts a crash.
-func (a *Agent) Enqueue(order Order) (Ticket, error) {
-	t, err := a.Place(order)
-	if err == nil {
-		t.Keep()
+func (a *Agent) Enqueue(text string, terms Terms) (Ticket, error) {
+	t, err := a.Place(text, terms)
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	return t, t.Keep()
 }
 
 // Place is the half of Enqueue that does not wait for the disk. The ticket's Keep is the other.
-func (a *Agent) Place(order Order) (t Ticket, err error) {
-	if order.Text, err = cleanPrompt(order.Text); err != nil {
-		return t, err
+func (a *Agent) Place(text string, order Terms) (Ticket, error) {
+	text, err := cleanPrompt(text)
+	if err != nil {
+		return Ticket{}, err
 	}
 	if len(order.Key) > maxKey {
-		return t, refusal(wire.CodeBadRequest, "the prompt's key is over the limit of %d bytes", maxKey)
+		return Ticket{}, refusal(wire.CodeBadRequest, "the prompt's key is over the limit of %d bytes", maxKey)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.enqueue(order)
-}
-
-func (a *Agent) enqueue(order Order) (Ticket, error) {
 	known := slices.Concat(a.queue, a.settled)
 	switch at := slices.IndexFunc(known, func(p *prompt) bool { return p.Key == order.Key }); {
 	case at >= 0 && order.Key != "":
 		return Ticket{agent: a, prompt: known[at], Repeat: true}, nil
 	case order.Again && a.forgetful:
 		return Ticket{}, refusal(wire.CodeRefused, "the server was cut off while it could not save its state, so this prompt may or may not have been typed; see in the pane of %s", a.name)
-	case a.parked:
+	case a.ending == store.Stop:
 		return Ticket{}, refusal(wire.CodeRefused, "the workspace is stopping, so nothing was queued")
 	case a.run.exit != nil && !a.restarting.Load():
 		return Ticket{}, a.exitedError()
@@ -142,8 +129,9 @@ func (a *Agent) enqueue(order Order) (Ticket, error) {
 		return Ticket{}, err
 	}
 	a.pace(&order)
-	order.Why, order.Tenant = a.why(order.Actor), a.run.tenant.name
-	p := newPrompt(order, int(a.ws.prompts.Add(1)), time.Now().UTC().Truncate(time.Millisecond))
+	order.Why = a.why(order.Actor)
+	p := newPrompt(text, order, int(a.ws.prompts.Add(1)), time.Now().UTC().Truncate(time.Millisecond))
+	p.meantFor = a.run.tenant.name
 	at := slices.IndexFunc(a.queue, func(q *prompt) bool {
 		return q.status == wire.Queued && !q.Interrupt && (order.Interrupt || order.Priority < q.Priority)
 	})
@@ -177,7 +165,7 @@ func (a *Agent) settle(p *prompt, status wire.Delivery, reason string) {
 	}
 	a.ws.settling.Go(func() { // off the lock, and on disk before anyone is told
 		a.Record(p.Actor, "send", p.Text, outcome)
-		a.save()
+		_ = a.file.Save() // the last one has it as queued, or as maybe typed
 		close(p.settled)
 	})
 }
@@ -222,8 +210,10 @@ func (w *Workspace) EditPrompt(edit wire.EditPrompt, by Actor) (wire.Prompt, err
 		} else {
 			t.prompt.Text = text
 			a.mu.Unlock()
-			a.save()
 			a.Record(by, "edit", text, "ok")
+		}
+		if err := a.file.Save(); err != nil {
+			return t.Receipt(), notSaved(err, "a crash would bring the prompt back as it was")
 		}
 		return t.Receipt(), nil
 	}

@@ -17,6 +17,7 @@ import (
 	"tiller/detect"
 	"tiller/ptyio"
 	"tiller/ptyio/keeper"
+	"tiller/session/internal/store"
 	"tiller/session/record"
 	"tiller/session/watch"
 	"tiller/session/wire"
@@ -27,10 +28,12 @@ const handOverLimit = 15 * time.Second
 
 // recoverAll takes up the agents that the keeper has held since the last server.
 func (w *Workspace) recoverAll(held []*keeper.Child) {
+	w.saved.Sweep()
 	if len(held) == 0 {
 		w.sweep()
 	}
 	var group sync.WaitGroup
+	unfinished := map[*Agent]store.Ending{}
 	slots := make(chan struct{}, runtime.NumCPU())
 	for _, child := range held {
 		var note launchNote
@@ -38,18 +41,24 @@ func (w *Workspace) recoverAll(held []*keeper.Child) {
 			slog.Error("an agent cannot be taken over, and runs on unseen", "pid", child.PID, "error", err)
 			continue
 		}
-		s, err := w.load(child.ID)
+		s, err := w.saved.Load(child.ID)
 		if err != nil {
+			w.saved.SetAside(child.ID)
 			s = note.Agent
 		}
 		if s.Run.PID != child.PID { // the last server had only just started it
+			if s.Ending == store.Restart || s.Ending == store.RestartFresh {
+				s.Ending = ""
+			}
 			s.Run, s.Conversation, s.Restarts = note.Agent.Run, note.Agent.Conversation, note.Agent.Restarts
 			s.Run.TurnRow = -1
 		}
-		a := w.revive(s, note.Agent.Spec)
-		if a.forgetful = err != nil || s.stale; a.forgetful && !child.Drained {
-			w.Warn(a.id, a.name+": its latest state had not been saved when the server was cut off, so prompts that were queued for it may be lost")
+		a := w.newAgent(s, note.Agent.Spec)
+		a.forgetful, a.ending = err != nil || s.Behind, s.Ending
+		if err != nil {
+			w.Warn(a.id, fmt.Sprintf("%s goes on, but prompts that were queued for it may be lost: its file could not be read (%v)", a.name, err))
 		}
+		a.restarting.Store(s.Ending == store.Restart || s.Ending == store.RestartFresh)
 		a.followsAuth.Store(s.FollowsAuth || note.Agent.FollowsAuth)
 		a.mailbox = w.opt.Post.Open(a.id, a.name, note.Agent.Mailbox)
 		if child.Drained {
@@ -60,8 +69,14 @@ func (w *Workspace) recoverAll(held []*keeper.Child) {
 			a.recoverRun(child, note, s)
 			<-slots
 		})
+		if done := s.Ending == store.Kill && child.Drained; s.Ending != "" && !done {
+			unfinished[a] = s.Ending
+		}
 	}
 	group.Wait()
+	for a, ending := range unfinished {
+		go a.finish(ending)
+	}
 }
 
 // sweep removes what agents left in the runtime folder when both the server and the keeper died.
@@ -76,10 +91,10 @@ func (w *Workspace) sweep() {
 	}
 }
 
-func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s saved) {
+func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s store.Agent) {
 	r := a.newRun(child, note)
-	r.ended, r.answer, r.problem, r.tenant = s.Run.Ended, s.Run.Answer, s.Run.Problem, tenant{s.Run.Tenant, s.Run.TenantAgent}
-	r.turn = turn{id: s.Run.TurnPrompt, text: s.Run.TurnText, row: s.Run.TurnRow, began: s.Run.TurnBegan}
+	r.ended, r.answer, r.problem, r.tenant = s.Run.Ended || s.Ending != "" && s.Run.Exit == nil, s.Run.Answer.Value, s.Run.Problem, tenant{s.Run.LastProgram, s.Run.LastProgramAgent}
+	r.turn = turn{id: s.Run.TurnPrompt, text: s.Run.TurnText.Value, row: s.Run.TurnRow, began: s.Run.TurnBegan}
 	if s.Run.Draft {
 		r.typing.draft = 1
 	}
@@ -93,7 +108,7 @@ func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s saved) {
 	var ring *ptyio.Ring
 	if child.Drained {
 		a.record(r, p.offset, p.last)
-		r.exit = new(<-child.Exited)
+		r.exit, r.exitedAt = new(<-child.Exited), time.Now()
 		r.watch.Observe(r.now(), detect.Exit{})
 		r.replaying = false
 		close(r.done)
@@ -110,7 +125,10 @@ func (a *Agent) recoverRun(child *keeper.Child, note launchNote, s saved) {
 	a.setSnooze(s.Snooze)
 	a.publish()
 	a.ws.list(a)
-	a.requeue(s)
+	if s.Run.Answer.Lost != nil {
+		r.answer = r.readAnswer()
+	}
+	a.takeUpQueue(child.PID == s.Run.PID)
 	if a.judge(r); ring != nil {
 		a.probeSoon(r)
 		a.restSoon(r, restTime)
@@ -245,7 +263,7 @@ func (w *Workspace) HandOver() {
 				time.Sleep(passingPoll)
 			}
 			a.syncRecording()
-			a.save()
+			_ = a.file.Save() // the last one is safe to go on from
 		})
 	}
 	go func() {

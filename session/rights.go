@@ -8,39 +8,17 @@ import (
 	"tiller/config"
 	"tiller/detect"
 	"tiller/ptyio"
+	"tiller/session/audit"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
 
-// Actor is who intervenes, and for a policy, why.
-type Actor struct {
-	By  string `json:"by"`
-	Why string `json:"why,omitempty"`
-
-	// Agent is the id of the agent whose rights it has, and empty for the operator.
-	Agent string `json:"agent,omitempty"`
-	Dir   string `json:"-"` // that agent's directory
-	// Confined says that it cannot run programs by itself, and so may start only known agents.
-	Confined bool `json:"-"`
-}
-
-// outsider stands in Actor.Agent for an agent that has no pane here.
-const (
-	outsider     = "outside"
-	outsiderName = "an agent outside"
-)
+// Actor is who intervenes.
+type Actor = audit.Actor
 
 // AsActor returns the agent as one that acts.
 func (a *Agent) AsActor() Actor {
 	return Actor{By: "agent " + a.Info().Name, Agent: a.id, Dir: string(a.spec.Cwd)}
-}
-
-// Confine limits an actor to an agent's rights, and to starting known agents.
-func (by Actor) Confine(dir string) Actor {
-	if by.Confined = true; by.Agent == "" || by.Agent == outsider {
-		by.By, by.Agent, by.Dir = outsiderName, outsider, dir
-	}
-	return by
 }
 
 // ActorOf returns who a process is: the agent from whose pane it descends, or
@@ -64,7 +42,7 @@ func (w *Workspace) Claimed(agentID string) Actor {
 	if a, err := w.FindStarted(wire.Target{ID: agentID}); err == nil {
 		return a.AsActor()
 	}
-	return Actor{By: outsiderName, Agent: outsider, Dir: "/"}
+	return audit.Outsider("/")
 }
 
 // Right is something that an agent may do only where the settings allow it.

@@ -10,7 +10,9 @@ import (
 	"tiller/ptyio"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
+	"tiller/session/internal/fault"
 	"tiller/session/internal/hub"
+	"tiller/session/internal/store"
 	"tiller/session/kind"
 	"tiller/session/record"
 	"tiller/session/watch"
@@ -31,8 +33,11 @@ type run struct {
 	epoch    time.Time     // the same moment on the wall clock
 	done     chan struct{} // closed once exit is set
 
+	processStart int64 // by ptyio.Started
+
 	verdict   detect.Verdict
 	exit      *keeper.Exit
+	exitedAt  time.Time
 	ended     bool // it did not exit by itself
 	replaying bool // the output is old, so nothing answers it
 	doubtful  bool // it was asked to resume a conversation that may be empty
@@ -88,7 +93,7 @@ type opening struct {
 // launchNote is what the keeper holds for a later server. It is never on a
 // disk, so its Spec has the values of the variables.
 type launchNote struct {
-	Agent  saved         `json:"agent"`
+	Agent  store.Agent   `json:"agent"`
 	Awake  time.Duration `json:"awake"` // ptyio.Awake at the start
 	Epoch  time.Time     `json:"epoch"`
 	Offset int64         `json:"offset"`
@@ -97,7 +102,7 @@ type launchNote struct {
 
 func (a *Agent) newRun(child *keeper.Child, note launchNote) *run {
 	return &run{
-		child: child, input: newInputQueue(child.PTY), done: make(chan struct{}), turn: turn{row: -1},
+		child: child, processStart: ptyio.Started(child.PID), input: newInputQueue(child.PTY), done: make(chan struct{}), turn: turn{row: -1},
 		started: time.Now().Add(note.Awake - ptyio.Awake()), epoch: note.Epoch,
 	}
 }
@@ -130,9 +135,12 @@ func (a *Agent) start(o opening) error {
 		return err
 	}
 	note.Agent.Spec, note.Agent.Conversation, note.Agent.Queue, note.Agent.Settled = a.spec, o.conversation, nil, nil
-	note.Agent.Run = savedRun{Cols: o.cols, Rows: o.rows}
+	note.Agent.Ending, note.Agent.Run = "", store.Run{Cols: o.cols, Rows: o.rows}
 	encoded, err := json.Marshal(note)
 	if err != nil {
+		return err
+	}
+	if err := fault.Step("start a process"); err != nil {
 		return err
 	}
 	ring, err := a.ws.createRing(a.id, o.offset)
@@ -145,12 +153,14 @@ func (a *Agent) start(o opening) error {
 		return fmt.Errorf("starting %q: %w", command.Argv[0], err)
 	}
 
+	_ = fault.Step("take up a process") // only a crash can come here
 	r := a.newRun(child, note)
 	r.watch = watch.New(a.watchOptions(r, o.cols, o.rows))
 	r.watch.Screen().SetColors(*a.ws.colors.Load())
 
 	a.mu.Lock()
-	a.run, a.conversation = r, o.conversation
+	first := a.run == nil
+	a.run, a.conversation, a.ending = r, o.conversation, ""
 	r.dialogBase, r.doubtful = a.dialogs, o.outcome == kind.Same && !o.conversation.Begun
 	a.record(r, o.offset, o.after)
 	r.observe(detect.Foreground{Argv: a.argv()})
@@ -163,12 +173,17 @@ func (a *Agent) start(o opening) error {
 	a.publish()
 	a.ws.list(a)
 	a.probeSoon(r)
+	if first {
+		for _, p := range a.queue {
+			a.announcePrompt(wire.KindQueued, p)
+		}
+		a.takeUpQueue(false)
+	}
 	a.startDispatch()
 	a.mu.Unlock()
 	a.painted.wake()
 	go a.read(r, ring)
 	a.RefreshBranch()
-	a.save()
 	return nil
 }
 
@@ -221,7 +236,7 @@ func (a *Agent) read(r *run, ring *ptyio.Ring) {
 		a.ws.opt.Post.Ended(a.id)
 	}
 	a.mu.Lock()
-	r.exit = &status
+	r.exit, r.exitedAt = &status, time.Now()
 	r.stream.End()
 	r.watch.Screen().Release()
 	r.watch.Screen().ResetInput()
@@ -234,7 +249,7 @@ func (a *Agent) read(r *run, ring *ptyio.Ring) {
 
 	// Until its last screen is on the disk, a new server would need the ring and the PTY.
 	r.recorder.Sync(syncLimit)
-	a.save()
+	_ = a.file.Save() // the next server has the exit from the keeper
 	a.ws.keeper.Release(r.child)
 	ring.Remove()
 	if close(r.done); startOver {

@@ -1,93 +1,15 @@
 package session
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"log/slog"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 
-	"tiller/config"
-	"tiller/ptyio/keeper"
-	"tiller/session/internal/atomicfile"
 	"tiller/session/internal/launch"
-	"tiller/session/kind"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
-
-const (
-	savedVersion = 1
-	savedSuffix  = ".json"
-	// A file that could not be brought up to date is given this suffix instead,
-	// which needs no room on the disk.
-	staleSuffix = ".stale"
-)
-
-// saved is an agent's file. Each has its own, so no start can overwrite another's.
-type saved struct {
-	Version int       `json:"v"`
-	ID      string    `json:"id"`
-	Name    string    `json:"name"`
-	Created time.Time `json:"created"`
-	// Spec has only the names of its variables.
-	Spec         wire.Spec         `json:"spec"`
-	Parent       string            `json:"parent,omitempty"`
-	Channels     []string          `json:"channels,omitempty"`
-	Mailbox      config.Mailbox    `json:"mailbox"`
-	FollowsAuth  bool              `json:"follows_auth,omitempty"`
-	Muted        bool              `json:"muted,omitempty"`
-	Snooze       *snooze           `json:"snooze,omitempty"`
-	Conversation kind.Conversation `json:"conversation"`
-	Restarts     int               `json:"restarts,omitempty"`
-	Dialogs      int               `json:"dialogs,omitempty"`
-	Chatter      chatter           `json:"chatter,omitzero"`
-	Queue        []savedPrompt     `json:"queue,omitempty"`
-	Settled      []savedPrompt     `json:"settled,omitempty"` // without their texts
-	Run          savedRun          `json:"run"`
-	// Stopped says that the workspace's end was the agent's, whatever Run says.
-	Stopped bool `json:"stopped,omitempty"`
-
-	stale   bool
-	savedAt time.Time
-}
-
-type savedRun struct {
-	PID    int          `json:"pid"`
-	Cols   int          `json:"cols"`
-	Rows   int          `json:"rows"`
-	Exit   *keeper.Exit `json:"exit,omitempty"`
-	Ended  bool         `json:"ended,omitempty"`
-	Dialog *wire.Dialog `json:"dialog,omitempty"`
-
-	Tenant      string `json:"tenant,omitempty"`
-	TenantAgent bool   `json:"tenant_agent,omitempty"`
-	Draft       bool   `json:"draft,omitempty"`
-	Answer      string `json:"answer,omitempty"`
-	Problem     string `json:"problem,omitempty"`
-
-	TurnPrompt int           `json:"turn_prompt,omitempty"` // the id of the last prompt that was typed
-	TurnText   string        `json:"turn_text,omitempty"`
-	TurnRow    int           `json:"turn_row"`
-	TurnBegan  time.Duration `json:"turn_began,omitempty"`
-}
-
-type savedPrompt struct {
-	Order
-	ID       int           `json:"id"`
-	QueuedAt time.Time     `json:"queued_at"`
-	Status   wire.Delivery `json:"status"` // "delivering" from just before it is
-	Reason   string        `json:"reason,omitempty"`
-	Turn     string        `json:"turn,omitempty"`
-}
 
 func variableNames(environ []wire.Bytes) (names []wire.Bytes) {
 	for _, entry := range environ {
@@ -97,11 +19,11 @@ func variableNames(environ []wire.Bytes) (names []wire.Bytes) {
 	return names
 }
 
-func savePrompt(p *prompt) savedPrompt {
-	s := savedPrompt{Order: p.Order, ID: p.id, QueuedAt: p.queuedAt, Status: p.status}
+func savePrompt(p *prompt) store.Prompt {
+	s := store.Prompt{Terms: p.Terms, ID: p.id, Text: store.Text{Value: p.Text}, QueuedAt: p.queuedAt, Status: p.status, MeantFor: p.meantFor}
 	switch {
 	case p.status != wire.Queued && p.status != wire.Delivering:
-		s.Order, s.Reason, s.Turn = Order{Actor: Actor{By: p.By}, Key: p.Key, Expires: p.Expires}, p.reason, p.turn
+		s.Terms, s.Text, s.Reason, s.Turn = Terms{Actor: Actor{By: p.By}, Key: p.Key, Expires: p.Expires}, store.Text{}, p.reason, p.turn
 	case p.armed:
 		s.Status = wire.Delivering
 	}
@@ -109,11 +31,11 @@ func savePrompt(p *prompt) savedPrompt {
 }
 
 // describe needs a.mu.
-func (a *Agent) describe() saved {
-	s := saved{
-		Version: savedVersion, ID: a.id, Name: a.name, Created: a.created, Spec: a.spec, Parent: a.parent, Channels: a.channels,
+func (a *Agent) describe() store.Agent {
+	s := store.Agent{
+		ID: a.id, Name: a.name, Created: a.created, Spec: a.spec, EnvChecks: a.envChecks, Parent: a.parent, Channels: a.channels,
 		Mailbox: a.mailbox, FollowsAuth: a.followsAuth.Load(), Muted: a.muted, Snooze: a.snooze, Conversation: a.conversation,
-		Restarts: a.restarts, Dialogs: a.dialogs, Chatter: a.chatter,
+		Restarts: a.restarts, Dialogs: a.dialogs, Chatter: a.chatter, Ladders: a.ladders, Ending: a.ending,
 	}
 	inherited := wire.Convert[wire.Bytes](launch.Scrub(wire.Convert[string](a.spec.Environ)))
 	s.Spec.Environ, s.Spec.Env, s.Spec.Prompt = variableNames(inherited), variableNames(a.spec.Env), ""
@@ -124,174 +46,113 @@ func (a *Agent) describe() saved {
 		s.Settled = append(s.Settled, savePrompt(p))
 	}
 	if r := a.run; r != nil {
-		s.Run = savedRun{
-			PID: r.child.PID, Exit: r.exit, Ended: r.ended, Dialog: r.dialogOf(r.verdict.Dialog),
-			Tenant: r.tenant.name, TenantAgent: r.tenant.agent, Draft: r.typing.draft > 0, Answer: r.answer, Problem: r.problem,
-			TurnPrompt: r.turn.id, TurnText: r.turn.text, TurnRow: r.turn.row, TurnBegan: r.turn.began,
+		s.Run = store.Run{
+			PID: r.child.PID, Started: r.processStart, Exit: r.exit, Ended: r.ended, Dialog: r.dialogOf(r.verdict.Dialog),
+			LastProgram: r.tenant.name, LastProgramAgent: r.tenant.agent, Draft: r.typing.draft > 0, Answer: store.Text{Value: r.answer}, Problem: r.problem,
+			TurnPrompt: r.turn.id, TurnText: store.Text{Value: r.turn.text}, TurnRow: r.turn.row, TurnBegan: r.turn.began,
 		}
 		s.Run.Cols, s.Run.Rows = r.watch.Screen().Size()
 	}
 	return s
 }
 
-// revive returns the agent that a file describes, with no run and no prompts yet.
-func (w *Workspace) revive(s saved, spec wire.Spec) *Agent {
+// newAgent returns the agent that a file describes, with its prompts and no run yet.
+func (w *Workspace) newAgent(s store.Agent, spec wire.Spec) *Agent {
 	a := &Agent{
-		ws: w, id: s.ID, name: s.Name, created: s.Created, spec: spec, parent: s.Parent, channels: s.Channels,
-		muted: s.Muted, conversation: s.Conversation, restarts: s.Restarts, dialogs: s.Dialogs, chatter: s.Chatter,
+		ws: w, id: s.ID, name: s.Name, created: s.Created, spec: spec, parent: s.Parent, channels: s.Channels, envChecks: store.ChecksOf(s.ID, spec.Env),
+		muted: s.Muted, conversation: s.Conversation, restarts: s.Restarts, dialogs: s.Dialogs, chatter: s.Chatter, ladders: s.Ladders,
 	}
 	for _, p := range slices.Concat(s.Queue, s.Settled) {
 		w.prompts.Store(max(w.prompts.Load(), int64(p.ID)))
 	}
+	for _, old := range s.Queue {
+		p := newPrompt(old.Text.Value, old.Terms, old.ID, old.QueuedAt)
+		p.meantFor, p.kept, p.lost = old.MeantFor, true, old.Text.Lost
+		p.doubtful = old.Status == wire.Delivering || s.Behind
+		p.armed = p.doubtful
+		closeOnce(p.heldUp)
+		a.queue = append(a.queue, p)
+	}
+	for _, old := range s.Settled {
+		p := newPrompt("", old.Terms, old.ID, old.QueuedAt)
+		p.status, p.reason, p.turn, p.kept = old.Status, old.Reason, old.Turn, true
+		close(p.settled)
+		a.settled = append(a.settled, p)
+	}
+	a.file = w.saved.File(a.id, func() store.Agent {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		return a.describe()
+	}, w.saveFailed)
 	return a
 }
 
-// requeue gives an agent that has a run the prompts of its file. It needs a.mu.
-func (a *Agent) requeue(s saved) {
+func (w *Workspace) saveFailed(err error) {
+	if w.saveWarned.CompareAndSwap(false, true) {
+		w.Warn("", fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but none is started and no prompt is taken or typed until there is room", err))
+	}
+}
+
+// notSaved refuses what could not be saved.
+func notSaved(err error, outcome string) error {
+	return &wire.Error{Code: wire.CodeFailed, Retryable: true, Message: fmt.Sprintf("the workspace's state cannot be saved (%v), so %s; make room, and try again", err, outcome)}
+}
+
+// takeUpQueue goes on with the prompts of the agent's file, once it has a run. It needs a.mu.
+func (a *Agent) takeUpQueue(sameProcess bool) {
 	r := a.run
-	for _, old := range s.Settled {
-		p := newPrompt(old.Order, old.ID, old.QueuedAt)
-		p.status, p.reason, p.turn = old.Status, old.Reason, old.Turn
-		close(p.settled)
-		if a.settled = append(a.settled, p); p.id == r.turn.id {
+	for _, p := range a.settled {
+		if p.id == r.turn.id {
 			p.Text, p.answer = r.turn.text, r.answer
 		}
 		if p.id == r.turn.id && p.turn == "" {
 			r.turn.prompt = p
 		} else {
-			close(p.turnOver)
+			closeOnce(p.turnOver)
 		}
 	}
-	for _, old := range s.Queue {
-		p := newPrompt(old.Order, old.ID, old.QueuedAt)
-		if a.queue = append(a.queue, p); old.Status == wire.Delivering || s.stale {
-			reason := "the server was cut off while it typed this; see in the pane whether it arrived"
-			a.settle(p, wire.Uncertain, reason)
-			a.ws.Warn(a.id, fmt.Sprintf("%s: prompt %d is uncertain: %s", a.name, p.id, reason))
-			// Part of it may be on a line that the next prompt would finish.
-			switch {
-			case r.watch.InputState().Composer || r.child.PID != s.Run.PID || r.typing.draft > 0:
-			case r.child.PTY.LineLimit() > 0:
-				r.input.add([]byte{killLine})
-			case old.Status == wire.Delivering: // the program edits its own line, with keys that we do not know
-				r.typing.draft = len(p.Text)
-			}
+	for _, p := range slices.Clone(a.queue) {
+		switch {
+		case p.doubtful:
+			a.giveUp(p, wire.Uncertain, "the server was cut off when it was about to type this, or had begun to; see in the pane whether it arrived")
+		case p.lost != nil:
+			a.giveUp(p, wire.Failed, p.lost.Error())
+		}
+		// Part of it may be on a line that the next prompt would finish.
+		switch {
+		case !p.doubtful || !sameProcess || r.watch.InputState().Composer || r.typing.draft > 0:
+		case r.child.PTY.LineLimit() > 0:
+			r.input.add([]byte{killLine})
+		default: // the program edits its own line, with keys that we do not know
+			r.typing.draft = len(p.Text)
 		}
 	}
 	a.startDispatch()
 }
 
+// giveUp needs a.mu.
+func (a *Agent) giveUp(p *prompt, status wire.Delivery, reason string) {
+	a.settle(p, status, reason)
+	a.ws.Warn(a.id, fmt.Sprintf("%s: prompt %d is %s: %s", a.name, p.id, status, reason))
+}
+
 // killLine makes the kernel drop the line that is being typed.
 const killLine = 'U' & 0x1f
 
-// saver writes one agent's file.
-type saver struct {
-	pending atomic.Bool // a goroutine is on its way to save
-
-	mu     sync.Mutex // taken before the agent's mu
-	last   []byte
-	frozen bool
+// Ladder returns how far a policy has gone with the agent.
+func (a *Agent) Ladder(policy string) store.Ladder {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.ladders[policy]
 }
 
-func (s *saver) freeze() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.frozen = true
-}
-
-func (s *saver) thaw() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.frozen = false
-}
-
-func (w *Workspace) savedPath(agentID string) string {
-	return filepath.Join(w.opt.Paths.Saved(), agentID+savedSuffix)
-}
-
-// saveSoon may be called with a.mu held.
-func (a *Agent) saveSoon() {
-	if a.saver.pending.CompareAndSwap(false, true) {
-		go a.save()
-	}
-}
-
-// save brings the agent's file up to date. A failure, such as a full disk, stops nothing.
-func (a *Agent) save() {
-	a.saver.mu.Lock()
-	defer a.saver.mu.Unlock()
-	if a.saver.pending.Store(false); !a.saver.frozen {
-		a.mu.Lock()
-		s := a.describe()
-		a.mu.Unlock()
-		a.write(s)
-	}
-}
-
-// write needs a.saver.mu.
-func (a *Agent) write(s saved) {
-	path := a.ws.savedPath(a.id)
-	data, err := json.Marshal(s)
-	sum := sha256.Sum256(data) // not the data, which holds a whole answer
-	if err == nil && !bytes.Equal(sum[:], a.saver.last) {
-		if err = atomicfile.WriteDurably(path, data); a.saver.last == nil && err == nil {
-			os.Remove(path + staleSuffix)
-		}
-	}
-	if a.saver.last = sum[:]; err == nil {
-		return
-	}
-	a.saver.last = nil
-	_ = os.Rename(path, path+staleSuffix) // it has been already, or was never there
-	if a.ws.saveWarned.CompareAndSwap(false, true) {
-		a.ws.Warn(a.id, fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but a crash may lose their queued prompts, and a reboot the agents; make room", err))
-	}
-}
-
-// saveConversation completes the frozen file of an agent that a stop has ended.
-func (a *Agent) saveConversation() {
-	a.saver.mu.Lock()
-	defer a.saver.mu.Unlock()
-	if s, err := a.ws.load(a.id); err == nil {
-		a.mu.Lock()
-		s.Conversation, s.Stopped = a.conversation, true
-		a.mu.Unlock()
-		a.write(s)
-	}
-}
-
-func (a *Agent) unsave() {
-	a.saver.freeze()
-	a.ws.deleteSaved(a.id)
-}
-
-func (w *Workspace) deleteSaved(agentID string) {
-	os.Remove(w.savedPath(agentID))
-	os.Remove(w.savedPath(agentID) + staleSuffix)
-}
-
-func (w *Workspace) load(agentID string) (saved, error) { return loadSaved(w.savedPath(agentID)) }
-
-func loadSaved(path string) (s saved, err error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		path, s.stale = path+staleSuffix, true
-		data, err = os.ReadFile(path)
-	}
-	if err != nil {
-		return s, err
-	}
-	if info, err := os.Stat(path); err == nil {
-		s.savedAt = info.ModTime().UTC().Truncate(time.Millisecond)
-	}
-	switch err = json.Unmarshal(data, &s); {
-	case s.Version > savedVersion:
-		err = fmt.Errorf("%s was written by a later tiller, in format %d; use that tiller", path, s.Version)
-	case err != nil || !strings.HasPrefix(filepath.Base(path), s.ID+savedSuffix) || config.CheckName(s.Name) != nil:
-		err = fmt.Errorf("%s is damaged, and was left as it is; mend or delete it", path)
-	}
-	if err != nil {
-		slog.Warn("reading an agent's file", "error", err)
-	}
-	return s, err
+// SetLadder notes how far a policy has gone. It returns nil once that would outlast a crash.
+func (a *Agent) SetLadder(policy string, l store.Ladder) error {
+	a.mu.Lock()
+	ladders := map[string]store.Ladder{}
+	maps.Copy(ladders, a.ladders)
+	ladders[policy] = l
+	a.ladders = ladders
+	a.mu.Unlock()
+	return a.file.Save()
 }

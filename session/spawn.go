@@ -13,10 +13,13 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/store"
 	"tiller/session/kind"
 	"tiller/session/wire"
 )
@@ -27,6 +30,10 @@ const (
 
 	maxAgents = 1000 // twenty times the crowd that tiller is made for
 	idLength  = 12   // base32 characters, so 60 bits
+
+	// An agent takes its PTY, its socket, its outbox and at times a file of its recording.
+	// The spare ones are for saving, for clients and for starting a new keeper.
+	agentDescriptors, spareDescriptors = 4, 64
 
 	runtimePTY = "pty"
 )
@@ -55,34 +62,59 @@ func (w *Workspace) SpawnBy(by Actor, spec wire.Spec) (*Agent, error) {
 	if name == "" {
 		name = w.freeName(filepath.Base(string(spec.CLI)))
 	}
-	a := &Agent{ws: w, id: strings.ToLower(rand.Text()[:idLength]), spec: spec, name: name, created: time.Now(), parent: by.Agent, channels: channels}
+	if err := errors.Join(w.checkRoom(name), w.checkReplaces(name)); err != nil {
+		return nil, err
+	}
+	a := w.newAgent(store.Agent{ID: strings.ToLower(rand.Text()[:idLength]), Name: name, Created: time.Now(), Parent: by.Agent, Channels: channels}, spec)
 	first := opening{cols: cmp.Or(spec.Cols, defaultCols), rows: cmp.Or(spec.Rows, defaultRows), event: wire.KindSpawned}
 	first.argv, first.conversation = kind.First(a.argv())
-	if err := w.admit(a, first); err != nil {
-		return nil, err
+	a.conversation = first.conversation
+	if spec.Prompt != "" {
+		text, _ := cleanPrompt(spec.Prompt) // checkSpec has
+		by.Why = cmp.Or(by.Why, "it was starting")
+		p := newPrompt(text, Terms{Actor: by}, int(w.prompts.Add(1)), time.Now().UTC().Truncate(time.Millisecond))
+		p.kept, a.queue = true, []*prompt{p}
+		closeOnce(p.heldUp)
+	}
+	// It is saved with its first prompt before it runs, so no crash leaves one without the other.
+	if err = a.file.Save(); err != nil {
+		err = notSaved(err, "the agent was not started")
+	} else {
+		err = w.admit(a, first)
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.closeFile(store.Remove))
 	}
 	if by.Agent != "" {
 		by.Why = "it asked for a helper"
 		a.Record(by, "spawn", strings.Join(a.argv(), " "), "ok")
 	}
-	if spec.Prompt != "" {
-		_, err = a.Enqueue(Order{Actor: by, Text: spec.Prompt})
+	return a, nil
+}
+
+// checkRoom says why no agent of that name can start now. It needs w.naming.
+func (w *Workspace) checkRoom(name string) error {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
+		return err
 	}
-	return a, err
+	switch count := len(w.Agents()); {
+	case w.stopped:
+		return refusal(wire.CodeFailed, "the workspace is stopping; try again")
+	case count >= maxAgents:
+		return refusal(wire.CodeRefused, "the workspace is at its limit of %d agents; remove some, or use another workspace", maxAgents)
+	case uint64((count+1)*agentDescriptors+spareDescriptors) > limit.Cur:
+		return refusal(wire.CodeRefused, "the server may open only %d files, which is enough for %d agents; remove some, or raise `ulimit -Hn` and stop and resume the workspace", limit.Cur, count)
+	}
+	return w.checkFree(name)
 }
 
 // admit starts an agent and adds it to the workspace. It needs w.naming.
 func (w *Workspace) admit(a *Agent, first opening) error {
-	switch {
-	case w.stopped:
-		return refusal(wire.CodeFailed, "the workspace is stopping; try again")
-	case len(w.Agents()) >= maxAgents:
-		return refusal(wire.CodeRefused, "the workspace is at its limit of %d agents; remove some, or use another workspace", maxAgents)
-	}
-	if err := w.checkFree(a.name); err != nil {
-		return err
-	}
-	a.mailbox = w.opt.Post.Open(a.id, a.name, config.Mailbox{})
+	box := w.opt.Post.Open(a.id, a.name, config.Mailbox{})
+	a.mu.Lock()
+	a.mailbox = box
+	a.mu.Unlock()
 	if err := a.start(first); err != nil {
 		w.opt.Post.Close(a.id)
 		return err
@@ -116,14 +148,21 @@ func (w *Workspace) checkSpec(spec wire.Spec) error {
 			return err
 		}
 	}
-	for _, entry := range spec.Env {
-		if strings.IndexByte(string(entry), '=') < 1 {
-			return refusal(wire.CodeBadRequest, "%.80q is not of the form NAME=value", entry)
-		}
+	if err := checkEnv(spec.Env); err != nil {
+		return err
 	}
 	if profiles := w.tuning.current().rules.Profiles(); spec.Profile != "" && !slices.Contains(profiles, spec.Profile) {
 		return refusal(wire.CodeBadRequest, "no profile named %.80q%s", spec.Profile,
 			config.Suggest(spec.Profile, profiles, "the profiles are "+strings.Join(profiles, ", ")))
+	}
+	return nil
+}
+
+func checkEnv(env []wire.Bytes) error {
+	for _, entry := range env {
+		if strings.IndexByte(string(entry), '=') < 1 {
+			return refusal(wire.CodeBadRequest, "%.80q is not of the form NAME=value", entry)
+		}
 	}
 	return nil
 }
@@ -142,7 +181,7 @@ func (w *Workspace) freeName(program string) string {
 	base := config.NameFrom(program)
 	name := base
 	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
-	for n := 2; w.checkFree(name) != nil || slices.ContainsFunc(dormant, func(s saved) bool { return s.Name == name }); n++ {
+	for n := 2; w.checkFree(name) != nil || slices.ContainsFunc(dormant, func(s store.Agent) bool { return s.Name == name }); n++ {
 		name = base + "-" + strconv.Itoa(n)
 	}
 	return name

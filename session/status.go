@@ -34,7 +34,7 @@ func (a *Agent) judge(r *run) {
 	footing := r.watch.InputState()
 	tenant := r.tenant
 	if r.noteTenant(footing); r.tenant != tenant {
-		a.saveSoon()
+		a.file.SaveSoon()
 	}
 	r.pulse.note(footing.ProgressAt)
 	a.followTurn(r)
@@ -100,7 +100,7 @@ func (a *Agent) publish() {
 	}
 	if !reflect.DeepEqual(info, a.info.Load()) {
 		a.announce(a.info.Swap(info), info)
-		a.saveSoon()
+		a.file.SaveSoon()
 		a.ws.changes.wake()
 		a.stirred.wake()
 	}

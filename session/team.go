@@ -20,7 +20,7 @@ func (a *Agent) SetProblem(text string) {
 	a.run.problem = text
 	a.publish()
 	a.mu.Unlock()
-	a.save()
+	_ = a.file.Save() // a failure is warned of
 }
 
 // Restarted reports whether the agent has ever been restarted. It waits for a restart that is under way.

@@ -36,8 +36,24 @@ func (t Ticket) Receipt() wire.Prompt {
 	return t.agent.receipt(t.prompt)
 }
 
-// Keep returns once the prompt would outlast a crash.
-func (t Ticket) Keep() { t.agent.save() }
+// Keep returns nil once the prompt would outlast a crash. One that would not is taken out of the queue.
+func (t Ticket) Keep() error {
+	a, p := t.agent, t.prompt
+	err := a.file.Save()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err == nil || p.kept {
+		p.kept = true
+		a.stirred.wake()
+		return nil
+	}
+	err = notSaved(err, "the prompt was not queued")
+	if p.status == wire.Queued {
+		p.Key = "" // so that it can be sent again
+		a.settle(p, wire.Failed, err.Error())
+	}
+	return err
+}
 
 // Typing is closed once tiller has begun to type the prompt.
 func (t Ticket) Typing() <-chan struct{} { return t.prompt.typing }
@@ -51,7 +67,7 @@ func (t Ticket) Forget() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.settled = slices.DeleteFunc(a.settled, func(p *prompt) bool { return p == t.prompt })
-	a.saveSoon()
+	a.file.SaveSoon()
 }
 
 // Await returns the receipt once the prompt has come as far as asked, or can come no further.

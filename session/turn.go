@@ -67,7 +67,7 @@ func (a *Agent) followTurn(r *run) {
 		if t.worked = false; v.State != detect.Exited && v.Stuck == nil {
 			t.end(turnDone, r.answer)
 		}
-		a.saveSoon()
+		a.file.SaveSoon()
 	}
 	switch {
 	case v.State == detect.Waiting:

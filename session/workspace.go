@@ -23,6 +23,7 @@ import (
 	"tiller/ptyio/screen"
 	"tiller/session/audit"
 	"tiller/session/internal/hub"
+	"tiller/session/internal/store"
 	"tiller/session/record"
 	"tiller/session/wire"
 )
@@ -63,6 +64,7 @@ type Workspace struct {
 	audit      *audit.Log
 	hub        *hub.Hub
 	store      *record.Store
+	saved      store.Dir
 	numbering  numbering
 	settling   sync.WaitGroup // prompts whose end is being written down
 	searching  sync.Mutex
@@ -79,7 +81,7 @@ type Workspace struct {
 
 // Open takes over the agents of the keeper that revived this server, or starts an empty workspace.
 func Open(opt Options) (*Workspace, error) {
-	w := &Workspace{opt: opt, audit: audit.New(opt.Paths.Audit())}
+	w := &Workspace{opt: opt, audit: audit.New(opt.Paths.Audit()), saved: store.DirOf(opt.Paths)}
 	w.hub = hub.New(w.numbering.open(opt.Paths, opt.Keeper.Revived), w.recordedOutput)
 	w.prompts.Store(w.numbering.last.Prompts)
 	w.opt.Tell = func(e wire.Event) {
@@ -162,7 +164,7 @@ func (w *Workspace) Rename(a *Agent, name string) error {
 	if name == a.Info().Name {
 		return nil
 	}
-	if err := w.checkFree(name); err != nil {
+	if err := errors.Join(w.checkFree(name), w.checkReplaces(name)); err != nil {
 		return err
 	}
 	a.mu.Lock()
@@ -171,32 +173,30 @@ func (w *Workspace) Rename(a *Agent, name string) error {
 	a.run.recorder.SetMeta(a.meta())
 	a.publish()
 	a.mu.Unlock()
-	a.save()
+	if err := a.file.Save(); err != nil {
+		return notSaved(err, "a crash would undo the new name")
+	}
 	return nil
 }
 
 // Remove ends an agent and takes it out of the workspace. Its recording stays.
-func (w *Workspace) Remove(a *Agent) error { return w.remove(a, false) }
+func (w *Workspace) Remove(a *Agent) error { return w.remove(a, store.Remove) }
 
-func (w *Workspace) remove(a *Agent, resumable bool) error {
+func (w *Workspace) remove(a *Agent, ending store.Ending) error {
 	a.life.Lock()
 	defer a.life.Unlock()
 	if a.removed {
 		return nil
 	}
-	if resumable {
+	if ending == store.Stop {
 		a.park()
-		a.save()
-		a.saver.freeze() // as it was while it ran
 	}
+	_ = a.intend(ending) // the save after its end tells of a full disk
 	if err := a.end(); err != nil {
 		return err
 	}
-	if a.removed = true; resumable {
-		a.saveConversation()
-	} else {
-		a.unsave()
-	}
+	a.removed = true
+	unsaved := a.closeFile(ending)
 	w.keeper.Drop(a.id)
 	w.opt.Post.Close(a.id)
 	w.hub.Forget(a.id)
@@ -206,6 +206,19 @@ func (w *Workspace) remove(a *Agent, resumable bool) error {
 	w.mu.Unlock()
 	w.hub.Publish(wire.Event{Kind: wire.KindReleased, ID: a.id, Name: a.Info().Name})
 	w.changes.wake()
+	return unsaved
+}
+
+// closeFile leaves what a resume needs, or nothing.
+func (a *Agent) closeFile(ending store.Ending) error {
+	if ending != store.Stop {
+		a.file.Close()
+		return a.ws.saved.Delete(a.id)
+	}
+	defer a.file.Close()
+	if err := a.file.Save(); err != nil {
+		return fmt.Errorf("%s has ended, but its last state could not be saved (%w); `tiller resume` brings it back with its prompts, as it was last saved", a.Info().Name, err)
+	}
 	return nil
 }
 
@@ -220,13 +233,29 @@ func (w *Workspace) Stop(shutdown bool) error {
 	errs := make([]error, len(agents))
 	var group sync.WaitGroup
 	for i, a := range agents {
-		info := a.Info()
-		resumable := info.State != wire.Exited || shutdown && !a.EndedOnPurpose() && time.Since(info.StateSince) < shutdownTime
-		group.Go(func() { errs[i] = w.remove(a, resumable) })
+		ending := store.Remove
+		if a.resumable(shutdown) {
+			ending = store.Stop
+		}
+		group.Go(func() { errs[i] = w.remove(a, ending) })
 	}
 	group.Wait()
 	w.keeper.Close()
 	return errors.Join(errs...)
+}
+
+func (a *Agent) resumable(shutdown bool) bool {
+	info := a.Info()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case a.ending != "":
+		return a.ending != store.Kill && a.ending != store.Remove
+	case info.State != wire.Exited || len(a.queue) > 0:
+		return true
+	default:
+		return shutdown && !a.run.ended && time.Since(info.StateSince) < shutdownTime
+	}
 }
 
 // SetListener replaces the socket that the keeper has for the next server.

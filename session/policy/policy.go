@@ -12,11 +12,16 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
-// lookInterval is how often cooldowns are checked while there are policies.
-const lookInterval = 500 * time.Millisecond
+const (
+	// lookInterval is how often cooldowns are checked while there are policies.
+	lookInterval = 500 * time.Millisecond
+	// unsavedPause is how long a step that could not be saved waits for its next try.
+	unsavedPause = 2 * time.Second
+)
 
 // Options configure an Engine.
 type Options struct {
@@ -29,23 +34,13 @@ type Engine struct {
 	ws  *session.Workspace
 	opt Options
 
-	ladders  map[ladderKey]*ladder
-	judged   map[string]int // each agent's last dialog that was considered for approval
-	resumeAt time.Time      // when the last agent was told to continue
+	busy     map[ladderKey]chan struct{} // closed when the last step has finished
+	judged   map[string]int              // each agent's last dialog that was considered for approval
+	resumeAt time.Time                   // when the last agent was told to continue
 	running  sync.WaitGroup
 }
 
 type ladderKey struct{ policy, agentID string }
-
-// ladder is how far one policy has gone with one agent. It outlasts an
-// episode, because a nudge ends the episode whether or not it has helped.
-type ladder struct {
-	since, lastHeld time.Time // of the condition; since is zero while it does not hold
-	step, times     int
-	readyAt         time.Time
-	busy            chan struct{} // closed when the last step has finished
-	withdraw        func()        // cancels a prompt that waits for a limit to lift
-}
 
 // New returns an engine, which does nothing until it is Run.
 func New(ws *session.Workspace, opt Options) *Engine { return &Engine{ws: ws, opt: opt} }
@@ -72,7 +67,7 @@ func (e *Engine) Run(ctx context.Context) {
 }
 
 func (e *Engine) look(ctx context.Context, settings *config.Settings) {
-	ladders, judged := map[ladderKey]*ladder{}, map[string]int{}
+	busy, judged := map[ladderKey]chan struct{}{}, map[string]int{}
 	for _, a := range e.ws.Agents() {
 		info := a.Info()
 		if judged[info.ID] = e.judged[info.ID]; info.Dialog != nil && info.Dialog.ID != judged[info.ID] &&
@@ -81,15 +76,13 @@ func (e *Engine) look(ctx context.Context, settings *config.Settings) {
 			e.running.Go(func() { approve(a, settings.Approve.Allow) })
 		}
 		for _, p := range settings.Policies {
-			if key := (ladderKey{p.Name, info.ID}); covers(p.Agents, info) {
-				if ladders[key] = e.ladders[key]; ladders[key] == nil {
-					ladders[key] = &ladder{}
-				}
-				e.climb(ctx, ladders[key], p, a)
+			if covers(p.Agents, info) {
+				key := ladderKey{p.Name, info.ID}
+				busy[key] = e.climb(ctx, p, a, e.busy[key])
 			}
 		}
 	}
-	e.ladders, e.judged = ladders, judged
+	e.busy, e.judged = busy, judged
 }
 
 func covers(selector string, a *wire.Agent) bool {
@@ -113,48 +106,72 @@ func holds(condition string, a *wire.Agent) bool {
 	}
 }
 
-// climb takes the next step, if the condition holds and the time has come.
-func (e *Engine) climb(ctx context.Context, l *ladder, p config.Policy, a *session.Agent) {
-	now, info := time.Now(), a.Info()
+// advance returns the ladder as it is now, and whether its next step is due.
+func advance(l store.Ladder, p config.Policy, holds bool, now time.Time) (_ store.Ladder, due bool) {
+	switch {
+	case !holds && !l.Since.IsZero():
+		l.Since, l.EndedAt, l.Prompt = time.Time{}, now, 0
+	case holds && l.Since.IsZero():
+		l.Since = now
+		if now.Sub(l.EndedAt) > time.Duration(p.Forget) {
+			l.Step, l.Times = 0, 0
+		}
+	}
+	waited := !now.Before(l.ReadyAt) && now.Sub(l.Since) >= time.Duration(p.After)
+	return l, holds && l.Step < len(p.Steps) && waited
+}
+
+// taken returns the ladder after its next step.
+func taken(l store.Ladder, p config.Policy, now time.Time) store.Ladder {
+	step := p.Steps[l.Step]
+	l.Times++
+	if l.Times >= step.Max {
+		l.Step, l.Times = l.Step+1, 0
+	}
+	l.ReadyAt = now.Add(time.Duration(step.Cooldown))
+	return l
+}
+
+// climb takes the next step, if the condition holds and the time has come. It returns what is busy now.
+func (e *Engine) climb(ctx context.Context, p config.Policy, a *session.Agent, busy chan struct{}) chan struct{} {
+	now, info, name := time.Now(), a.Info(), "policy "+p.Name
 	at := slices.IndexFunc(p.On, func(condition string) bool { return holds(condition, info) })
+	old := a.Ladder(name)
 	// What the operator has ended, or put off, is theirs.
-	if at < 0 || info.Snoozed || a.EndedOnPurpose() {
-		if l.since = (time.Time{}); l.withdraw != nil {
-			l.withdraw()
-			l.withdraw = nil
-		}
-		return
+	l, due := advance(old, p, at >= 0 && !info.Snoozed && !a.EndedOnPurpose(), now)
+	if l.Prompt != old.Prompt {
+		_, _ = e.ws.EditPrompt(wire.EditPrompt{ID: old.Prompt, Cancel: true}, session.Actor{By: name}) // or it has gone in
 	}
-	if l.since.IsZero() {
-		if l.since = now; now.Sub(l.lastHeld) > time.Duration(p.Forget) {
-			l.step, l.times = 0, 0
+	if !due || !finished(busy) {
+		if l != old {
+			_ = a.SetLadder(name, l) // the last one that was saved has every step that was taken
 		}
-	}
-	l.lastHeld = now
-	if l.step >= len(p.Steps) || now.Before(l.readyAt) || now.Sub(l.since) < time.Duration(p.After) || !finished(l.busy) {
-		return
+		return busy
 	}
 
-	step := p.Steps[l.step]
-	job := job{engine: e, agent: a, step: step, condition: p.On[at]}
-	job.actor = session.Actor{By: "policy " + p.Name, Why: fmt.Sprintf("%s, step %d", p.On[at], l.step+1)}
+	job := job{engine: e, agent: a, step: p.Steps[l.Step], condition: p.On[at]}
+	job.actor = session.Actor{By: name, Why: fmt.Sprintf("%s, step %d", p.On[at], l.Step+1)}
 	if info.Stuck != nil {
 		job.evidence = info.Stuck.Evidence
 		job.actor.Why += ": " + job.evidence
 	}
-	if l.times++; l.times >= step.Max {
-		l.step, l.times = l.step+1, 0
+	// A step is saved as taken before it is, so that no crash can make that twice. Only a word to the operator may be repeated.
+	next := taken(l, p, now)
+	if err := a.SetLadder(name, next); err != nil && job.step.Do != config.DoNotify {
+		l.ReadyAt = now.Add(unsavedPause)
+		_ = a.SetLadder(name, l)
+		return busy
 	}
-	if l.readyAt = now.Add(time.Duration(step.Cooldown)); step.Do == config.DoContinue {
-		e.resume(l, job)
-		return
+	if job.step.Do == config.DoContinue {
+		_ = a.SetLadder(name, e.resume(next, job))
+		return busy
 	}
-	busy := make(chan struct{})
-	l.busy = busy
+	busy = make(chan struct{})
 	e.running.Go(func() {
 		defer close(busy)
 		job.run(ctx)
 	})
+	return busy
 }
 
 func finished(busy chan struct{}) bool {

@@ -11,7 +11,7 @@ import (
 
 	"tiller/config"
 	"tiller/session"
-	"tiller/session/wire"
+	"tiller/session/internal/store"
 )
 
 const (
@@ -42,7 +42,7 @@ func (j job) run(ctx context.Context) {
 		a.Record(j.actor, j.step.Do, j.step.Text, "ok")
 	case config.DoNudge:
 		// An agent that is going round in circles would never come to its queue.
-		j.prompt(session.Order{Text: j.step.Text, Interrupt: a.Info().Stuck != nil})
+		j.prompt(j.step.Text, session.Terms{Interrupt: a.Info().Stuck != nil})
 	case config.DoInterrupt:
 		_, _ = a.Interrupt(j.actor)
 	case config.DoRestart:
@@ -53,12 +53,12 @@ func (j job) run(ctx context.Context) {
 }
 
 // prompt expires with the step's cooldown, after which its reason may be stale.
-func (j job) prompt(order session.Order) (session.Ticket, bool) {
+func (j job) prompt(text string, order session.Terms) (session.Ticket, bool) {
 	order.Actor, order.NoShell = j.actor, true
 	order.Expires = cmp.Or(order.NotBefore, time.Now()).Add(max(time.Duration(j.step.Cooldown), minPatience))
-	ticket, err := j.agent.Enqueue(order)
+	ticket, err := j.agent.Enqueue(text, order)
 	if err != nil {
-		j.agent.Record(j.actor, "send", order.Text, "failed: "+err.Error())
+		j.agent.Record(j.actor, "send", text, "failed: "+err.Error())
 	}
 	return ticket, err == nil
 }
@@ -77,7 +77,7 @@ func (j job) command(ctx context.Context) error {
 }
 
 // resume queues a prompt for when the agent's limit lifts.
-func (e *Engine) resume(l *ladder, j job) {
+func (e *Engine) resume(l store.Ladder, j job) store.Ladder {
 	now := time.Now()
 	at := now.Add(time.Duration(j.step.Cooldown))
 	if stated := j.agent.Explain().ResetsAt; stated != nil {
@@ -88,11 +88,11 @@ func (e *Engine) resume(l *ladder, j job) {
 	if gap := at.Sub(e.resumeAt); gap < stagger && gap > -maxQueueing {
 		at = e.resumeAt.Add(stagger)
 	}
-	e.resumeAt, l.readyAt = at, at.Add(time.Duration(j.step.Cooldown))
-	if ticket, ok := j.prompt(session.Order{Text: cmp.Or(j.step.Text, "continue"), NotBefore: at}); ok {
-		id := ticket.Receipt().ID
-		l.withdraw = func() { _, _ = e.ws.EditPrompt(wire.EditPrompt{ID: id, Cancel: true}, j.actor) } // or it has gone in
+	e.resumeAt, l.ReadyAt = at, at.Add(time.Duration(j.step.Cooldown))
+	if ticket, ok := j.prompt(cmp.Or(j.step.Text, "continue"), session.Terms{NotBefore: at}); ok {
+		l.Prompt = ticket.Receipt().ID
 	}
+	return l
 }
 
 // maxQueueing is how far back an agent's turn to continue may be put: further

@@ -92,13 +92,13 @@ func Send(ws *session.Workspace, by session.Actor, m wire.Message, key string) (
 	if err != nil {
 		return sent, err
 	}
-	order := session.Order{
-		Actor: by, Text: envelope(m.From, sent.EventID, hints, m.Text), Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID,
-		NoShell: m.To == everyone || m.To[0] == '#',
+	text := envelope(m.From, sent.EventID, hints, m.Text)
+	terms := session.Terms{
+		Actor: by, Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID, NoShell: m.To == everyone || m.To[0] == '#',
 	}
 	news := false
 	for _, a := range to {
-		ticket, failure := a.Enqueue(order)
+		ticket, failure := a.Enqueue(text, terms)
 		if err = errors.Join(err, failure); failure == nil {
 			sent.Targets, news = append(sent.Targets, a.Info().Name), news || !ticket.Repeat
 		}

@@ -137,13 +137,13 @@ func (v *visit) result(id *string, status, problem string) bool {
 }
 
 func (v *visit) inject(ctx context.Context, r request) {
-	order := session.Order{Actor: v.by, Text: *r.Body, Priority: r.Priority, Key: "inject " + *r.ID, EventID: *r.ID}
-	if !strings.HasPrefix(order.Text, preamble) {
-		order.Text = envelope(*r.From, *r.ID, "", order.Text)
+	text := *r.Body
+	if !strings.HasPrefix(text, preamble) {
+		text = envelope(*r.From, *r.ID, "", text)
 	}
 	v.answering.Lock()
 	defer v.answering.Unlock()
-	ticket, err := v.agent.Enqueue(order)
+	ticket, err := v.agent.Enqueue(text, session.Terms{Actor: v.by, Priority: r.Priority, Key: "inject " + *r.ID, EventID: *r.ID, Awaited: true})
 	if errors.Is(err, session.ErrQueueFull) {
 		v.pause(ctx)
 		v.refuse(r.ID, "Message %s rejected (backpressure)", *r.ID)

@@ -135,11 +135,11 @@ func (c *conn) spawn(spawn wire.Spawn) (*wire.Agent, error) {
 	}
 	spec.Environ, spec.Cwd, spec.Prompt = c.environ(spec.Environ), c.directory(string(spec.Cwd)), cmp.Or(spec.Prompt, spawn.InitialTask)
 	a, err := c.server.ws.SpawnBy(by, spec)
-	if a == nil {
+	if err != nil {
 		return nil, err
 	}
 	c.spawned = append(c.spawned, a.ID())
-	return &c.dress(*a.Info())[0], err
+	return &c.dress(*a.Info())[0], nil
 }
 
 // resize is the one change that a read-only console can ask for.
@@ -170,14 +170,16 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (func() (wire.Prompt,
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
 		return nil, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
-	order := session.Order{Actor: c.by(), Text: p.Text, Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
+	order := session.Terms{Actor: c.by(), Awaited: p.Until != "", Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
 	order.Expires = p.Expires
 	if p.Expires.IsZero() && p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}
-	ticket, err := a.Place(order)
+	ticket, err := a.Place(p.Text, order)
 	return func() (wire.Prompt, error) {
-		ticket.Keep()
+		if err := ticket.Keep(); err != nil {
+			return wire.Prompt{}, err
+		}
 		receipt := ticket.Await(c.ctx, p.Until)
 		if p.Until != "" && receipt.Status == wire.Queued && receipt.Reason != nil { // the wait was cut short
 			return receipt, &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("prompt %d for %s is still queued, and waits for %s", receipt.ID, receipt.Name, *receipt.Reason)}

@@ -16,7 +16,7 @@ import (
 
 const (
 	// formats is config.Holder's Formats. Raise it with the version of any stored format.
-	formats = 1
+	formats = 2
 
 	// handOverSignal asks a server to make way. It works whatever protocol that one speaks.
 	handOverSignal = unix.SIGUSR1

@@ -54,7 +54,7 @@ func (p pane) actor() session.Actor {
 }
 
 func (p pane) Prompt(key, text string) (workflow.Ticket, error) {
-	return p.Enqueue(session.Order{Actor: p.actor(), Text: text, Key: key})
+	return p.Enqueue(text, session.Terms{Actor: p.actor(), Key: key, Awaited: true})
 }
 
 // LastLine finds the row that the wall shows, and the rest of its line if that has wrapped.

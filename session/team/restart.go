@@ -7,6 +7,7 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -19,19 +20,23 @@ const (
 	maxRestarts = 5
 )
 
-// streak is an agent's recent restarts.
+// ladderName is that under which an agent keeps its restarts in a row (Times), and when the last was (EndedAt).
+const ladderName = "restart"
+
+// streak is the wait for an agent's next restart.
 type streak struct {
-	count   int
-	lastAt  time.Time
 	handled int       // the pid of the last exit that was seen
+	count   int       // the restarts in a row before this one
 	due     time.Time // zero unless a restart is waiting
 }
 
 func wantsRestart(a *session.Agent) bool {
-	info, policy := a.Info(), a.Spec().Restart
-	failed := info.ExitCode == nil || *info.ExitCode != 0
-	return info.State == wire.Exited && (policy == config.RestartAlways || policy == config.RestartOnFailure && failed) &&
-		!a.EndedOnPurpose() && info.Problem == "" // which outlasts a crash, as a streak does not
+	info := a.Info()
+	if info.State != wire.Exited || a.EndedOnPurpose() || info.Problem != "" {
+		return false
+	}
+	succeeded := info.ExitCode != nil && *info.ExitCode == 0
+	return a.Spec().Restart == config.RestartAlways || a.Spec().Restart == config.RestartOnFailure && !succeeded
 }
 
 func (t *Team) restart(ctx context.Context) {
@@ -60,24 +65,33 @@ func (t *Team) restart(ctx context.Context) {
 }
 
 func (t *Team) restartIfDue(a *session.Agent, s streak) streak {
-	now, pid := time.Now(), a.Info().PID
+	now, info := time.Now(), a.Info()
 	switch {
 	case !wantsRestart(a):
 		s.due = time.Time{}
-	case pid != s.handled:
-		if s.handled = pid; now.Sub(s.lastAt) > recoveredAfter {
-			s.count = 0
+	case info.ExitCode == nil && info.Signal == nil && a.Spec().Restart == config.RestartOnFailure:
+		giveUp(a, "its exit status was lost with the keeper, so it may have succeeded")
+	case info.PID != s.handled:
+		s = streak{handled: info.PID}
+		if last := a.Ladder(ladderName); now.Sub(last.EndedAt) <= recoveredAfter {
+			s.count = last.Times
 		}
 		if s.count < maxRestarts {
 			s.due = now.Add(firstPause << s.count)
 		} else {
-			why := fmt.Sprintf("it has exited %d times in a row, each within a minute", s.count+1)
-			a.Record(session.Actor{By: "restart policy", Why: why}, "restart", "", "given up")
-			a.SetProblem("it is no longer restarted: " + why)
+			giveUp(a, fmt.Sprintf("it has exited %d times in a row, each within a minute", s.count+1))
 		}
-	case !s.due.IsZero() && now.After(s.due):
-		s.count, s.lastAt, s.due = s.count+1, now, time.Time{}
+	case s.due.IsZero() || now.Before(s.due):
+	case a.SetLadder(ladderName, store.Ladder{Times: s.count + 1, EndedAt: now}) != nil:
+		s.due = now.Add(firstPause << maxRestarts) // by when there may be room
+	default:
+		s.due = time.Time{}
 		_ = a.Audited(session.Actor{By: "restart policy"}, "restart", a.Spec().Restart, a.Restart) // the audit log has the outcome
 	}
 	return s
+}
+
+func giveUp(a *session.Agent, why string) {
+	a.Record(session.Actor{By: "restart policy", Why: why}, "restart", "", "given up")
+	a.SetProblem("it is no longer restarted: " + why)
 }

@@ -38,8 +38,12 @@ type Resumables struct {
 type Resume struct {
 	Names   []string `json:"names,omitempty"`
 	Environ []Bytes  `json:"environ,omitempty"` // the caller's; only names were stored
-	Fresh   bool     `json:"fresh,omitempty"`
-	Forget  bool     `json:"forget,omitempty"` // drop them instead
+	// Env has NAME=value for the named agents. One that was started with a variable
+	// in its Spec's Env is not resumed unless that is here, or is the same in Environ.
+	Env     []Bytes `json:"env,omitempty"`
+	OnlyEnv bool    `json:"only_env,omitempty"` // Env takes the place of all such variables
+	Fresh   bool    `json:"fresh,omitempty"`
+	Forget  bool    `json:"forget,omitempty"` // drop them instead
 }
 
 // Resumed has an entry for each agent that was tried.
