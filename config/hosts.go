@@ -89,7 +89,7 @@ func (r *reader) openHostTable(e entry) error {
 	switch {
 	case e.kind != unstable.ArrayTable:
 		return errors.New("write [[hosts]], with double brackets")
-	case len(r.Hosts) == maxHosts+1:
+	case len(r.Hosts) > maxHosts:
 		return fmt.Errorf("there can be at most %d hosts", maxHosts)
 	}
 	return nil

@@ -39,7 +39,8 @@ func parse(file string, data []byte) (*Settings, error) {
 		}
 	}
 	if len(problems) == 0 {
-		for _, p := range append(r.incomplete(), r.incompleteHosts()...) {
+		lacking := append(r.incomplete(), r.incompleteHosts()...)
+		for _, p := range lacking[:min(len(lacking), maxProblems)] {
 			problems = append(problems, fmt.Errorf("%s:%w", file, p))
 		}
 	}
@@ -171,7 +172,7 @@ func (r *reader) bind(action Action, v value) error {
 		r.bound[k], keys = action, append(keys, k)
 	}
 	for other, had := range r.Keys {
-		r.Keys[other] = slices.DeleteFunc(had, func(k Key) bool { return slices.Contains(keys, k) })
+		r.Keys[other] = slices.DeleteFunc(had, func(k Key) bool { return r.bound[k] == action })
 	}
 	r.Keys[action] = keys
 	return nil

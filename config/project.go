@@ -88,6 +88,9 @@ func LoadProject(file string) (*Project, error) {
 	r := &projectReader{Project: &Project{File: file, Name: NameFrom(filepath.Base(filepath.Dir(file)))}, seen: map[string]int{}, wrongCommand: map[*ProjectAgent]bool{}}
 	for _, e := range list {
 		r.report(e.line, r.apply(e))
+		if len(r.problems) == maxProblems {
+			return nil, errors.Join(r.problems...)
+		}
 	}
 	r.finish()
 	if len(r.problems) > 0 {
@@ -193,6 +196,9 @@ func (r *projectReader) finish() {
 	}
 	if n := len(r.Agents); n == 0 && len(r.problems) == 0 || n > maxProjectAgents {
 		r.report(1, fmt.Errorf("the file has %d agents, and needs from 1 to %d, each under an [[agent]] line", n, maxProjectAgents))
+	}
+	if len(r.Agents) > maxProjectAgents {
+		return
 	}
 	lines := map[string]int{}
 	for _, a := range r.Agents {

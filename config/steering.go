@@ -64,6 +64,8 @@ type Notify struct {
 	Command   []string `json:"command"    toml:"command"`
 	Webhook   string   `json:"webhook"    toml:"webhook"`
 	SentryDSN string   `json:"sentry_dsn" toml:"sentry_dsn"`
+	// SendEvidence lets an agent's own words leave the machine, by Webhook and Sentry.
+	SendEvidence bool `json:"send_evidence" toml:"send_evidence"`
 }
 
 // Approve says which commands are approved without asking.
@@ -108,14 +110,15 @@ func (r *reader) addSteering() {
 			err = oneOf(&event, notifyEvents...)(v)
 			return event, err
 		}),
-		"notify.bell":       boolean(&n.Bell),
-		"notify.terminal":   boolean(&n.Terminal),
-		"notify.desktop":    boolean(&n.Desktop),
-		"notify.command":    command(&n.Command),
-		"notify.webhook":    webAddress(&n.Webhook, false),
-		"notify.sentry_dsn": webAddress(&n.SentryDSN, true),
-		"approve.agents":    selector(&r.Approve.Agents),
-		"approve.allow":     each(&r.Approve.Allow, allowRule),
+		"notify.bell":          boolean(&n.Bell),
+		"notify.terminal":      boolean(&n.Terminal),
+		"notify.desktop":       boolean(&n.Desktop),
+		"notify.command":       command(&n.Command),
+		"notify.webhook":       webAddress(&n.Webhook, false),
+		"notify.sentry_dsn":    webAddress(&n.SentryDSN, true),
+		"notify.send_evidence": boolean(&n.SendEvidence),
+		"approve.agents":       selector(&r.Approve.Agents),
+		"approve.allow":        each(&r.Approve.Allow, allowRule),
 
 		"policy.name":          policy(func(p *Policy) setter { return text(&p.Name) }),
 		"policy.on":            policy(func(p *Policy) setter { return each(&p.On, condition) }),
@@ -156,11 +159,13 @@ func (r *reader) incomplete() (problems []error) {
 			problems = append(problems, fmt.Errorf("%d: %s", line, what))
 		}
 	}
+	named := map[string]bool{}
 	for i := range r.Policies {
 		p := &r.Policies[i]
 		need(len(p.On) > 0, p.line, `this policy needs a condition, such as on = "stuck:error_loop"`)
 		need(len(p.Steps) > 0, p.line, "this policy needs a [[policy.step]]")
-		need(!slices.ContainsFunc(r.Policies[:i], func(q Policy) bool { return q.Name == p.Name }), p.line, "another policy has this name")
+		need(!named[p.Name], p.line, "another policy has this name")
+		named[p.Name] = true
 		for j := range p.Steps {
 			s := &p.Steps[j]
 			need(s.Do != "", s.line, "this step needs do = one of "+strings.Join(stepKinds, ", "))

@@ -27,10 +27,11 @@ var builtinCommands = sync.OnceValue(func() (table command.Table) {
 
 // withCommands puts a profile's commands before those already there.
 func withCommands(table command.Table, profile string, patterns []string) command.Table {
-	for _, pattern := range patterns {
-		table = slices.Insert(table, 0, command.Entry{Pattern: pattern, Name: profile})
+	var added command.Table
+	for _, pattern := range slices.Backward(patterns) {
+		added = append(added, command.Entry{Pattern: pattern, Name: profile})
 	}
-	return table
+	return append(added, table...)
 }
 
 // choose returns the pinned profile, or else that of the program that argv runs.

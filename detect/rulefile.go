@@ -75,25 +75,38 @@ func (r *Rules) apply(file RuleFile) error {
 		}
 	}
 	var added []*rule
+	ids := map[string]bool{}
 	for i, s := range spec.Rule {
 		compiled, key, err := s.compile()
 		if err != nil {
 			return fail(i+1, key, err)
 		}
 		compiled.id = cmp.Or(compiled.id, fmt.Sprint(name, "#", len(p.own)+i))
-		if slices.ContainsFunc(added, func(a *rule) bool { return a.id == compiled.id }) {
+		if ids[compiled.id] {
 			return fail(i+1, "id", fmt.Errorf("two rules have the id %q", s.ID))
 		}
-		added = append(added, compiled)
+		added, ids[compiled.id] = append(added, compiled), true
 	}
 	p.own = append(added, p.own...)
-	for _, id := range spec.Disable {
-		var ids []string
-		for _, known := range slices.Concat(p.own, r.profiles[genericProfile].own) {
-			ids = append(ids, known.id)
-		}
-		if id, err = oneOf("rule", id, ids); err != nil {
-			return fail(0, "disable", err)
+	if err := p.disable(spec.Disable, r.profiles[genericProfile]); err != nil {
+		return fail(0, "disable", err)
+	}
+	return nil
+}
+
+func (p *profile) disable(words []string, generic *profile) error {
+	var ids []string
+	byWord := map[string]string{}
+	for _, known := range slices.Concat(p.own, generic.own) {
+		ids = append(ids, known.id)
+		word := plainWord(known.id)
+		byWord[word] = cmp.Or(byWord[word], known.id)
+	}
+	for _, word := range words {
+		id, known := byWord[plainWord(word)]
+		if !known {
+			_, err := oneOf("rule", word, ids)
+			return err
 		}
 		p.disabled = append(p.disabled, id)
 	}
@@ -107,18 +120,10 @@ func decodeRules(data []byte) (spec ruleFile, line int, err error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return spec, 1, errors.New("not UTF-8 text; if the file is UTF-16, save it as UTF-8")
 	}
-	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&spec)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		key, valid := unknown.Errors[0].Key(), fileKeys
-		if len(key) > 1 && strings.EqualFold(key[0], "rule") {
-			key, valid = key[1:], ruleKeys
-		}
-		if _, err = oneOf("key", strings.Join(key, "."), valid); slices.Contains(fileKeys, key[0]) {
-			err = fmt.Errorf("%q must come before the first [[rule]]", key[0])
-		}
-		line, _ = unknown.Errors[0].Position()
-		return spec, line, cmp.Or(err, error(unknown))
+	if line, err := checkKeys(data); err != nil {
+		return spec, line, err
 	}
+	err = toml.Unmarshal(data, &spec)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = syntax.Position()
 	}

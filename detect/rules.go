@@ -129,12 +129,14 @@ func (r *Rules) Profiles() []string { return slices.Sorted(maps.Keys(r.profiles)
 // index puts the profile's own rules before the generic ones that it has not replaced.
 func (p *profile) index(generic *profile) {
 	p.byKind = map[ruleKind][]*rule{}
-	skip := slices.Clone(p.disabled)
+	skip := map[string]bool{}
 	for _, from := range []*profile{p, generic} {
-		skip = append(skip, from.disabled...)
+		for _, id := range from.disabled {
+			skip[id] = true
+		}
 		for _, r := range from.own {
-			if !slices.Contains(skip, r.id) {
-				p.byKind[r.kind], skip = append(p.byKind[r.kind], r), append(skip, r.id)
+			if !skip[r.id] {
+				p.byKind[r.kind], skip[r.id] = append(p.byKind[r.kind], r), true
 			}
 		}
 	}

@@ -174,18 +174,28 @@ func ParseClass(s string) (Class, error) {
 
 // oneOf finds word among valid, or says what it is nearest to.
 func oneOf[T ~string](what, word string, valid []T) (T, error) {
-	want := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "-", "_")
+	want := plainWord(word)
 	names := make([]string, len(valid))
 	for i, v := range valid {
 		if names[i] = string(v); strings.ReplaceAll(names[i], "-", "_") == want {
 			return v, nil
 		}
 	}
-	distance := func(name string) int { return levenshtein.ComputeDistance(want, name) }
+	distance := func(name string) int {
+		return levenshtein.ComputeDistance(want[:min(len(want), maxCompared)], name[:min(len(name), maxCompared)])
+	}
 	// Of two that are as near, the longer has more in common with the word.
 	nearer := func(a, b string) int { return cmp.Or(distance(a)-distance(b), len(b)-len(a)) }
 	if nearest := slices.MinFunc(names, nearer); distance(nearest) <= (len(nearest)+1)/2 {
 		return "", fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
 	}
 	return "", fmt.Errorf("unknown %s %q; use one of %s", what, word, strings.Join(names, ", "))
+}
+
+// maxCompared bounds, in bytes, the cost of finding the word that was meant.
+const maxCompared = 64
+
+// plainWord evens out the ways of writing one word.
+func plainWord(word string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "-", "_")
 }
