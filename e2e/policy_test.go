@@ -149,7 +149,7 @@ func TestAnEpisodeIsToldOnceEverywhereWithoutItsSecrets(t *testing.T) {
 	hook, sentry := newEndpoint(t), newEndpoint(t)
 	r.Write("bin/notify-send", "#!/bin/sh\necho \"$@\" >>\"$HOME/desktop\"\n")
 	r.Write("bin/osascript", "#!/bin/sh\necho \"$@\" >>\"$HOME/desktop\"\n")
-	r.Configure(fmt.Sprintf("[notify]\ndesktop = true\ncommand = ['sh', '-c', 'cat >>~/commanded']\nwebhook = %q\nsentry_dsn = %q",
+	r.Configure(fmt.Sprintf("[notify]\nsend_evidence = true\ndesktop = true\ncommand = ['sh', '-c', 'cat >>~/commanded']\nwebhook = %q\nsentry_dsn = %q",
 		hook.URL, strings.Replace(sentry.URL, "//", "//key@", 1)+"/7"))
 	const script = `while :; do echo "$(date +%T) error: connect to postgres://app:hunter2@db failed: connection refused"; sleep 0.3; done`
 	r.With("PATH="+r.Path("bin")+":/usr/bin:/bin").Shell("a", script)
@@ -177,6 +177,24 @@ func TestAnEpisodeIsToldOnceEverywhereWithoutItsSecrets(t *testing.T) {
 	if all := fmt.Sprintf("%s %s", bodies, events) + r.File("commanded") + r.File("desktop"); strings.Contains(all, "hunter2") {
 		t.Errorf("a secret got out: %s", all)
 	}
+}
+
+func TestByDefaultNoWordOfAnAgentsLeavesTheMachine(t *testing.T) {
+	r := start(t)
+	hook, sentry := newEndpoint(t), newEndpoint(t)
+	r.Configure(fmt.Sprintf("[notify]\ncommand = ['sh', '-c', 'cat >>~/commanded']\nwebhook = %q\nsentry_dsn = %q",
+		hook.URL, strings.Replace(sentry.URL, "//", "//key@", 1)+"/7"))
+	r.Shell("a", `while :; do echo "$(date +%T) error: connect with swordfish failed: connection refused"; sleep 0.3; done`)
+	body, event := hook.await(r, 1)[0], sentry.await(r, 1)[0]
+	for _, part := range []string{`"agents":["a"]`, `"program":"sh"`, `"class":"network"`} {
+		if !bytes.Contains(body, []byte(part)) {
+			t.Errorf("%s is not in %s", part, body)
+		}
+	}
+	if all := fmt.Sprintf("%s %s", body, event); strings.Contains(all, "swordfish") {
+		t.Errorf("its words got out: %s", all)
+	}
+	r.ExpectFile("commanded", "swordfish")
 }
 
 func TestTheOuterTerminalHearsOfAllButThePaneBeingLookedAt(t *testing.T) {

@@ -34,6 +34,7 @@ type Note struct {
 	Workspace string    `json:"workspace"`
 	Event     string    `json:"event"` // waiting, stuck, failed, done or policy
 	Agents    []string  `json:"agents"`
+	Program   string    `json:"program"` // that the first of the agents runs
 	Title     string    `json:"title"`
 	Evidence  string    `json:"evidence"`
 	Reason    *string   `json:"reason"`
@@ -42,7 +43,9 @@ type Note struct {
 	agentID string
 	episode string // the same for as long as the agent needs the same thing
 	group   string // the same for the same error on any agent; empty if it is no error
-	shape   string // of the evidence, without what varies
+	command string // that the evidence is about, if any
+	// outline is as much of the evidence as is safe without recognising a secret.
+	outline string
 }
 
 // Options configure a Notifier.
@@ -164,7 +167,7 @@ func (n *Notifier) send(settings config.Notify, note Note) {
 		names += fmt.Sprintf(" and %d more", more)
 	}
 	note.Version, note.TS, note.Workspace = 1, time.Now().UTC().Truncate(time.Millisecond), n.opt.Workspace
-	note.Title, note.shape = names+": "+note.Title, shapeOf(note.Evidence)
+	note.Title = names + ": " + note.Title
 	n.sinks.send(settings, note)
 }
 
@@ -172,14 +175,14 @@ func (n *Notifier) send(settings config.Notify, note Note) {
 func (n *Notifier) Say(a *session.Agent, title, evidence string) {
 	if info := a.Info(); !info.Muted {
 		n.send(n.ws.Settings().Notify, Note{
-			Event: onPolicy, Agents: []string{info.Name}, Title: title, Evidence: n.mask(a, evidence), agentID: info.ID,
+			Event: onPolicy, Agents: []string{info.Name}, Program: programOf(info.Argv), Title: title, Evidence: n.mask(a, evidence), agentID: info.ID,
 		})
 	}
 }
 
 // describe returns the notification that an agent's status calls for, if any.
 func describe(a *wire.Agent) (Note, bool) {
-	note := Note{Agents: []string{a.Name}, agentID: a.ID}
+	note := Note{Agents: []string{a.Name}, Program: programOf(a.Argv), agentID: a.ID}
 	switch {
 	case a.Snoozed:
 		return note, false
@@ -187,11 +190,15 @@ func describe(a *wire.Agent) (Note, bool) {
 		note.Event, note.Title, note.Evidence = config.OnWaiting, "needs you", a.Dialog.Question
 		if note.episode = fmt.Sprint("dialog ", a.Dialog.ID); a.Dialog.Subject != nil {
 			note.Evidence += " " + *a.Dialog.Subject
+			note.command = *a.Dialog.Subject
 		}
 	case a.Stuck != nil:
 		s := a.Stuck
 		note.Event, note.Title, note.Evidence = config.OnStuck, "stuck ("+s.Reason+")", s.Evidence
 		note.Reason, note.Class, note.episode = &s.Reason, s.Class, "stuck"
+		if quoted, ok := strings.CutPrefix(s.Evidence, "`"); ok {
+			note.command, _, _ = strings.Cut(quoted, "`")
+		}
 		if slices.Contains([]string{"api_retry", "rate_limit", "auth"}, s.Reason) {
 			note.group = s.Reason // each agent has its own words for one outage
 		} else if s.Class != nil {
@@ -208,6 +215,7 @@ func describe(a *wire.Agent) (Note, bool) {
 		} else {
 			note.Evidence = fmt.Sprint("exited with code ", *a.ExitCode)
 		}
+		note.outline = note.Evidence // these words are ours
 	case a.State == wire.Done:
 		note.Event, note.Title, note.episode = config.OnDone, "done", fmt.Sprint("done ", a.StateSince)
 	default:

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,7 @@ const (
 // sink is one way out. Each send has its own goroutine, so a dead endpoint holds up nothing.
 type sink struct {
 	name    string
+	remote  bool // it is off this machine
 	wanted  func(config.Notify, Note) bool
 	deliver func(context.Context, config.Notify, Note) error
 	slots   chan struct{}
@@ -46,8 +48,8 @@ func newSinks(opt Options) *sinks {
 	s.list = []sink{
 		{name: "desktop", wanted: func(c config.Notify, _ Note) bool { return c.Desktop }, deliver: toDesktop},
 		{name: "command", wanted: func(c config.Notify, _ Note) bool { return len(c.Command) > 0 }, deliver: toCommand},
-		{name: "webhook", wanted: func(c config.Notify, _ Note) bool { return c.Webhook != "" }, deliver: toWebhook},
-		{name: "Sentry", deliver: s.toSentry, wanted: func(c config.Notify, n Note) bool {
+		{name: "webhook", remote: true, wanted: func(c config.Notify, _ Note) bool { return c.Webhook != "" }, deliver: toWebhook},
+		{name: "Sentry", remote: true, deliver: s.toSentry, wanted: func(c config.Notify, n Note) bool {
 			return c.SentryDSN != "" && (n.Event == config.OnStuck || n.Event == config.OnFailed)
 		}},
 	}
@@ -70,6 +72,10 @@ func (s *sinks) send(settings config.Notify, note Note) {
 			continue
 		}
 		go func() {
+			note := note
+			if out.remote && !settings.SendEvidence {
+				note = note.outlined()
+			}
 			ctx, cancel := context.WithTimeout(context.Background(), sendTimeout)
 			defer cancel()
 			err := out.deliver(ctx, settings, note)
@@ -151,15 +157,15 @@ func (s *sinks) toSentry(_ context.Context, c config.Notify, n Note) error {
 	defer client.Close()
 
 	event, class := sentry.NewEvent(), n.Event
-	event.Level, event.Message = sentry.LevelError, n.Title+": "+n.Evidence
-	event.Tags = map[string]string{"workspace": n.Workspace, "event": n.Event, "agent": n.Agents[0]}
+	event.Level, event.Message = sentry.LevelError, strings.TrimSuffix(n.Title+": "+n.Evidence, ": ")
+	event.Tags = map[string]string{"workspace": n.Workspace, "event": n.Event, "agent": n.Agents[0], "program": n.Program}
 	if n.Reason != nil {
 		event.Level, event.Tags["reason"], class = sentry.LevelWarning, *n.Reason, *n.Reason
 	}
 	if n.Class != nil {
 		event.Tags["class"], class = *n.Class, *n.Class
 	}
-	event.Fingerprint = []string{class, n.shape}
+	event.Fingerprint = []string{class, cmp.Or(shapeOf(n.Evidence), n.Program)}
 	client.CaptureEvent(event, nil, nil)
 	return failure
 }
