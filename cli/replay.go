@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/cli/internal/export"
+	"tiller/detect"
+	"tiller/session"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -88,10 +90,14 @@ showed, and what its hooks said, so read it before you share it.`,
 			if len(args) > 1 {
 				path = args[1]
 			}
+			rules, err := session.LoadRules()
+			if err != nil { // `tiller config` names the mistake
+				rules, _ = detect.LoadRules()
+			}
 			return a.withRecording(cmd.Context(), args[0], func(c *fleet.Fleet, timeline wire.Timeline) error {
 				write := func(w io.Writer) error {
 					out := bufio.NewWriter(w)
-					return errors.Join(export.Cast(cmd.Context(), out, c.ReadPage, timeline, !plain), out.Flush())
+					return errors.Join(export.Cast(cmd.Context(), out, c.ReadPage, timeline, rules, !plain), out.Flush())
 				}
 				if path == "" || path == "-" {
 					return write(os.Stdout)

@@ -92,6 +92,15 @@ func TestRewindJumpsBetweenStatesAndAlerts(t *testing.T) {
 	}
 }
 
+func TestAnExportHasNoArgumentOfAnyCommand(t *testing.T) {
+	r := start(t)
+	r.Must("new", "a", "--", "sh", "-c", "echo ready; read -r line", "hunter2")
+	r.Wait("a", "--match", "ready")
+	if cast := r.Must("export", "a"); strings.Contains(cast, "hunter2") || !strings.Contains(cast, `"command":"sh ..."`) || !strings.Contains(cast, "foreground") {
+		t.Errorf("the export is\n%s", cast)
+	}
+}
+
 func TestAnExportPlaysAndGivesTheLiveVerdictAgain(t *testing.T) {
 	r := start(t)
 	r.Shell("a", `stty -echo; printf '日\346\227'; read -r password; printf '\245\n'; tiller report waiting 'which port?'; read -r x

@@ -12,7 +12,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/cli/internal/jsonline"
+	"tiller/detect"
 	"tiller/ptyio/cast"
+	"tiller/session/watch"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -35,6 +37,7 @@ type header struct {
 type writer struct {
 	out      io.Writer
 	timeline wire.Timeline
+	rules    *detect.Rules
 	observed bool
 	err      error
 
@@ -44,8 +47,9 @@ type writer struct {
 }
 
 // Cast writes a whole recording. With observed, it has what the detector was told.
-func Cast(ctx context.Context, out io.Writer, read func(context.Context, wire.ReadPage) (wire.Page, error), timeline wire.Timeline, observed bool) error {
-	w := writer{out: out, timeline: timeline, observed: observed}
+// Command lines lose their arguments, which the screen never showed; the rules say what of them must stay.
+func Cast(ctx context.Context, out io.Writer, read func(context.Context, wire.ReadPage) (wire.Page, error), timeline wire.Timeline, rules *detect.Rules, observed bool) error {
+	w := writer{out: out, timeline: timeline, rules: rules, observed: observed}
 	// An agent that goes on writing must not make it endless.
 	for page := (wire.Page{More: true}); page.More && w.err == nil && !page.Last.After(timeline.End); {
 		if page, w.err = read(ctx, wire.ReadPage{Target: wire.Target{ID: timeline.ID}, After: page.Last}); w.err != nil {
@@ -91,7 +95,7 @@ func (w *writer) entry(e wire.Entry) {
 	case e.Mark != nil:
 		w.event(cast.Marker, string(e.Mark.State))
 	case w.observed:
-		w.event(cast.Observation, e.Observed)
+		w.event(cast.Observation, string(watch.WithoutArguments([]byte(e.Observed), w.rules)))
 	}
 }
 
@@ -101,7 +105,7 @@ func (w *writer) begin(e wire.Entry) {
 		w.event(cast.Resize, fmt.Sprintf("%dx%d", s.Cols, s.Rows))
 		paint = ansi.ResetInitialState
 	} else {
-		h := header{Version: 2, Width: s.Cols, Height: s.Rows, Timestamp: e.At.Unix(), Title: w.timeline.Name, Command: strings.Join(w.timeline.Argv, " ")}
+		h := header{Version: 2, Width: s.Cols, Height: s.Rows, Timestamp: e.At.Unix(), Title: w.timeline.Name, Command: strings.Join(w.rules.Outline(w.timeline.Argv), " ")}
 		h.Env.Term = "xterm-256color"
 		w.begun, w.err = true, jsonline.Write(w.out, h)
 	}
