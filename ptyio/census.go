@@ -10,8 +10,14 @@ import (
 type census struct {
 	begun    time.Time
 	all      []process
+	byPID    map[int]process
 	environs map[int][]string
 	err      error
+}
+
+func (c *census) lookUp(pid int) (process, bool) {
+	p, ok := c.byPID[pid]
+	return p, ok
 }
 
 // censuses lets trees that end together share a scan, as a scan each would
@@ -31,10 +37,10 @@ func takeCensus() *census {
 	defer censuses.mu.Unlock()
 	c := censuses.last
 	if c == nil || !c.begun.After(asked) {
-		c = &census{begun: time.Now(), environs: map[int][]string{}}
+		c = &census{begun: time.Now(), byPID: map[int]process{}, environs: map[int][]string{}}
 		c.all, c.err = processes()
 		for _, p := range c.all {
-			c.environs[p.pid] = environ(p.pid)
+			c.byPID[p.pid], c.environs[p.pid] = p, environ(p.pid)
 		}
 	}
 	if censuses.last = c; censuses.waiting.Add(-1) == 0 {

@@ -28,18 +28,37 @@ func PeerOf(conn *net.UnixConn) (peer Peer, err error) {
 	return peer, errors.Join(closed, err)
 }
 
-// Lineage returns what ties a process to a Tree: the sessions of it and its
-// ancestors, nearest first, and its value of a marker variable.
-func Lineage(pid int, variable string) (sessions []int, marker string) {
+// Ties are what ties a process to a Tree.
+type Ties struct {
+	Sessions []int  // of it and its ancestors, nearest first, up to any shared daemon
+	Marker   string // its value of a marker variable
+	// Borrowed says that the marker came from a shared daemon, which has that of
+	// whoever happened to start it. The process may be working for any other.
+	Borrowed bool
+}
+
+// Lineage returns the Ties of a process.
+func Lineage(pid int, variable string, shared Shared) Ties {
+	ties := Ties{Marker: valueOf(pid, variable)}
+	p, ok := lookUp(pid)
+	if !ok {
+		return ties
+	}
+	daemon, served := shared.daemonOver(p, lookUp, 0)
+	ties.Borrowed = served && ties.Marker != "" && ties.Marker == valueOf(daemon.pid, variable)
+	for ; ok && p.pid != daemon.pid && len(ties.Sessions) < maxAncestors; p, ok = lookUp(p.parent) {
+		ties.Sessions = append(ties.Sessions, p.session)
+	}
+	return ties
+}
+
+func valueOf(pid int, variable string) (value string) {
 	for _, entry := range environ(pid) {
-		if value, ok := strings.CutPrefix(entry, variable+"="); ok {
-			marker = value
+		if rest, ok := strings.CutPrefix(entry, variable+"="); ok {
+			value = rest
 		}
 	}
-	for p, ok := lookUp(pid); ok && len(sessions) < maxAncestors; p, ok = lookUp(p.parent) {
-		sessions = append(sessions, p.session)
-	}
-	return sessions, marker
+	return value
 }
 
 // Awake returns for how long the machine has run since it started. Unlike

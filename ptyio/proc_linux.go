@@ -65,7 +65,7 @@ func lookUp(pid int) (process, bool) {
 		return v
 	}
 	return process{
-		pid: pid, parent: int(field(4)), session: int(field(6)), start: field(22),
+		pid: pid, parent: int(field(4)), session: int(field(6)), terminal: field(7) != 0, start: field(22),
 		cpu: time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
 	}, true
 }

@@ -22,15 +22,18 @@ const (
 // process is a live process. Its start tells it from a later one with its pid.
 type process struct {
 	pid, parent, session int
+	terminal             bool // it has a controlling one
 	start                int64
 	cpu                  time.Duration
 }
 
 // Tree is an agent's processes: the leader, its session, whatever carries its
 // marker (a helper that detached itself), and the descendants of all those.
+// Shared daemons and all that runs under them are no part of it.
 type Tree struct {
 	Leader int    // 0 once it has exited, as its pid may be another's by now
 	Marker string // a NAME=value of its environment
+	Shared Shared // may be nil
 }
 
 // End sends TERM to the whole tree, then KILL to what is left after termGrace.
@@ -80,22 +83,26 @@ func (t Tree) members(known map[int]int64) ([]int, error) {
 	if c.err != nil {
 		return nil, fmt.Errorf("listing processes: %w", c.err)
 	}
-	var tree []process
+	var roots []process
 	children := map[int][]process{}
 	for _, p := range c.all {
 		start, seen := known[p.pid]
+		inSession := t.Leader != 0 && p.session == t.Leader
 		switch {
 		case p.pid == os.Getpid():
-		case seen && start == p.start, t.Leader != 0 && p.session == t.Leader, slices.Contains(c.environs[p.pid], t.Marker):
-			tree = append(tree, p)
+		case seen && start == p.start, inSession, slices.Contains(c.environs[p.pid], t.Marker):
+			roots = append(roots, p)
 		default:
 			children[p.parent] = append(children[p.parent], p)
 		}
 	}
 	var pids []int
-	for i := 0; i < len(tree); i++ {
-		p := tree[i]
-		tree, pids = append(tree, children[p.pid]...), append(pids, p.pid)
+	for queue := roots; len(queue) > 0; queue = queue[1:] {
+		p := queue[0]
+		if _, spared := t.Shared.daemonOver(p, c.lookUp, t.Leader); spared {
+			continue
+		}
+		queue, pids = append(queue, children[p.pid]...), append(pids, p.pid)
 		known[p.pid] = p.start
 	}
 	return pids, nil

@@ -9,6 +9,7 @@ import (
 	"tiller/detect"
 	"tiller/ptyio"
 	"tiller/session/audit"
+	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -24,17 +25,20 @@ func (a *Agent) AsActor() Actor {
 // ActorOf returns who a process is: the agent from whose pane it descends, or
 // else the operator, under the given name.
 func (w *Workspace) ActorOf(pid int, operator string) Actor {
-	sessions, marker := ptyio.Lineage(pid, config.EnvAgentID)
+	ties := ptyio.Lineage(pid, config.EnvAgentID, kind.SharedDaemon)
 	agents := w.Agents()
-	for _, session := range sessions {
+	for _, session := range ties.Sessions {
 		if at := slices.IndexFunc(agents, func(a *Agent) bool { return a.Info().PID == session && a.Info().State != wire.Exited }); at >= 0 {
 			return agents[at].AsActor()
 		}
 	}
-	if marker == "" {
+	if ties.Borrowed || pid == ptyio.UnknownPID { // it may be any agent's
+		return audit.Outsider("/")
+	}
+	if ties.Marker == "" {
 		return Actor{By: operator}
 	}
-	return w.Claimed(marker) // a helper that has detached itself, or a pane of another workspace
+	return w.Claimed(ties.Marker) // a helper that has detached itself, or a pane of another workspace
 }
 
 // Claimed returns the actor for a caller that says which agent it belongs to.

@@ -24,6 +24,7 @@ func init() {
 			"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_MESSAGING_*",
 			"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR",
 		},
+		daemon:  isClaudeDaemon,
 		oneShot: &oneShot{before: []string{"-p"}, piped: []string{"-p"}},
 		conversations: &conversations{
 			id: uuidPattern, resume: []string{"--resume"}, latest: []string{"--continue"}, assign: "--session-id",
@@ -127,4 +128,9 @@ func withClaudeHooks(settings []byte) string {
 		return ""
 	}
 	return compact.String()
+}
+
+// isClaudeDaemon also knows the host of a background session, which can outlive the daemon.
+func isClaudeDaemon(args []string) bool {
+	return startsWith(args, "daemon") || startsWith(args, "bg-pty-host") || startsWith(args, "--bg-pty-host")
 }

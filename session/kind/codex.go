@@ -3,6 +3,7 @@ package kind
 import (
 	"cmp"
 	"os"
+	"slices"
 
 	"tiller/detect"
 	"tiller/session/hooks"
@@ -12,6 +13,7 @@ func init() {
 	register(Kind{
 		Name:    "codex",
 		markers: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "CODEX_SANDBOX*"},
+		daemon:  isCodexDaemon,
 		oneShot: &oneShot{before: []string{"exec"}, piped: []string{"exec", "-"}},
 		conversations: &conversations{
 			id: uuidPattern, resume: []string{"resume"}, latest: []string{"resume", "--last"},
@@ -31,4 +33,9 @@ func init() {
 			noise:  []string{"Chunk ID:"},
 		},
 	})
+}
+
+// isCodexDaemon knows the server and its updater. Any other app-server is some program's own.
+func isCodexDaemon(args []string) bool {
+	return startsWith(args, "app-server", "daemon") || startsWith(args, "app-server") && slices.Contains(args, "--managed-daemon")
 }

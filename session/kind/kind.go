@@ -30,6 +30,8 @@ type Kind struct {
 	conversations *conversations
 	hooks         *hooks.Agent // where `tiller hook install` puts them
 	vocabulary    vocabulary   // of its hooks' payloads
+	// daemon reports whether these are the arguments of a process that all its sessions share.
+	daemon func(args []string) bool
 	// launch returns the arguments with which it starts in dir. It may write files in private.
 	launch func(c command, dir, private string) []string
 }
