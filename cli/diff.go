@@ -19,13 +19,18 @@ func (a *app) diffVerb() *cobra.Command {
 		Short: "Show what has changed in an agent's checkout",
 		Long: `Show what has changed in an agent's checkout, new files included. In a worktree
 of tiller's that is everything since it left its base, committed or not, and
-elsewhere everything since HEAD. Piped, it is a patch for git apply.`,
+elsewhere everything since HEAD. Piped, it is a patch for git apply, with binary
+files too.`,
 		Example:           "  tiller diff api\n  tiller diff api --stat",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
-				d, err := c.Diff(cmd.Context(), agent)
+				read := c.Diff
+				if !a.json && !stat && !term.IsTerminal(os.Stdout.Fd()) {
+					read = c.Patch
+				}
+				d, err := read(cmd.Context(), agent)
 				if err != nil {
 					return err
 				}
@@ -52,6 +57,9 @@ func (a *app) printDiff(d wire.Diff, stat bool) error {
 		}
 		return printLines(columns(rows))
 	case !term.IsTerminal(os.Stdout.Fd()):
+		if d.Truncated { // part of a patch would apply as if it were all
+			return refusal(wire.CodeTooLarge, "the server has cut the patch short; run `tiller upgrade`, or use git in %s", d.Root)
+		}
 		return printText(string(d.Patch))
 	case len(d.Files) == 0:
 		return printLines([]string{"no changes against " + tui.Clean(d.Base)})

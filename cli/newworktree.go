@@ -80,6 +80,8 @@ func moveToWorktree(ctx context.Context, spec *wire.Spec, req worktree.Request) 
 	}
 	if origin, err := worktree.Locate(ctx, req.Dir); err == nil {
 		spec.Project = cmp.Or(spec.Project, filepath.Base(origin.Root))
+	} else { // a bare repository
+		spec.Project = cmp.Or(spec.Project, filepath.Base(req.Dir))
 	}
 	// A program that git does not track is only where it was.
 	if program := string(spec.CLI); strings.Contains(program, "/") && !filepath.IsAbs(program) {

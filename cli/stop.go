@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"tiller/ptyio"
@@ -77,12 +74,8 @@ func (a *app) confirmStop(ctx context.Context, c *client.Client) error {
 	if err != nil || len(live) == 0 {
 		return err
 	}
-	if !a.json && term.IsTerminal(os.Stdin.Fd()) {
-		fmt.Fprintf(os.Stderr, "Still running: %s. End them all? [y/N] ", strings.Join(live, ", "))
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
-		if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
-			return nil
-		}
+	if a.confirm("Still running: " + strings.Join(live, ", ") + ". End them all?") {
+		return nil
 	}
 	return refusal(wire.CodeRefused, "not stopped, as these are still running: %s; add --yes to end them", strings.Join(live, ", "))
 }

@@ -25,6 +25,8 @@ type treeInfo struct {
 	Agents     []string  `json:"agents"`
 	Dirty      []string  `json:"dirty"`
 	Unmerged   int       `json:"unmerged"`
+	Nested     []string  `json:"nested"`
+	Paused     *string   `json:"paused"`
 	Missing    bool      `json:"missing"`
 	Problem    *string   `json:"problem"`
 }
@@ -36,7 +38,8 @@ func (a *app) worktreeVerb() *cobra.Command {
 		Short: "List and clean up the git worktrees that tiller made",
 		Long: `List and clean up the git worktrees that tiller made. It never removes another,
 nor one that is in use, has uncommitted changes, or has commits that its base
-lacks. Files that git ignores go with a worktree, but an edited copy keeps it.`,
+lacks. A removed worktree is kept aside for 14 days, with the files that git
+ignores, and "tiller undo" brings it back.`,
 		Example: "  tiller worktree\n  tiller worktree rm api\n  tiller worktree clean",
 		Args:    subverbOnly,
 		RunE:    list,
@@ -51,15 +54,20 @@ lacks. Files that git ignores go with a worktree, but an edited copy keeps it.`,
 				if err != nil {
 					return err
 				}
-				return a.removeTrees(cmd.Context(), trees)
+				return a.removeTrees(cmd.Context(), trees, false)
 			},
 		},
 		&cobra.Command{
 			Use: "clean", Short: "Remove every one that holds no work; in a repository, only its own", Example: "  tiller worktree clean", Args: takes(0, 0),
 			RunE: func(cmd *cobra.Command, _ []string) error {
-				return a.removeTrees(cmd.Context(), treesHere(cmd.Context()))
+				trees, err := treesHere(cmd.Context())
+				if err != nil {
+					return err
+				}
+				return a.removeTrees(cmd.Context(), trees, true)
 			},
 		},
+		a.purgeVerb(),
 	)
 	return cmd
 }
@@ -69,12 +77,20 @@ func (a *app) listTrees(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	steps, err := worktree.Steps(ctx, "") // first, as it puts back a tree whose removal was cut off
+	if err != nil {
+		warn(err.Error())
+	}
 	infos, rows := []treeInfo{}, [][]string{{"BRANCH", "BASE", "AGENTS", "WORK", "PATH"}}
 	for _, t := range worktree.List() {
 		work, err := t.Inspect(ctx)
 		info := treeInfo{
 			Path: t.Root, Repository: t.Origin, Branch: t.Branch, Base: cmp.Or(t.Base, t.BaseCommit), CreatedAt: t.CreatedAt.Truncate(time.Millisecond),
 			Agents: []string{}, Dirty: append([]string{}, work.Dirty...), Unmerged: work.Unmerged, Missing: work.Missing,
+			Nested: append([]string{}, work.Nested...),
+		}
+		if work.Paused != "" {
+			info.Paused = &work.Paused
 		}
 		if err != nil {
 			info.Problem = new(err.Error())
@@ -87,13 +103,17 @@ func (a *app) listTrees(ctx context.Context) error {
 		infos = append(infos, info)
 		rows = append(rows, cleanLines([]string{info.Branch, info.Base, cmp.Or(strings.Join(info.Agents, ","), "-"), info.work(), tui.ShortPath(t.Root)}))
 	}
+	var lines []string
 	switch {
 	case len(infos) > 0:
-		return show(a, infos, columns(rows)...)
+		lines = columns(rows)
 	case term.IsTerminal(os.Stdout.Fd()):
-		return show(a, infos, "no worktrees; `tiller new --worktree -- claude` makes one")
+		lines = []string{"no worktrees; `tiller new --worktree -- claude` makes one"}
 	}
-	return show(a, infos)
+	if len(steps) > 0 && !a.json {
+		defer warn("kept aside: " + held(steps) + "; `tiller undo --list` shows more, and `tiller worktree purge` frees the space")
+	}
+	return show(a, infos, lines...)
 }
 
 func (t treeInfo) work() string {
@@ -106,6 +126,12 @@ func (t treeInfo) work() string {
 	}
 	if t.Unmerged > 0 {
 		parts = append(parts, count(t.Unmerged, "unmerged commit"))
+	}
+	if len(t.Nested) > 0 {
+		parts = append(parts, "work in "+count(len(t.Nested), "nested checkout"))
+	}
+	if t.Paused != nil {
+		parts = append(parts, *t.Paused+" under way")
 	}
 	return cmp.Or(deref(t.Problem), strings.Join(parts, ", "), "none")
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/charmbracelet/x/term"
 
 	"tiller/session/client"
 	"tiller/session/wire"
@@ -14,18 +17,23 @@ import (
 )
 
 // treesHere returns the trees of the current repository, or outside one all trees.
-func treesHere(ctx context.Context) []*worktree.Tree {
-	here, err := worktree.Locate(ctx, ".")
-	return slices.DeleteFunc(worktree.List(), func(t *worktree.Tree) bool { return err == nil && t.Common != here.Common })
+func treesHere(ctx context.Context) ([]*worktree.Tree, error) {
+	worktree.Recover(ctx)
+	common, err := worktree.Repository(ctx, ".")
+	if errors.Is(err, worktree.ErrNoRepository) {
+		return worktree.List(), nil
+	}
+	return slices.DeleteFunc(worktree.List(), func(t *worktree.Tree) bool { return t.Common != common }), err
 }
 
 func namedTrees(ctx context.Context, names []string) (trees []*worktree.Tree, err error) {
+	here, _ := treesHere(ctx) // they only settle which of two is meant
 	for _, name := range names {
 		path, _ := filepath.Abs(name)
 		other := func(t *worktree.Tree) bool {
 			return t.Branch != name && t.Branch != worktree.BranchPrefix+name && !sameFile(t.Root, path)
 		}
-		found := slices.DeleteFunc(treesHere(ctx), other)
+		found := slices.DeleteFunc(slices.Clone(here), other)
 		if len(found) == 0 {
 			found = slices.DeleteFunc(worktree.List(), other)
 		}
@@ -40,7 +48,7 @@ func namedTrees(ctx context.Context, names []string) (trees []*worktree.Tree, er
 	return trees, nil
 }
 
-func (a *app) removeTrees(ctx context.Context, trees []*worktree.Tree) error {
+func (a *app) removeTrees(ctx context.Context, trees []*worktree.Tree, sweep bool) error {
 	type outcome struct {
 		Path    string  `json:"path"`
 		Branch  string  `json:"branch"`
@@ -48,15 +56,26 @@ func (a *app) removeTrees(ctx context.Context, trees []*worktree.Tree) error {
 		Reason  *string `json:"reason"`
 	}
 	return a.withServer(ctx, func(c *client.Client) (kept error) {
-		outcomes, lines := []outcome{}, []string{}
+		request := wire.RemoveWorktrees{Sweep: sweep}
 		for _, t := range trees {
+			request.Paths = append(request.Paths, wire.Bytes(t.Root))
+		}
+		removals, err := c.RemoveWorktrees(ctx, request)
+		if err != nil {
+			return err
+		}
+		outcomes, lines := []outcome{}, []string{}
+		for i, t := range trees {
 			o := outcome{Path: t.Root, Branch: t.Branch}
-			if err := c.RemoveWorktree(ctx, wire.RemoveWorktree{Path: wire.Bytes(t.Root)}); err != nil {
+			if err := removals[i].Kept; err != nil {
 				o.Reason, kept = new(err.Error()), errors.Join(kept, fmt.Errorf("kept %s (%s): %w", t.Branch, tui.ShortPath(t.Root), err))
 			} else {
 				o.Removed, lines = true, append(lines, "removed "+tui.Clean(t.Branch))
 			}
 			outcomes = append(outcomes, o)
+		}
+		if len(lines) > 0 && !a.json && term.IsTerminal(os.Stdout.Fd()) {
+			lines = append(lines, "`tiller undo` takes this back, for 14 days")
 		}
 		return a.partly(show(a, outcomes, lines...), kept)
 	})

@@ -35,6 +35,7 @@ func TestASupervisorDrivesTheWorkspaceByMCP(t *testing.T) {
 		{"wait_for_agents", `{"name":"kid","for":["waiting"]}`, "make clean", false},
 		{"explain_agent", `{"name":"kid"}`, `"why"`, false},
 		{"list_agents", `{}`, `"name":"shell"`, false},
+		{"list_undo", `{}`, `"steps":[]`, false},
 		{"spawn_agent", `{"cli":"sh"}`, "can start only", true},
 		{"spawn_agent", `{"cli":"claude","cwd":"/"}`, "outside its own directory", true},
 		{"send_prompt", `{"name":"shell","text":"ls"}`, "which is a shell", true},

@@ -37,8 +37,36 @@ func (c *Client) Diff(ctx context.Context, agent wire.Target) (wire.Diff, error)
 	return ask[wire.Diff](ctx, c, wire.TypeDiff, agent)
 }
 
-// RemoveWorktree deletes a worktree that tiller made, unless it holds work or is in use.
+// Patch is Diff with a patch that git can apply: it has binary files, and is never cut short.
+func (c *Client) Patch(ctx context.Context, agent wire.Target) (wire.Diff, error) {
+	return ask[wire.Diff](ctx, c, wire.TypeDiff, wire.ReadDiff{Target: agent, Whole: true})
+}
+
+// RemoveWorktree removes a worktree that tiller made, unless it holds work or is in use.
 func (c *Client) RemoveWorktree(ctx context.Context, remove wire.RemoveWorktree) error {
 	_, err := call[none](ctx, c, wire.TypeRemoveWorktree, remove)
+	return err
+}
+
+// RemoveWorktrees removes those that it can, as one step for Undo, and says why it kept the others.
+func (c *Client) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees) ([]wire.Removal, error) {
+	result, err := call[wire.Removals](ctx, c, wire.TypeRemoveWorktrees, remove)
+	return result.Worktrees, err
+}
+
+// UndoSteps returns what can be taken back, newest first.
+func (c *Client) UndoSteps(ctx context.Context, list wire.ListUndo) ([]wire.UndoStep, error) {
+	result, err := ask[wire.UndoSteps](ctx, c, wire.TypeListUndo, list)
+	return result.Steps, err
+}
+
+// Undo takes back a step, and returns it.
+func (c *Client) Undo(ctx context.Context, undo wire.Undo) (wire.UndoStep, error) {
+	return call[wire.UndoStep](ctx, c, wire.TypeUndo, undo)
+}
+
+// PurgeUndo frees the space that steps hold, after which they cannot be taken back.
+func (c *Client) PurgeUndo(ctx context.Context, purge wire.PurgeUndo) error {
+	_, err := call[none](ctx, c, wire.TypePurgeUndo, purge)
 	return err
 }

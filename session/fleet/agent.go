@@ -82,6 +82,11 @@ func (f *Fleet) Diff(ctx context.Context, r wire.Target) (wire.Diff, error) {
 	return route(ctx, f, &r, &r, (*client.Client).Diff, nil)
 }
 
+// Patch is routed to the agent's host.
+func (f *Fleet) Patch(ctx context.Context, r wire.Target) (wire.Diff, error) {
+	return route(ctx, f, &r, &r, (*client.Client).Patch, nil)
+}
+
 // Timeline is routed to the agent's host.
 func (f *Fleet) Timeline(ctx context.Context, r wire.Target) (wire.Timeline, error) {
 	return route(ctx, f, &r, &r, (*client.Client).Timeline, func(m *member, t *wire.Timeline) { m.qualifyAll(&t.ID, &t.Name) })

@@ -1,9 +1,7 @@
 package server
 
 import (
-	"errors"
 	"maps"
-	"slices"
 
 	"tiller/session"
 	"tiller/session/wire"
@@ -20,29 +18,31 @@ var teamHandlers = map[wire.Type]handler{
 	}),
 	wire.TypeRuns:       slow(func(c *conn, list wire.ListRuns) (wire.Runs, error) { return c.server.team.Runner.List(list) }).that(looks),
 	wire.TypeStepOutput: slow(func(c *conn, read wire.ReadStep) (wire.StepOutput, error) { return c.server.team.Runner.Output(read) }).that(looks),
-	wire.TypeDiff: slow(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Diff, error) {
-		return c.server.team.Diff(c.ctx, a)
+	wire.TypeDiff: slow(onAgent(func(c *conn, a *session.Agent, read wire.ReadDiff) (wire.Diff, error) {
+		if read.Whole {
+			return c.server.team.Diff(c.ctx, a, worktree.Whole)
+		}
+		return c.server.team.Diff(c.ctx, a, worktree.Readable)
 	})).that(looks),
+
 	wire.TypeRemoveWorktree: slow((*conn).removeWorktree),
+	wire.TypeRemoveWorktrees: slow(func(c *conn, remove wire.RemoveWorktrees) (wire.Removals, error) {
+		return wire.Removals{Worktrees: c.server.team.RemoveWorktrees(c.ctx, remove)}, nil
+	}),
+	wire.TypeListUndo: slow(func(c *conn, list wire.ListUndo) (wire.UndoSteps, error) {
+		steps, err := worktree.Steps(c.ctx, string(list.Dir))
+		return wire.UndoSteps{Steps: steps}, err
+	}).that(looks),
+	wire.TypeUndo: slow(func(c *conn, undo wire.Undo) (wire.UndoStep, error) {
+		return worktree.Undo(c.ctx, string(undo.Dir), undo.ID)
+	}),
+	wire.TypePurgeUndo: slow(func(c *conn, purge wire.PurgeUndo) (*none, error) { return nil, worktree.Purge(c.ctx, purge.IDs) }),
 }
 
 func (c *conn) removeWorktree(remove wire.RemoveWorktree) (*none, error) {
-	trees := worktree.List()
-	at := slices.IndexFunc(trees, func(t *worktree.Tree) bool { return t.Root == string(remove.Path) })
-	if at < 0 {
-		return nil, &wire.Error{Code: wire.CodeRefused, Message: "tiller did not make it; `tiller worktree` lists those that it did"}
+	removals := c.server.team.RemoveWorktrees(c.ctx, wire.RemoveWorktrees{Paths: []wire.Bytes{remove.Path}})
+	if kept := removals[0].Kept; kept != nil {
+		return nil, kept
 	}
-	for _, a := range c.server.ws.Agents() {
-		if info := a.Info(); info.State != wire.Exited && trees[at].Holds(info.Cwd) {
-			return nil, &wire.Error{Code: wire.CodeRefused, Message: info.Name + " is running in it; `tiller rm " + info.Name + "` ends that"}
-		}
-	}
-	if c.server.team.Runner.Uses(trees[at].Holds) {
-		return nil, &wire.Error{Code: wire.CodeRefused, Message: "a running workflow uses it; wait for that, or cancel it"}
-	}
-	err := trees[at].Remove(c.ctx)
-	if kept, ok := errors.AsType[*worktree.KeptError](err); ok {
-		err = &wire.Error{Code: wire.CodeRefused, Message: kept.Reason}
-	}
-	return nil, err
+	return nil, nil
 }

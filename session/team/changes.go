@@ -94,7 +94,7 @@ func (c *changes) look(ctx context.Context, all bool) bool {
 			continue
 		}
 		limited, cancel := context.WithTimeout(ctx, gitTimeout)
-		diff, _ := at.Diff(limited, false) // `tiller diff` shows the error
+		diff, _ := at.Diff(limited, worktree.Counts) // `tiller diff` shows the error
 		cancel()
 		co.files, co.lookedAt = map[string]worktree.File{}, time.Now()
 		for _, f := range diff.Files {
@@ -188,14 +188,14 @@ func (c *changes) warn(a *session.Agent, overlaps []wire.Overlap) {
 }
 
 // Diff returns how an agent's checkout differs from its base.
-func (t *Team) Diff(ctx context.Context, a *session.Agent) (wire.Diff, error) {
+func (t *Team) Diff(ctx context.Context, a *session.Agent, detail worktree.Detail) (wire.Diff, error) {
 	limited, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
 	at, err := worktree.Locate(limited, a.Info().Cwd)
 	if err != nil {
 		return wire.Diff{}, fmt.Errorf("%s has no diff: %w", a.Info().Name, err)
 	}
-	diff, err := at.Diff(limited, true)
+	diff, err := at.Diff(limited, detail)
 	if err != nil {
 		return wire.Diff{}, err
 	}

@@ -36,10 +36,11 @@ func New(ws *session.Workspace, opt Options) *Team {
 	return t
 }
 
-// Run restarts agents and follows their changes until the context ends.
+// Run restarts agents, follows their changes and tidies removed worktrees until the context ends.
 func (t *Team) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { t.restart(ctx) })
 	group.Go(func() { t.changes.follow(ctx) })
+	group.Go(func() { tidyRemovals(ctx) })
 	group.Wait()
 }

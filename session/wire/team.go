@@ -9,8 +9,13 @@ const (
 	TypeCancelRun      Type = "cancel_run"      // RunID; Run
 	TypeRuns           Type = "list_runs"       // ListRuns; Runs
 	TypeStepOutput     Type = "read_step"       // ReadStep; StepOutput
-	TypeDiff           Type = "read_diff"       // Target; Diff
+	TypeDiff           Type = "read_diff"       // ReadDiff; Diff
 	TypeRemoveWorktree Type = "remove_worktree" // RemoveWorktree; none
+
+	TypeRemoveWorktrees Type = "remove_worktrees" // RemoveWorktrees; Removals
+	TypeListUndo        Type = "list_undo"        // ListUndo; UndoSteps
+	TypeUndo            Type = "undo"             // Undo; UndoStep
+	TypePurgeUndo       Type = "purge_undo"       // PurgeUndo; none
 )
 
 // The kinds of event about workflows.
@@ -150,6 +155,14 @@ type Overlap struct {
 	Files []string `json:"files"`
 }
 
+// ReadDiff asks for an agent's diff.
+type ReadDiff struct {
+	Target
+	// Whole asks for a patch that git can apply: it has the contents of binary
+	// files, and one that is too long is refused, not cut.
+	Whole bool `json:"whole,omitempty"`
+}
+
 // Diff is how an agent's checkout differs from its base.
 type Diff struct {
 	Root      string        `json:"root"`
@@ -167,7 +180,73 @@ type ChangedFile struct {
 	Removed int    `json:"removed"`
 }
 
-// RemoveWorktree deletes a worktree that tiller made, unless it holds work or is in use.
+// RemoveWorktree removes a worktree that tiller made, unless it holds work or is in use. [Undo] brings it back.
 type RemoveWorktree struct {
 	Path Bytes `json:"path"`
+}
+
+// RemoveWorktrees is [RemoveWorktree] for several, which make one [UndoStep] in each repository.
+type RemoveWorktrees struct {
+	Paths []Bytes `json:"paths"`
+	// Sweep says that nobody chose these one by one, so those that a failed or
+	// cancelled workflow would need to be resumed are kept too.
+	Sweep bool `json:"sweep,omitempty"`
+}
+
+// Removals are in the order of the request's paths.
+type Removals struct {
+	Worktrees []Removal `json:"worktrees"`
+}
+
+// Removal is what became of a worktree.
+type Removal struct {
+	Path Bytes  `json:"path"`
+	Kept *Error `json:"kept"` // why; nil if it was removed
+}
+
+// UndoKind is what an [UndoStep] did. Later versions may have more.
+type UndoKind string
+
+// UndoRemoval is the removal of one or more worktrees.
+const UndoRemoval UndoKind = "remove_worktrees"
+
+// UndoStep is something done to a repository that can be taken back.
+type UndoStep struct {
+	ID         string            `json:"id"`
+	Kind       UndoKind          `json:"kind"`
+	Repository Bytes             `json:"repository"`
+	At         time.Time         `json:"at"`
+	ExpiresAt  time.Time         `json:"expires_at"`
+	Bytes      int64             `json:"bytes"` // that it holds on disk
+	Worktrees  []RemovedWorktree `json:"worktrees"`
+}
+
+// RemovedWorktree is a worktree that an [UndoStep] would bring back.
+type RemovedWorktree struct {
+	Path    Bytes   `json:"path"`
+	Branch  string  `json:"branch"`
+	Commit  string  `json:"commit"`  // its HEAD
+	Files   Bytes   `json:"files"`   // where they are now; empty if none are aside
+	Problem *string `json:"problem"` // why it cannot come back as things stand
+}
+
+// ListUndo asks what can be taken back.
+type ListUndo struct {
+	Dir Bytes `json:"dir,omitempty"` // absolute; if it is in a repository, only that one's steps are listed
+}
+
+// UndoSteps are newest first.
+type UndoSteps struct {
+	Steps []UndoStep `json:"steps"`
+}
+
+// Undo takes back a step. What cannot come back stays in the step, and the error says why.
+type Undo struct {
+	Dir Bytes  `json:"dir,omitempty"` // absolute, and in the repository; needed unless there is an ID
+	ID  string `json:"id,omitempty"`  // the repository's last step if empty
+}
+
+// PurgeUndo deletes for good what steps hold.
+type PurgeUndo struct {
+	IDs []string `json:"ids"`
 }

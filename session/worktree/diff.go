@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"tiller/session/wire"
 )
 
 // File is a changed file. A binary one has no lines.
@@ -27,8 +31,21 @@ type Diff struct {
 	Truncated bool
 }
 
+// Detail is how much of a diff is wanted.
+type Detail uint8
+
+// The details.
+const (
+	Counts   Detail = iota // the files, and no patch
+	Readable               // a patch for people, which only names binary files and may be cut
+	Whole                  // a patch for git apply, or else an error
+)
+
+// maxReadable is where a patch for people is cut.
+const maxReadable = 8 << 20
+
 // Diff compares the checkout, and leaves its index alone.
-func (c Checkout) Diff(ctx context.Context, withPatch bool) (Diff, error) {
+func (c Checkout) Diff(ctx context.Context, detail Detail) (Diff, error) {
 	scratch, err := os.MkdirTemp("", "tiller-diff")
 	if err != nil {
 		return Diff{}, err
@@ -39,42 +56,90 @@ func (c Checkout) Diff(ctx context.Context, withPatch bool) (Diff, error) {
 		return Diff{}, err
 	}
 	g := git{ctx: ctx, dir: c.Root, env: []string{"GIT_INDEX_FILE=" + index}}
-	_, _ = g.raw("-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", "--", ".") // it adds what it can
+	if err := g.addNewFiles(); err != nil && detail == Whole {
+		return Diff{}, err
+	}
 
-	d, from, paths := Diff{Base: "HEAD"}, "", []string{"--", "."}
-	if t := c.Tree(); t != nil {
+	d, paths := Diff{Base: "HEAD"}, []string{"--", "."}
+	t := c.Tree()
+	if t != nil {
 		d.Base = cmp.Or(t.Base, t.BaseCommit)
-		shared, _ := g.line("merge-base", "HEAD", cmp.Or(g.commit(d.Base), t.BaseCommit))
-		from = cmp.Or(shared, t.BaseCommit)
 		for name := range t.Copied {
 			paths = append(paths, ":(exclude,literal)"+name)
 		}
-	} else if from = g.commit("HEAD"); from == "" {
-		if from, err = g.line("hash-object", "-t", "tree", os.DevNull); err != nil {
-			return d, err
-		}
 	}
-	diff := func(options ...string) (string, error) {
-		args := append([]string{"-c", "core.bigFileThreshold=4m", "diff", "--no-color", "--no-ext-diff", "--no-textconv"}, options...)
-		return g.raw(append(append(args, from), paths...)...)
-	}
-	counts, err := diff("--numstat", "--no-renames", "-z")
+	from, err := g.start(t)
 	if err != nil {
 		return d, err
 	}
-	for _, entry := range splitNUL(counts) {
-		if fields := strings.SplitN(entry, "\t", 3); len(fields) == 3 {
-			added, _ := strconv.Atoi(fields[0])
-			removed, _ := strconv.Atoi(fields[1])
-			d.Files = append(d.Files, File{fields[2], added, removed})
-		}
+	// diff-index, unlike diff, pays no heed to the settings that shape a diff for people, but for this one.
+	diff := func(threshold string, options ...string) (string, error) {
+		command := []string{"-c", "diff.suppressBlankEmpty=false", "-c", "core.bigFileThreshold=" + threshold, "diff-index"}
+		return g.raw(slices.Concat(command, options, []string{from}, paths)...)
 	}
-	if withPatch {
-		if d.Patch, err = diff("--src-prefix=a/", "--dst-prefix=b/"); len(d.Patch) > maxOutput {
-			d.Patch, d.Truncated, err = d.Patch[:strings.LastIndexByte(d.Patch[:maxOutput], '\n')+1], true, nil
+	counts, err := diff("4m", "--numstat", "--ignore-submodules=untracked", "-z")
+	if err != nil {
+		return d, err
+	}
+	d.Files = parseCounts(counts)
+	switch detail {
+	case Readable:
+		g.limit = maxReadable
+		d.Patch, err = diff("4m", "--patch", "--find-renames", "--ignore-submodules=untracked")
+		if errors.Is(err, errTooLong) {
+			d.Patch = d.Patch[:strings.LastIndexByte(d.Patch[:maxReadable], '\n')+1]
+			d.Truncated, err = true, nil
+		}
+	case Whole:
+		d.Patch, err = diff("64m", "--patch", "--binary", "--find-renames", "--ignore-submodules=dirty")
+		if errors.Is(err, errTooLong) {
+			return Diff{}, &wire.Error{Code: wire.CodeTooLarge, Message: fmt.Sprintf(
+				"the patch is over the limit of %d MiB; run `git add -N . && git diff --binary %.12s` in %s", maxOutput>>20, from, c.Root)}
 		}
 	}
 	return d, err
+}
+
+// addNewFiles makes a scratch index know the untracked files, and which others have only been touched.
+func (g git) addNewFiles() error {
+	_, addErr := g.raw("-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", "--", ".")
+	_, _ = g.raw("-c", "core.splitIndex=false", "update-index", "-q", "--unmerged", "--refresh") // without it, a touched file is listed with no lines
+	if addErr == nil {
+		return nil
+	}
+	left, err := g.raw("ls-files", "-z", "--others", "--exclude-standard")
+	isFile := func(name string) bool { return !strings.HasSuffix(name, "/") } // a nested repository has no place in a patch
+	if err != nil || slices.ContainsFunc(splitNUL(left), isFile) {
+		return fmt.Errorf("the patch would lack new files: %w", addErr)
+	}
+	return nil
+}
+
+// start returns what a checkout is compared with. The tree is nil unless it is tiller's.
+func (g git) start(t *Tree) (string, error) {
+	if t == nil {
+		if head := g.commit("HEAD"); head != "" {
+			return head, nil
+		}
+		return g.line("hash-object", "-t", "tree", os.DevNull)
+	}
+	tips, err := t.baseTips(g)
+	if err != nil {
+		return "", err
+	}
+	shared, _ := g.line("merge-base", "HEAD", tips[0]) // an orphan branch shares none
+	return cmp.Or(shared, t.BaseCommit), nil
+}
+
+func parseCounts(numstat string) (files []File) {
+	for _, entry := range splitNUL(numstat) {
+		if fields := strings.SplitN(entry, "\t", 3); len(fields) == 3 {
+			added, _ := strconv.Atoi(fields[0])
+			removed, _ := strconv.Atoi(fields[1])
+			files = append(files, File{fields[2], added, removed})
+		}
+	}
+	return files
 }
 
 // copyIndex keeps the file's time, by which git tells the entries that it cannot trust.

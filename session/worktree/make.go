@@ -60,8 +60,8 @@ func Make(ctx context.Context, req Request) (dir string, err error) {
 	if err := req.check(); err != nil {
 		return "", err
 	}
-	from, err := Locate(ctx, req.Dir)
-	if errors.Is(err, errNoRepository) {
+	from, err := locateOrigin(ctx, req.Dir)
+	if errors.Is(err, ErrNoRepository) {
 		return "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
 	} else if err != nil {
 		return "", err
@@ -101,6 +101,11 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 	if _, err := g.raw("check-ref-format", "refs/heads/"+req.Branch); err != nil || strings.HasPrefix(req.Branch, "-") || req.Branch == "HEAD" || req.Branch == "@" {
 		return nil, fmt.Errorf("%.80q is not a name that git allows for a branch; use letters, digits, - and /", req.Branch)
 	}
+	Recover(ctx)
+	earlier, err := c.clearMissing(ctx, req.Branch)
+	if err != nil {
+		return nil, err
+	}
 	unlock, err := lock(c.Common)
 	if err != nil {
 		return nil, err
@@ -108,20 +113,14 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 	defer unlock()
 
 	exists := g.commit("refs/heads/"+req.Branch) != ""
-	r := record{V: recordVersion, Origin: c.Root, Branch: req.Branch, MadeBranch: !exists, Base: req.Base, CreatedAt: time.Now().UTC()}
-	for _, t := range List() {
-		if t.Common != c.Common || t.Branch != req.Branch {
-			continue
-		}
-		if !t.missing() {
-			return t, nil
-		}
-		if _, err := g.raw("worktree", "remove", t.Root); err != nil {
-			return nil, err
-		}
-		r.MadeBranch, r.Base = r.MadeBranch || t.MadeBranch, cmp.Or(r.Base, t.Base)
+	if t := c.treeOf(req.Branch); t != nil {
+		return t, nil
 	}
-	if r.Base == "" || r.Base == "HEAD" {
+	r := record{
+		V: recordVersion, Origin: c.Root, Branch: req.Branch, MadeBranch: !exists || earlier.MadeBranch,
+		Base: cmp.Or(req.Base, earlier.Base), CreatedAt: time.Now().UTC(),
+	}
+	if r.Base == "" || r.Base == "HEAD" || r.Base == "@" {
 		r.Base, _ = g.line("symbolic-ref", "--quiet", "--short", "HEAD") // none if it is detached
 	}
 	switch r.BaseCommit = g.commit(cmp.Or(r.Base, "HEAD")); {
@@ -141,20 +140,57 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 	if err := os.MkdirAll(indexDir(), 0o700); err != nil {
 		return nil, err
 	}
-	if _, err := g.raw(args...); err != nil {
-		return nil, fmt.Errorf("%w; tiller uses no worktree that it did not make, so choose another branch or path", err)
+	taken := present(filepath.Join(path, ".git"))
+	_, addErr := g.raw(args...)
+	// git makes the whole checkout before it runs the post-checkout hook, and then exits as that did.
+	if addErr != nil && (taken || !present(filepath.Join(path, ".git"))) {
+		if !exists {
+			_, _ = g.raw("update-ref", "-d", "refs/heads/"+req.Branch, r.BaseCommit) // it may not have been made
+		}
+		return nil, fmt.Errorf("%w; tiller uses no worktree that it did not make, so choose another branch or path", addErr)
 	}
 	made, err := Locate(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(addErr, err)
+	}
+	if addErr != nil {
+		_, _ = fmt.Fprintf(req.Output, "tiller: the worktree is made, but its post-checkout hook failed: %q\n", addErr.Error())
 	}
 	t := &Tree{r, made}
 	return t, t.save()
 }
 
+// treeOf returns tiller's tree for a branch of the repository, or nil.
+func (c Checkout) treeOf(branch string) *Tree {
+	for _, t := range List() {
+		if t.Common == c.Common && t.Branch == branch {
+			return t
+		}
+	}
+	return nil
+}
+
+// clearMissing makes way where the folder of a branch's tree has been deleted, and
+// returns that tree's record. Its git directory may still hold work, so it is put aside.
+func (c Checkout) clearMissing(ctx context.Context, branch string) (record, error) {
+	t := c.treeOf(branch)
+	if t == nil || !t.missing() {
+		return record{}, nil
+	}
+	unlock, err := lockRemovals(t.Common)
+	if err != nil {
+		return record{}, err
+	}
+	defer unlock()
+	if load(t.own) == nil || !t.missing() { // another process was first
+		return t.record, nil
+	}
+	return t.record, t.putAside(ctx, NewStep(), false)
+}
+
 // freePath is outside the repository, where no build, search or `git add` comes upon it.
 func (c Checkout) freePath(branch string) string {
-	repository := filepath.Base(strings.TrimSuffix(c.Common, "/.git"))
+	repository := filepath.Base(repositoryFolder(c.Common))
 	path := filepath.Join(config.WorktreesDir(), config.NameFrom(repository)+"-"+shortHash(c.Common), config.NameFrom(strings.TrimPrefix(branch, BranchPrefix)))
 	if _, err := os.Lstat(path); err == nil {
 		path += "-" + shortHash(branch)

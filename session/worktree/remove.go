@@ -1,150 +1,92 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
+
+	"tiller/session/wire"
 )
 
-// Work is what would be lost with a tree.
-type Work struct {
-	Missing  bool     // its folder is gone
-	Dirty    []string // files with changes that are in no commit
-	Unmerged int      // commits whose changes its base does not have
+func refused(format string, args ...any) error {
+	return &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf(format, args...)}
 }
 
-// Inspect looks for work in the tree.
-func (t *Tree) Inspect(ctx context.Context) (w Work, err error) {
-	if w.Missing = t.missing(); !w.Missing {
-		if w.Dirty, err = t.dirty(ctx); err != nil {
-			return w, err
-		}
-	}
-	w.Unmerged, err = t.unmerged(ctx)
-	return w, err
-}
-
-func (t *Tree) dirty(ctx context.Context) ([]string, error) {
-	if now, err := Locate(ctx, t.Root); err != nil || now.own != t.own {
-		return nil, fmt.Errorf("%s is no longer the worktree that tiller made", t.Root)
-	}
-	g := git{ctx: ctx, dir: t.Root}
-	status, statusErr := g.raw("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-	flags, flagsErr := g.raw("ls-files", "-z", "-v")
-	if err := errors.Join(statusErr, flagsErr); err != nil {
-		return nil, err
-	}
-	intact, dirty := t.copies()
-	for _, entry := range splitNUL(status) {
-		if state, name := entry[:2], entry[3:]; state != "??" || !slices.Contains(intact, name) {
-			dirty = append(dirty, name)
-		}
-	}
-	// git status does not look at files marked assume-unchanged or skip-worktree.
-	for _, entry := range splitNUL(flags) {
-		if tag, name := entry[0], entry[2:]; tag == 'S' || tag == 'h' || tag == 's' {
-			if now, err := g.line("hash-object", "--", name); err == nil {
-				if was, _ := g.line("rev-parse", ":0:"+name); was != now {
-					dirty = append(dirty, name)
-				}
-			}
-		}
-	}
-	slices.Sort(dirty)
-	return slices.Compact(dirty), nil
-}
-
-// unmerged counts on both the branch and HEAD, which an agent may have moved or detached.
-func (t *Tree) unmerged(ctx context.Context) (most int, err error) {
-	g := git{ctx: ctx, dir: t.Common}
-	names := []string{"HEAD"} // of the main checkout
-	if t.Base != "" && t.Base != t.Branch {
-		names = append(names, t.Base, t.Base+"@{upstream}")
-	}
-	var targets []string
-	for _, name := range names {
-		if id := g.commit(name); id != "" {
-			targets = append(targets, id)
-		}
-	}
-	for _, name := range []string{"refs/heads/" + t.Branch, "worktrees/" + filepath.Base(t.own) + "/HEAD"} {
-		tip := g.commit(name)
-		if tip == "" {
-			continue
-		}
-		out, err := g.line(append([]string{"rev-list", "--count", tip, "--not"}, targets...)...)
-		if err != nil {
-			return 0, err
-		}
-		ahead, err := strconv.Atoi(out)
-		if err != nil {
-			return 0, err
-		}
-		if ahead > 0 && !slices.ContainsFunc(targets, func(target string) bool { return g.absorbed(tip, target) }) {
-			most = max(most, ahead)
-		}
-	}
-	return most, nil
-}
-
-// absorbed holds after a squash or a rebase: there are changes, and merging them would add nothing.
-// Before git 2.38 it never holds, which errs on the safe side.
-func (g git) absorbed(tip, target string) bool {
-	merged, mergeErr := g.line("merge-tree", "--write-tree", target, tip)
-	tree, treeErr := g.line("rev-parse", target+"^{tree}")
-	changed, diffErr := g.line("diff", "--name-only", target+"..."+tip, "--")
-	return errors.Join(mergeErr, treeErr, diffErr) == nil && merged == tree && changed != ""
-}
-
-// KeptError says why a tree was not removed.
-type KeptError struct{ Reason string }
-
-func (e *KeptError) Error() string { return e.Reason }
-
-// Remove deletes the tree, and its branch if tiller made that, unless it holds work or is in use.
-func (t *Tree) Remove(ctx context.Context) error {
-	unlock, err := lock(t.Common)
+// Remove puts the tree aside, and its branch if tiller made that, unless it holds
+// work or is in use. The removals of one step are taken back together.
+func (t *Tree) Remove(ctx context.Context, step string) error {
+	unlock, err := lockRemovals(t.Common)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	g := git{ctx: ctx, dir: t.Common}
-	tip := g.commit("refs/heads/" + t.Branch)
-	if user := t.user(ctx); user != "" {
-		return &KeptError{user + " is running in it; end that, or leave the folder"}
+	if load(t.own) == nil {
+		return refused("it has been removed already")
 	}
-	switch w, err := t.Inspect(ctx); {
-	case err != nil:
+	if err := t.checkRemovable(ctx); err != nil {
 		return err
+	}
+	return t.putAside(ctx, step, t.MadeBranch)
+}
+
+func (t *Tree) checkRemovable(ctx context.Context) error {
+	if user := t.user(ctx); user != "" {
+		return refused("%s is running in it; end that, or leave the folder", user)
+	}
+	if present(filepath.Join(t.own, "locked")) {
+		return refused("it is locked; `git worktree unlock` ends that")
+	}
+	w, err := t.Inspect(ctx)
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot tell whether it holds work: %w", err)
 	case len(w.Dirty) > 0:
-		return &KeptError{fmt.Sprintf("it has uncommitted changes (%.200s); commit and merge them, or discard them with git", strings.Join(w.Dirty, ", "))}
+		return refused("it has uncommitted changes (%.200s); commit and merge them, or discard them with git", strings.Join(w.Dirty, ", "))
+	case w.Unmerged > 0 && t.Base != "" && inGitDir(ctx, t.Common).commit(t.Base) == "":
+		return refused("it has unmerged commits (%d), and its base has gone; `git branch %s REF` says where that went", w.Unmerged, t.Base)
 	case w.Unmerged > 0:
-		return &KeptError{fmt.Sprintf("it has unmerged commits (%d); merge them, or discard them with git", w.Unmerged)}
-	}
-	// With the copies gone git needs no --force, and so checks once more by itself.
-	intact, _ := t.copies()
-	untracked, _ := git{ctx: ctx, dir: t.Root}.raw("ls-files", "-z", "--others", "--exclude-standard")
-	for _, name := range splitNUL(untracked) {
-		if slices.Contains(intact, name) {
-			_ = os.Remove(filepath.Join(t.Root, name)) // if it stays, git refuses
-			t.Ready = false
-		}
-	}
-	if _, err := g.raw("worktree", "remove", t.Root); err != nil {
-		return errors.Join(&KeptError{err.Error()}, t.save())
-	}
-	_ = os.Remove(t.link())
-	if t.MadeBranch && tip != "" && tip == g.commit("refs/heads/"+t.Branch) {
-		_, _ = g.raw("branch", "-D", "--", t.Branch) // git refuses if it is checked out elsewhere
+		return refused("it has unmerged commits (%d); merge them into %s, or discard them with git", w.Unmerged, cmp.Or(t.Base, "its base"))
+	case len(w.Nested) > 0:
+		return refused("it holds another repository's work: %.300s; push that, or move or delete it", strings.Join(w.Nested, ", "))
+	case w.Paused != "":
+		return refused("a %s is under way in it; finish or abort that", w.Paused)
 	}
 	return nil
+}
+
+// putAside needs lockRemovals. If it fails, it takes back what it has done.
+func (t *Tree) putAside(ctx context.Context, step string, withBranch bool) error {
+	ctx = context.WithoutCancel(ctx) // a caller that leaves must not stop it halfway
+	r, err := t.planRemoval(ctx, step, withBranch)
+	if err != nil {
+		return err
+	}
+	if err := perform(change{"record the removal", r.create}); err != nil {
+		return err
+	}
+	err = perform(
+		change{"make room in the repository", r.makeShelf},
+		change{"pin the commits", func() error { return r.pin(ctx) }},
+		change{"move the git directory aside", func() error { return os.Rename(t.own, r.gitDirAside()) }},
+		change{"move the files aside", r.moveFilesAside},
+		change{"delete the branch", func() error { return r.deleteBranch(ctx) }},
+		change{"finish the removal", func() error { return r.become(removed) }},
+	)
+	if err == nil {
+		os.Remove(t.link()) // one that stays leads nowhere
+		return nil
+	}
+	undoErr := r.restore(ctx)
+	if undoErr != nil && (present(r.gitDirAside()) || r.filesAside() != "") {
+		return errors.Join(err, fmt.Errorf("nor is it back in place yet, which `tiller worktree` tries again: %w", undoErr))
+	}
+	return err
 }
 
 // user names a process whose directory is in the tree. It may be an agent of any workspace, or a shell.

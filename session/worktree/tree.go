@@ -4,6 +4,8 @@
 // A tree is tiller's if its record is in the tree's own git directory, which git
 // removes with the tree: one that someone else later makes in the same place has
 // none. An index of links to those directories serves the listing.
+//
+// Removing a tree deletes nothing: see removal.go for what is kept, and where.
 package worktree
 
 import (
@@ -16,6 +18,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"tiller/config"
@@ -58,6 +61,13 @@ func (t *Tree) link() string {
 
 func (t *Tree) save() error {
 	if err := config.SaveJSON(filepath.Join(t.own, recordName), t.record); err != nil {
+		return err
+	}
+	return t.addToIndex()
+}
+
+func (t *Tree) addToIndex() error {
+	if err := os.MkdirAll(indexDir(), 0o700); err != nil {
 		return err
 	}
 	if err := os.Symlink(t.own, t.link()); !errors.Is(err, fs.ErrExist) {
@@ -115,7 +125,10 @@ func (c Checkout) relative(dir string) (rel string, inside bool) {
 	return rel, err == nil && filepath.IsLocal(rel)
 }
 
-func (c Checkout) missing() bool {
-	_, err := os.Lstat(c.Root)
-	return errors.Is(err, fs.ErrNotExist)
+func (c Checkout) missing() bool { return !present(c.Root) }
+
+// present holds unless a path is known not to exist.
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
 }

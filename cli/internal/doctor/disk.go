@@ -45,14 +45,14 @@ func budget(w config.Workspace, settings config.Recording) Check {
 	})
 	limit := int64(settings.MaxSize)
 	if d, err := diskOf(w.Recordings()); err == nil && limit-used > d.free {
-		return Found(Warning, name, "they may grow from %s to %s, and the disk has only %s free", amount(used), amount(limit), amount(d.free)).
+		return Found(Warning, name, "they may grow from %s to %s, and the disk has only %s free", Amount(used), Amount(limit), Amount(d.free)).
 			FixBy("lower `max_size` under [recording], or make room")
 	}
-	return Found(OK, name, "%s of %s used", amount(used), amount(limit))
+	return Found(OK, name, "%s of %s used", Amount(used), Amount(limit))
 }
 
-// amount uses the units of the settings.
-func amount(bytes int64) string {
+// Amount words a size in the units of the settings.
+func Amount(bytes int64) string {
 	if bytes >= 1<<30 {
 		return fmt.Sprintf("%.1fGB", float64(bytes)/(1<<30))
 	}

@@ -60,9 +60,9 @@ func usable(name, dir, move string) Check {
 	case d.free < noRoom:
 		return Found(Failure, name, "the disk of %s is full", dir).FixBy("make room, or %s", move)
 	case d.free < littleRoom:
-		return Found(Warning, name, "%s has only %s free", dir, amount(d.free)).FixBy("make room, or %s", move)
+		return Found(Warning, name, "%s has only %s free", dir, Amount(d.free)).FixBy("make room, or %s", move)
 	}
-	return Found(OK, name, "%s, %s free", dir, amount(d.free))
+	return Found(OK, name, "%s, %s free", dir, Amount(d.free))
 }
 
 // nearest returns a path if it exists, and otherwise the closest above it that does.

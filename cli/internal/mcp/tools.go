@@ -29,6 +29,7 @@ func (s *service) addTools() {
 	add(s, "send_prompt", "Queue a prompt for an agent. It is typed once that is idle, and never into a dialog.", false, send)
 	add(s, "spawn_agent", "Start another agent, in your own directory or one below it.", false, s.spawn)
 	add(s, "release_agent", "End and remove an agent that you spawned.", false, release)
+	add(s, "list_undo", "List what the operator can take back in a repository, such as removals of worktrees, newest first.", true, s.listUndo)
 }
 
 type summary struct {
@@ -190,4 +191,16 @@ func (s *service) spawn(ctx context.Context, c *client.Client, in spawnArgs) (su
 func release(ctx context.Context, c *client.Client, in named) (summary, error) {
 	a, err := c.Release(ctx, wire.Target{Name: in.Name})
 	return summarize(a), err
+}
+
+type undoArgs struct {
+	Dir string `json:"dir,omitempty" jsonschema:"a directory of the repository; your own if left out"`
+}
+
+func (s *service) listUndo(ctx context.Context, c *client.Client, in undoArgs) (wire.UndoSteps, error) {
+	if !filepath.IsAbs(in.Dir) {
+		in.Dir = filepath.Join(string(s.defaults.Cwd), in.Dir)
+	}
+	steps, err := c.UndoSteps(ctx, wire.ListUndo{Dir: wire.Bytes(in.Dir)})
+	return wire.UndoSteps{Steps: steps}, err
 }

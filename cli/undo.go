@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"tiller/cli/internal/doctor"
+	"tiller/config"
+	"tiller/session/client"
+	"tiller/session/wire"
+	"tiller/session/worktree"
+	"tiller/tui"
+)
+
+func (a *app) undoVerb() *cobra.Command {
+	var list, yes bool
+	cmd := &cobra.Command{
+		Use:   "undo [STEP]",
+		Short: "Take back this repository's last removal of worktrees",
+		Long: `Take back this repository's last removal of worktrees: their files, ignored ones
+too, their branches and their reflogs. Repeated, it goes further back, as far as
+14 days. It overwrites nothing. STEP is an id from --list.`,
+		Example: "  tiller undo\n  tiller undo --list\n  tiller undo --yes 3fa85f64",
+		Args:    takes(0, 1),
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			if list {
+				return a.listSteps(cmd.Context(), ids)
+			}
+			return a.undo(cmd.Context(), ids, yes)
+		},
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "list what can be taken back, newest first; outside a repository, in all")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+// stepsHere returns the named steps, or with no names all, of the current repository or outside one of all.
+func stepsHere(ctx context.Context, ids []string) (dir string, steps []wire.UndoStep, err error) {
+	if dir, err = os.Getwd(); err != nil {
+		return "", nil, err
+	}
+	all, err := worktree.Steps(ctx, dir)
+	if len(ids) == 0 {
+		return dir, all, err
+	}
+	for _, id := range ids {
+		at := slices.IndexFunc(all, func(step wire.UndoStep) bool { return step.ID == id })
+		if at < 0 {
+			return dir, nil, errors.Join(refusal(wire.CodeRefused, "there is no step %.80q here; `tiller undo --list` shows them", id), err)
+		}
+		steps = append(steps, all[at])
+	}
+	return dir, steps, nil
+}
+
+func (a *app) listSteps(ctx context.Context, ids []string) error {
+	_, steps, err := stepsHere(ctx, ids)
+	if len(steps) == 0 && err != nil {
+		return err
+	}
+	rows := [][]string{{"STEP", "WHEN", "SIZE", "REPOSITORY", "DID"}}
+	var notes []string
+	for _, step := range steps {
+		rows = append(rows, cleanLines([]string{step.ID, step.At.Local().Format(timeLayout), doctor.Amount(step.Bytes), tui.ShortPath(string(step.Repository)), "removed " + branchesOf(step)}))
+		for _, tree := range step.Worktrees {
+			if tree.Problem != nil {
+				notes = append(notes, tui.Clean(fmt.Sprintf("%s: %s cannot come back: %s", step.ID, tree.Branch, *tree.Problem)))
+			}
+		}
+	}
+	switch {
+	case len(steps) > 0:
+		return a.partly(show(a, steps, append(columns(rows), notes...)...), err)
+	case term.IsTerminal(os.Stdout.Fd()):
+		return show(a, steps, "nothing to undo")
+	}
+	return show(a, steps)
+}
+
+func branchesOf(step wire.UndoStep) string {
+	var branches []string
+	for _, tree := range step.Worktrees {
+		branches = append(branches, tree.Branch)
+	}
+	return strings.Join(branches, ", ")
+}
+
+func (a *app) undo(ctx context.Context, ids []string, yes bool) error {
+	dir, steps, err := stepsHere(ctx, ids)
+	if err != nil {
+		return err
+	}
+	if _, err := worktree.Repository(ctx, dir); err != nil && len(ids) == 0 {
+		return refusal(wire.CodeRefused, "%v; go to one, or name a step of `tiller undo --list`", err)
+	}
+	if len(steps) == 0 {
+		return refusal(wire.CodeRefused, "there is nothing to undo in this repository")
+	}
+	what := fmt.Sprintf("%s, removed %s", branchesOf(steps[0]), steps[0].At.Local().Format(timeLayout))
+	if !yes && !a.confirm("Bring back "+what+"?") {
+		return refusal(wire.CodeRefused, "nothing was undone; add --yes to bring back %s", what)
+	}
+	return a.withServer(ctx, func(c *client.Client) error {
+		step, err := c.Undo(ctx, wire.Undo{Dir: wire.Bytes(dir), ID: steps[0].ID}) // the one that was agreed to
+		if err != nil {
+			return err
+		}
+		var lines []string
+		for _, tree := range step.Worktrees {
+			lines = append(lines, fmt.Sprintf("restored %s (%s)", tui.Clean(tree.Branch), tui.ShortPath(string(tree.Path))))
+		}
+		return show(a, step, lines...)
+	})
+}
+
+func (a *app) purgeVerb() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:     "purge [STEP...]",
+		Short:   "Delete removed worktrees for good; in a repository, only its own",
+		Example: "  tiller worktree purge\n  tiller worktree purge --yes 3fa85f64",
+		RunE:    func(cmd *cobra.Command, ids []string) error { return a.purge(cmd.Context(), ids, yes) },
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+func (a *app) purge(ctx context.Context, ids []string, yes bool) error {
+	_, steps, unreadable := stepsHere(ctx, ids)
+	if len(steps) == 0 {
+		if unreadable != nil {
+			return unreadable
+		}
+		return show(a, steps, "nothing to purge")
+	}
+	if !yes && !a.confirm("Delete "+held(steps)+" for good?") {
+		return refusal(wire.CodeRefused, "nothing was purged; add --yes to delete %s for good", held(steps))
+	}
+	var agreed wire.PurgeUndo
+	for _, step := range steps {
+		agreed.IDs = append(agreed.IDs, step.ID)
+	}
+	if err := a.purgeSteps(ctx, agreed); err != nil {
+		return err
+	}
+	return a.partly(show(a, steps, "purged "+held(steps)), unreadable)
+}
+
+// purgeSteps starts no server for the operator, since that takes room and the disk may be full.
+func (a *app) purgeSteps(ctx context.Context, purge wire.PurgeUndo) error {
+	c, err := a.dial(ctx)
+	if errors.Is(err, client.ErrNoServer) {
+		if os.Getenv(config.EnvAgentID) == "" {
+			return worktree.Purge(ctx, purge.IDs)
+		}
+		c, err = a.start(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return c.PurgeUndo(ctx, purge)
+}
+
+// held sums up what steps keep on disk.
+func held(steps []wire.UndoStep) string {
+	trees, bytes := 0, int64(0)
+	for _, step := range steps {
+		trees += len(step.Worktrees)
+		bytes += step.Bytes
+	}
+	return fmt.Sprintf("%s (%s)", count(trees, "removed worktree"), doctor.Amount(bytes))
+}
+
+// confirm asks on the terminal. With none, or no answer, it is a no.
+func (a *app) confirm(question string) bool {
+	if a.json || !term.IsTerminal(os.Stdin.Fd()) {
+		return false
+	}
+	fmt.Fprint(os.Stderr, tui.Clean(question), " [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}

@@ -1,0 +1,128 @@
+package team
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"tiller/config"
+	"tiller/session"
+	"tiller/session/wire"
+	"tiller/session/workflow"
+	"tiller/session/worktree"
+)
+
+// tidyEvery is how late a running workspace may be in freeing a removed worktree whose time is up.
+const tidyEvery = 6 * time.Hour
+
+func tidyRemovals(ctx context.Context) {
+	for {
+		worktree.Tidy(ctx, time.Now())
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(tidyEvery):
+		}
+	}
+}
+
+// RemoveWorktrees removes those that hold no work, and that nobody needs.
+func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees) []wire.Removal {
+	worktree.Recover(ctx)
+	trees := worktree.List()
+	steps := map[string]string{} // by repository
+	removeOne := func(path string) error {
+		at := slices.IndexFunc(trees, func(tree *worktree.Tree) bool { return tree.Root == path })
+		if at < 0 {
+			return refused("tiller did not make it; `tiller worktree` lists those that it did")
+		}
+		tree := trees[at]
+		if err := t.checkUnneeded(tree, remove.Sweep); err != nil {
+			return err
+		}
+		if steps[tree.Common] == "" {
+			steps[tree.Common] = worktree.NewStep()
+		}
+		return tree.Remove(ctx, steps[tree.Common])
+	}
+	removals := []wire.Removal{}
+	for _, path := range remove.Paths {
+		removals = append(removals, wire.Removal{Path: path, Kept: asWireError(removeOne(string(path)))})
+	}
+	return removals
+}
+
+func refused(format string, args ...any) error {
+	return &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf(format, args...)}
+}
+
+func asWireError(err error) *wire.Error {
+	if err == nil {
+		return nil
+	}
+	out := &wire.Error{Code: wire.CodeFailed, Message: err.Error()}
+	if cause, ok := errors.AsType[*wire.Error](err); ok {
+		out.Code = cause.Code
+	}
+	return out
+}
+
+// checkUnneeded says who runs in a tree, or is to run there again. Trees are the user's, so every workspace counts.
+func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool) error {
+	exited := map[string]bool{}
+	for _, a := range t.ws.Agents() {
+		info := a.Info()
+		switch {
+		case !tree.Holds(info.Cwd):
+		case info.State != wire.Exited:
+			return refused("%s is running in it; `tiller rm %[1]s` ends that", info.Name)
+		case wantsRestart(a):
+			return refused("%s is about to be restarted in it; `tiller rm %[1]s` ends that", info.Name)
+		default:
+			exited[info.Name] = true
+		}
+	}
+	if t.Runner.Uses(tree.Holds) {
+		return refused("a running workflow uses it; wait for that, or cancel it")
+	}
+	for _, w := range config.Workspaces() {
+		dirs, err := session.SavedDirs(w)
+		if err != nil {
+			return fmt.Errorf("cannot tell whether an agent of workspace %s needs it: %w", w.ID(), err)
+		}
+		if w == t.opt.Paths { // a pane knows better than its file
+			maps.DeleteFunc(dirs, func(name, _ string) bool { return exited[name] })
+		}
+		for _, name := range slices.Sorted(maps.Keys(dirs)) {
+			if tree.Holds(dirs[name]) {
+				return refused("%s of workspace %s runs or can be resumed in it; `tiller -w %[2]s resume --forget %[1]s` gives it up, and `rm` ends one that runs", name, w.ID())
+			}
+		}
+		if err := checkRuns(w, tree, sweep); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkRuns lets a run that has ended keep a tree only from a sweep, since nothing else gives up on a run.
+func checkRuns(w config.Workspace, tree *worktree.Tree, sweep bool) error {
+	runs, err := workflow.Unfinished(w)
+	if err != nil && sweep {
+		return fmt.Errorf("cannot tell whether a workflow of workspace %s needs it: %w", w.ID(), err)
+	}
+	_, serving := w.Holder()
+	for _, run := range runs {
+		switch {
+		case !slices.ContainsFunc(run.Dirs, tree.Holds):
+		case run.Running && serving:
+			return refused("run %d of a workflow in workspace %s uses it; wait for that, or cancel it", run.ID, w.ID())
+		case sweep:
+			return refused("run %d of a workflow in workspace %s can be resumed in it; `tiller worktree rm %s` removes it all the same", run.ID, w.ID(), tree.Branch)
+		}
+	}
+	return nil
+}
