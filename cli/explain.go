@@ -107,7 +107,8 @@ func (a *app) showChange(t time.Duration, v detect.Verdict) error {
 	text := v.Why
 	if s := v.Stuck; s != nil {
 		c.Stuck = &castStuck{Reason: s.Reason, Since: seconds(s.Since), DetectedAt: seconds(s.DetectedAt), Evidence: s.Evidence}
-		if text = fmt.Sprintf("stuck, %s: %s", s.Reason, s.Evidence); s.Class != "" {
+		text = fmt.Sprintf("stuck, %s: %s", s.Reason, s.Evidence)
+		if s.Class != "" {
 			c.Stuck.Class = &s.Class
 		}
 	}

@@ -58,7 +58,8 @@ func hookAgentNames() (names []string) {
 func hookAgents(names []string, unnamed func(hooks.Agent) bool) ([]hooks.Agent, error) {
 	known := hookAgentNames()
 	for i, name := range names {
-		if names[i] = strings.ToLower(name); !slices.Contains(known, names[i]) {
+		names[i] = strings.ToLower(name)
+		if !slices.Contains(known, names[i]) {
 			return nil, usagef("tiller has no hooks for %.80q%s", name, config.Suggest(name, known, "it has them for "+strings.Join(known, ", ")))
 		}
 	}
@@ -91,7 +92,8 @@ func (a *app) setUpHooks(agents []hooks.Agent, do func(hooks.Agent) (bool, error
 			continue
 		}
 		word := string(state)
-		if result.State = &state; changed && state == hooks.Absent {
+		result.State = &state
+		if changed && state == hooks.Absent {
 			word = "removed"
 		} else if changed && agent.Note != "" {
 			result.Note, notes = &agent.Note, append(notes, agent.Note+".")

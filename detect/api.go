@@ -19,7 +19,7 @@ const (
 	maxRetryGap = time.Minute
 	// statementLife is how long an error that a signal has told of waits for its turn to end.
 	statementLife = 5 * time.Second
-	// errorReach is how far from the end of the transcript the error that ended a turn may start, in rows.
+	// errorReach is how far from the end of the content the error that ended a turn may start, in rows.
 	errorReach = 10
 	// retryReach is the same for a retry that a program prints instead of showing it in a status line.
 	retryReach = 3
@@ -31,9 +31,9 @@ type apiTracker struct {
 	retrySince time.Duration
 	retryAt    time.Duration // a retry was last on the screen
 	final      bool          // the alert is for an error that ended the turn
-	judged     time.Duration // transcript up to this time has been searched for such an error
+	judged     time.Duration // content up to this time has been searched for such an error
 
-	printed   string // the retry at the end of the transcript, as of printedAt
+	printed   string // the retry at the end of the content, as of printedAt
 	printedAt time.Duration
 
 	statement *statement
@@ -61,7 +61,8 @@ func (d *Detector) checkAPI() {
 	switch {
 	case retry != "" && !t.retrying:
 		// A gap with nothing achieved in it is just the next attempt.
-		if t.retrying = true; t.retryAt <= d.turn.start || d.screen.history.Progress(t.retryAt-1, d.now-rowSettle).Any || d.now-t.retryAt > maxRetryGap {
+		t.retrying = true
+		if t.retryAt <= d.turn.start || d.screen.history.Progress(t.retryAt-1, d.now-rowSettle).Any || d.now-t.retryAt > maxRetryGap {
 			t.retrySince = d.now
 		}
 	case retry == "" && t.retrying:
@@ -84,7 +85,7 @@ func (d *Detector) checkAPI() {
 	}
 }
 
-// retryText returns the words of a retry under way. In a transcript they must
+// retryText returns the words of a retry under way. In the content they must
 // name an API error, since a script that retries anything else is in a loop,
 // and must not be mere interruptions of work that goes on.
 func (d *Detector) retryText() string {
@@ -96,11 +97,11 @@ func (d *Detector) retryText() string {
 		t.printed, t.printedAt = "", s.contentAt
 		tail := s.history.Tail(retryReach)
 		if s.input.kind == composerBox {
-			tail = noticeIn(s.history.Tail(errorReach))
+			tail = d.profile.noticeIn(s.history.Tail(errorReach))
 		}
 		text := joinText(tail)
-		if d.profile.matches(ruleRetry, text) && (d.profile.classify(text).stopsAgent() || strings.Contains(text, "API error")) &&
-			s.history.Progress(d.now-retryPatience, d.now).Moments < recoveryMoments {
+		ofAPI := d.profile.matches(ruleRetry, text) && (d.profile.classify(text).stopsAgent() || d.profile.matches(ruleAPIRetry, text))
+		if ofAPI && s.history.Progress(d.now-retryPatience, d.now).Moments < recoveryMoments {
 			t.printed = text
 		}
 	}
@@ -109,11 +110,11 @@ func (d *Detector) retryText() string {
 
 // noticeIn returns the agent's own latest notice of a retry, if no more than
 // its present step has been drawn since. Answers and tools speak of retries too, but do not open with it.
-func noticeIn(tail []history.Entry) []history.Entry {
+func (p *profile) noticeIn(tail []history.Entry) []history.Entry {
 	for i, e := range slices.Backward(tail) {
-		if l := line.Parse(e.Text); !e.Boxed && !strings.ContainsRune("⎿└-", l.Lead) && retryNotice().MatchString(l.Body) {
+		if l := line.Parse(e.Text); !e.Boxed && !strings.ContainsRune("⎿└-", l.Lead) && p.matches(ruleRetryNotice, l.Body) {
 			end := i + 1
-			for end < len(tail) && !tail[end].Starts && !retryNotice().MatchString(tail[end].Text) {
+			for end < len(tail) && !tail[end].Starts && !p.matches(ruleRetryNotice, tail[end].Text) {
 				end++
 			}
 			if slices.ContainsFunc(tail[end:], func(later history.Entry) bool { return later.First > e.At }) {
@@ -125,16 +126,14 @@ func noticeIn(tail []history.Entry) []history.Entry {
 	return nil
 }
 
-var retryNotice = lazyRegexp(`^(?:Retrying request|Request failed|\[?API Error)\b`)
-
-// failedTurn raises an error that has ended a turn, as a signal or the transcript tells it.
+// failedTurn raises an error that has ended a turn, as a signal or the content tells it.
 func (d *Detector) failedTurn() bool {
 	t, s := &d.api, &d.screen
 	if t.statement != nil && d.now-t.statement.at > statementLife {
 		t.statement = nil
 	}
 	told, retried := t.statement, d.alert.cause == byAPI
-	// What a turn said during a repaint passes for old, but an error that ends the transcript is still its own.
+	// Rows drawn during a resize are dated as old. If the turn ended then, its error may be among them.
 	hidden := d.turn.finished && d.turn.endedAt > t.judged && s.reflowedAt > d.turn.start
 	switch {
 	case told != nil && told.reported:
@@ -150,8 +149,10 @@ func (d *Detector) failedTurn() bool {
 		return false // a resumed conversation shows its old errors
 	}
 	text, at := d.lastError(t.judged, told != nil)
-	if t.judged = max(t.judged, s.contentAt); hidden {
-		if t.judged = max(t.judged, d.turn.endedAt); text == "" {
+	t.judged = max(t.judged, s.contentAt)
+	if hidden {
+		t.judged = max(t.judged, d.turn.endedAt)
+		if text == "" {
 			text, _ = d.lastError(history.Old-1, false)
 			at = d.turn.endedAt
 		}
@@ -162,8 +163,9 @@ func (d *Detector) failedTurn() bool {
 		class = cmp.Or(told.class, d.profile.classify(text))
 	}
 	// A script may end on any error; of an agent's, only those of its connection to the model count.
-	connection := s.showsWork && (class == ClassNetwork || strings.Contains(text, "API"))
-	if stated := told != nil && told.class != ""; !stated && !class.stopsAgent() && !connection && (!retried || text == "") {
+	connection := s.showsWork && (class == ClassNetwork || d.profile.matches(ruleAPIError, text))
+	stated, lastAttempt := told != nil && told.class != "", retried && text != ""
+	if !stated && !class.stopsAgent() && !connection && !lastAttempt {
 		return false
 	}
 	t.final, t.statement = true, nil
@@ -171,7 +173,7 @@ func (d *Detector) failedTurn() bool {
 	return true
 }
 
-// lastError returns the error message that ends the transcript, if it came after since.
+// lastError returns the error message that ends the content, if it came after since.
 // It must be drawn as one, or be vouched for: an answer may speak of errors too.
 func (d *Detector) lastError(since time.Duration, vouched bool) (string, time.Duration) {
 	tail := d.screen.history.Tail(errorReach)
@@ -204,8 +206,10 @@ func joinText(entries []history.Entry) string {
 
 func (d *Detector) raiseAPI(since time.Duration, class Class, lead, text string) {
 	// Some attempts of one episode show the cause and some do not.
-	if old := d.alert.stuck; d.alert.cause == byAPI && old.Class != "" && (class == "" || old.Reason != APIRetry && class.reason() == APIRetry) {
-		class = old.Class
+	if old := d.alert.stuck; d.alert.cause == byAPI && old.Class != "" {
+		if class == "" || old.Reason != APIRetry && class.reason() == APIRetry {
+			class = old.Class
+		}
 	}
 	s := Stuck{Reason: class.reason(), Class: class, Since: since, Evidence: lead + quote(text)}
 	if class == ClassRateLimit {

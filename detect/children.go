@@ -26,7 +26,8 @@ func (c *children) sample(now time.Duration, a Activity, agent bool) {
 	extra := min(a.Children, c.last.Children) > c.fewest
 	// A compiler that has ended takes its time out of the total, so a fall counts as well.
 	used := (a.CPU - c.last.CPU).Abs()
-	c.computing = c.at > 0 && now > c.at && a.Children > 0 && float64(used) >= computingShare*float64(now-c.at) && (extra || !agent)
+	loaded := c.at > 0 && now > c.at && float64(used) >= computingShare*float64(now-c.at)
+	c.computing = loaded && a.Children > 0 && (extra || !agent)
 	busy := c.computing || extra && agent
 	if c.busy && !busy {
 		c.endedAt = now

@@ -27,21 +27,23 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 	var from Source
 	for i := range slices.Backward(d.signals.claims[:]) {
 		c := &d.signals.claims[i]
-		if c.state != "" && d.overrules(screen, Source(i), c) {
-			c.state = ""
+		if c.State != "" && d.overrules(screen, Source(i), c) {
+			c.State = ""
 		}
-		if c.state != "" && (best == nil || Source(i) != FromReport || c.at >= best.at || best.state != Waiting) {
+		// A script's report does not hide a question that was asked after it.
+		outdated := Source(i) == FromReport && best != nil && best.State == Waiting && c.At < best.At
+		if c.State != "" && !outdated {
 			best, from = c, Source(i)
 		}
 	}
 	switch {
 	case best == nil:
 		return screen, nil
-	case from == FromTitle && screen.shape, best.state == Working && screen.state == Working && screen.shape:
+	case from == FromTitle && screen.shape, best.State == Working && screen.state == Working && screen.shape:
 		return screen, nil
-	case best.state == Waiting && from != FromReport && d.screen.busy() != nil && d.screen.drawnAt > best.at:
+	case best.State == Waiting && from != FromReport && d.screen.busy() != nil && d.screen.drawnAt > best.At:
 		return screen, nil // another hook or a policy may have answered before any dialog was drawn
-	case (best.state == Idle || best.state == Done) && d.screen.busy() != nil && d.within(d.screen.drawnAt, quietSettle):
+	case (best.State == Idle || best.State == Done) && d.screen.busy() != nil && d.within(d.screen.drawnAt, quietSettle):
 		return screen, nil // an agent says that it has stopped a moment before it does
 	}
 	// A signal comes a moment before its dialog, which says more and should be the only one.
@@ -49,27 +51,27 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 	if d.screen.input.kind == composerBox && d.screen.busy() != nil {
 		lead = claimGrace // an agent may hold its dialog back, so that a key meant for the composer does not answer it
 	}
-	if best.state == Waiting && from != FromReport && d.screen.showsWork && d.within(best.at, lead) {
+	if best.State == Waiting && from != FromReport && d.screen.showsWork && d.within(best.At, lead) {
 		return reading{}, nil
 	}
-	r := reading{best.state, sources[from].phrase + " says " + string(best.state), true}
-	if best.message != "" {
-		r.why += ": " + quote(best.message)
+	r := reading{best.State, sources[from].phrase + " says " + string(best.State), true}
+	if best.Message != "" {
+		r.why += ": " + quote(best.Message)
 	}
-	if best.state == Done {
-		// Said once, so that looking at it has an effect.
-		best.state, d.turn.worked, d.turn.unseen = Idle, true, true
-	} else if best.state == Idle && from == FromReport && !d.turn.unseen {
+	if best.State == Done {
+		// The claim becomes Idle, or the agent would be Done again after the operator has seen it.
+		best.State, d.turn.worked, d.turn.unseen = Idle, true, true
+	} else if best.State == Idle && from == FromReport && !d.turn.unseen {
 		d.turn.worked = false
 	}
 	if r.state != Waiting {
 		return r, nil
 	}
-	kind := best.kind
+	kind := best.Kind
 	if !slices.Contains(dialogKinds, kind) {
 		kind = KindQuestion
 	}
-	return r, &Dialog{Kind: kind, Question: cmp.Or(best.message, "It needs you"), Subject: best.subject}
+	return r, &Dialog{Kind: kind, Question: cmp.Or(best.Message, "It needs you"), Subject: best.Subject}
 }
 
 // overrules reports whether the screen has contradicted a claim for long
@@ -77,44 +79,45 @@ func (d *Detector) weighClaims(screen reading) (reading, *Dialog) {
 func (d *Detector) overrules(screen reading, from Source, c *claim) bool {
 	s := &d.screen
 	// What is drawn along with a call for the operator is its question.
-	movedOn := s.drawnAt > c.at && (c.state != Waiting || d.inputAt > c.at || s.drawnAt > c.at+dialogLead)
+	movedOn := s.drawnAt > c.At && (c.State != Waiting || d.inputAt > c.At || s.drawnAt > c.At+dialogLead)
 	// A script's report may be about what the screen cannot show, so the screen must at least have moved on.
 	ready := screen.state == Idle && (movedOn || screen.shape && from != FromReport)
 	active := max(s.contentAt, s.movingAt)
 	if s.busy() != nil {
 		active = s.drawnAt
 	}
-	switch c.state {
+	switch c.State {
 	case Working:
 		grace := claimGrace
 		if from == FromStatus && !s.showsWork {
 			grace = statusGrace
-		} else if from == FromHook && s.showsWork && d.turn.busyAt < d.turn.start && d.inputAt <= c.at {
+		} else if from == FromHook && s.showsWork && d.turn.busyAt < d.turn.start && d.inputAt <= c.At {
 			grace = loadGrace
 		}
-		return ready && !d.within(max(c.at, d.turn.busyAt, s.contentAt), grace)
+		return ready && !d.within(max(c.At, d.turn.busyAt, s.contentAt), grace)
 	case Waiting:
-		if c.kind == KindAuth && s.input.kind == composerBox {
+		if c.Kind == KindAuth && s.input.kind == composerBox {
 			return true // it takes a new prompt as well as a new key
 		}
-		answered := d.inputAt > c.at && active >= d.inputAt && screen.state == Working
-		return answered || ready && !d.within(c.at, claimGrace) || screen.state == Working && active > c.at+claimGrace
+		answered := d.inputAt > c.At && active >= d.inputAt && screen.state == Working
+		workedOn := screen.state == Working && active > c.At+claimGrace
+		return answered || ready && !d.within(c.At, claimGrace) || workedOn
 	default:
-		return screen.state == Working && (active > c.at+claimGrace || d.inputAt > c.at && active >= d.inputAt)
+		return screen.state == Working && (active > c.At+claimGrace || d.inputAt > c.At && active >= d.inputAt)
 	}
 }
 
 // vouched reports whether anything besides the screen says that the program waits for an answer.
 func (d *Detector) vouched() bool {
 	return d.foreground.Reading && !d.screen.showsWork || d.now-d.signals.bellAt < claimGrace ||
-		slices.ContainsFunc(d.signals.claims[:], func(c claim) bool { return c.state == Waiting })
+		slices.ContainsFunc(d.signals.claims[:], func(c claim) bool { return c.State == Waiting })
 }
 
 // dropWaiting is for when a dialog closes, which few programs announce.
 func (s *signals) dropWaiting() {
 	for i := range s.claims {
-		if s.claims[i].state == Waiting {
-			s.claims[i].state = ""
+		if s.claims[i].State == Waiting {
+			s.claims[i].State = ""
 		}
 	}
 }

@@ -58,7 +58,8 @@ type logLine struct {
 
 func parseLog(text string) (l logLine, ok bool) {
 	ok = strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &l) == nil
-	return l, ok && (l.Level != nil || l.Severity != nil || l.Code != nil || l.Status != nil)
+	graded := l.Level != nil || l.Severity != nil || l.Code != nil || l.Status != nil
+	return l, ok && graded
 }
 
 func (l logLine) failed() bool {
@@ -67,7 +68,8 @@ func (l logLine) failed() bool {
 		return containsAny(level, "err", "fatal", "crit", "panic", "alert", "emerg") || level == "50" || level == "60"
 	}
 	code := strings.Trim(string(l.Code)+string(l.Status), `"`)
-	return len(Texts(l.Error)) > 0 || len(code) == len("500") && (code[0] == '4' || code[0] == '5') || containsAny(strings.ToLower(code), "err", "fail")
+	httpError := len(code) == len("500") && (code[0] == '4' || code[0] == '5')
+	return len(Texts(l.Error)) > 0 || httpError || containsAny(strings.ToLower(code), "err", "fail")
 }
 
 func (l logLine) text() string {

@@ -48,6 +48,11 @@ func (p *page) text(from, to int) int {
 	return n
 }
 
+// typedAtPrompt reports whether a row is the last line prompt with text after it.
+func (p *page) typedAtPrompt(r *row) bool {
+	return p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" ")
+}
+
 func (p *page) isRule(i int) bool { return i >= 0 && i < len(p.rows) && p.rows[i].Rule != 0 }
 
 // findInput returns the lowest input area that starts at or under the row from.
@@ -73,11 +78,12 @@ func (p *page) findInput(from int) input {
 func (p *page) promptAtCursor() inputKind {
 	r := p.rows[p.Cursor.Y]
 	after := p.Cursor.X > r.Indent+utf8.RuneCountInString(r.Text)
+	bottomBar := p.Rows[p.Cursor.Y].Highlight == r.Raw && p.Cursor.Y == len(p.rows)-1
 	switch {
 	case r.Text == "" || r.Depth > 0:
-	case r.is(rulePrompt) && p.Cursor.X > 0, r.Prompts() && p.Cursor.X > 0, p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" "):
+	case r.is(rulePrompt) && p.Cursor.X > 0, r.Prompts() && p.Cursor.X > 0, p.typedAtPrompt(r):
 		return linePrompt
-	case after && r.Text == "...", p.Rows[p.Cursor.Y].Highlight == r.Raw && p.Cursor.Y == len(p.rows)-1 && p.Cursor.X > 0 && r.Lead == 0:
+	case after && r.Text == "...", bottomBar && p.Cursor.X > 0 && r.Lead == 0:
 		return linePrompt // a REPL wants more, or a pager names its file
 	case after && strings.ContainsAny(r.Text[len(r.Text)-1:], ":?"):
 		return openLine
@@ -98,7 +104,8 @@ func (p *page) composerAt(i int) (input, bool) {
 		in.bottom = closing
 	case r.is(ruleComposer), i == y && r.Depth > 0 && p.Cursor.Visible && p.Alt:
 		// A block with a bar at its side.
-		for (r.Depth > 0 || r.Rule != 0) && in.top > 0 && p.rows[in.top-1].Depth > 0 && i-in.top < maxDraft {
+		bordered := r.Depth > 0 || r.Rule != 0
+		for bordered && in.top > 0 && p.rows[in.top-1].Depth > 0 && i-in.top < maxDraft {
 			in.top--
 		}
 		for r.Depth > 0 && in.bottom+1 < p.end && (p.rows[in.bottom+1].Depth > 0 || p.isRule(in.bottom+1)) {
@@ -123,7 +130,8 @@ func (p *page) betweenRules(i, closing int) bool {
 	inside := i <= p.Cursor.Y && p.Cursor.Y < closing
 	thin := strings.ContainsRune("─━", p.rows[i-1].Rule) && p.rows[i-1].Rule == p.rows[closing].Rule
 	drawnCursor := p.rows[i].Depth > 0 && strings.ContainsAny(p.rows[i].Text, "▋▊▉") && !p.Cursor.Visible
-	return inside || drawnCursor || thin && !p.Cursor.Visible && closing-i <= maxPlaceholder && p.rows[i].Rule == 0
+	placeholder := thin && !p.Cursor.Visible && closing-i <= maxPlaceholder && p.rows[i].Rule == 0
+	return inside || drawnCursor || placeholder
 }
 
 // draftReaches reports whether row y belongs to a draft that starts on row i.

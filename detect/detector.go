@@ -2,9 +2,9 @@
 // going nowhere, and why. Frames, observations and a clock go in and a Verdict
 // comes out; there is no I/O, timer or goroutine.
 //
-// Each frame is split into a transcript and a live area (status line, composer,
+// Each frame is split into content and a live area (status line, composer,
 // dialog). The live area and the program's own signals give the state. The
-// transcript and hooks go into histories, where progress is whatever has not
+// content and the agent's steps go into histories, where progress is whatever has not
 // been said before. A stuck episode is the lack of it: repeats, retries or silence.
 //
 // It is a part of the tiller application, not an API.
@@ -99,7 +99,7 @@ func New(o Options) *Detector {
 }
 
 // chooseProfile forgets the habits of the program before, but not the
-// transcript: a shell loop changes the foreground with every command.
+// content: a shell loop changes the foreground with every command.
 func (d *Detector) chooseProfile() {
 	p := d.rules.choose(d.pinned, d.foreground.Argv)
 	if p == d.profile {
@@ -163,7 +163,7 @@ func (d *Detector) Advance(now time.Duration) Verdict {
 		v.Stuck = d.alert.stuck
 	}
 	for from, heard := range d.signals.heard {
-		if heard {
+		if heard && sources[from].signal != "" {
 			v.Signals = append(v.Signals, sources[from].signal)
 		}
 	}

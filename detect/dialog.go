@@ -50,8 +50,8 @@ func (p *page) findMenu() *sighting {
 	for i := range lines {
 		lines[i] = &p.rows[i].Line
 	}
-	for _, m := range menu.Find(lines, p.Cols) {
-		if s := p.judge(&m); s != nil {
+	for _, m := range menu.Find(lines, menu.Screen{Cols: p.Cols, IsHint: func(text string) bool { return p.profile.matches(ruleHint, text) }}) {
+		if s := p.liveMenu(&m); s != nil {
 			return s
 		}
 	}
@@ -59,11 +59,11 @@ func (p *page) findMenu() *sighting {
 }
 
 func (p *page) hinted(from int) bool {
-	return slices.ContainsFunc(p.rows[min(from, p.end):p.end], func(r *row) bool { return r.is(menuHint) })
+	return slices.ContainsFunc(p.rows[min(from, p.end):p.end], func(r *row) bool { return r.is(ruleHint) })
 }
 
-// judge tells a live menu from a list in an answer, a draft, or a menu already answered.
-func (p *page) judge(m *menu.Menu) *sighting {
+// liveMenu tells a live menu from a list in an answer, a draft, or a menu already answered.
+func (p *page) liveMenu(m *menu.Menu) *sighting {
 	in := p.findInput(m.Last + 1)
 	asks := m.Shape == menu.Numbered && in.kind != noInput && p.text(m.Last+1, in.top) == 0 && p.rows[in.top].asksForChoice()
 	if in.kind != noInput && !asks {
@@ -71,19 +71,21 @@ func (p *page) judge(m *menu.Menu) *sighting {
 	}
 	boxed, trailer := p.rows[m.First].Depth > 0, 0
 	for _, r := range p.rows[m.Last+1 : p.end] {
-		if r.Text == "" || boxed && r.Depth > 0 || r.is(menuHint) || strings.Contains(r.Text, "Waiting for user") {
+		inBox := boxed && r.Depth > 0
+		if r.Text == "" || inBox || r.is(ruleHint) || r.is(ruleTrailer) {
 			continue
 		}
-		if trailer++; r.is(ruleWorking) {
+		trailer++
+		if r.is(ruleWorking) {
 			return nil
 		}
 	}
-	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(menuHint)
-	draft := p.isRule(m.First-1) && p.isRule(m.Last+1) ||
-		p.Cursor.Visible && m.First <= p.Cursor.Y && p.Cursor.Y <= m.Last && p.rows[m.First].Prompts() && p.Cursor.Y < p.end-1
+	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(ruleHint)
+	// Without key hints, only a prompt for a number or a box with a pointer excuses text under the choices.
+	followed := trailer > 0 && !asks && (!boxed || !m.Pointed())
 	if m.Shape == menu.Keys && trailer <= maxUnderKeys && !p.Cursor.Visible {
 		hints = true
-	} else if trailer > maxTrailer || !hints && (draft || trailer > 0 && !asks && (!boxed || !m.Pointed())) {
+	} else if trailer > maxTrailer || !hints && (followed || p.couldBeDraft(m)) {
 		return nil
 	}
 	s := p.describe(m)
@@ -97,6 +99,13 @@ func (p *page) judge(m *menu.Menu) *sighting {
 	return s
 }
 
+// couldBeDraft reports whether the choices may be a list that is being typed in a composer.
+func (p *page) couldBeDraft(m *menu.Menu) bool {
+	ruled := p.isRule(m.First-1) && p.isRule(m.Last+1)
+	holdsCursor := p.Cursor.Visible && m.First <= p.Cursor.Y && p.Cursor.Y <= m.Last
+	return ruled || holdsCursor && p.rows[m.First].Prompts() && p.Cursor.Y < p.end-1
+}
+
 // isLive says whether a menu shows enough for its shape. With asks, a prompt under it wants a number.
 func (s *sighting) isLive(m *menu.Menu, hints, asks bool) bool {
 	question := strings.HasSuffix(s.Question, "?")
@@ -104,20 +113,18 @@ func (s *sighting) isLive(m *menu.Menu, hints, asks bool) bool {
 	case menu.Numbered:
 		return hints || asks || m.Pointed()
 	case menu.List:
-		return hints || m.Radio || question && (s.firm || s.offers(MeaningNo))
+		asked := question && (s.firm || s.offers(MeaningNo))
+		return hints || m.Radio || asked
 	case menu.Keys:
 		return question && s.offers(MeaningYes) && s.offers(MeaningNo)
 	case menu.Buttons:
-		return s.offers(MeaningNo) && (hints || question && s.offers(MeaningYes)) || m.Radio && m.Pointed() && question
+		refusable := s.offers(MeaningNo) && (hints || question && s.offers(MeaningYes))
+		return refusable || m.Radio && m.Pointed() && question
 	}
 	return false
 }
 
-func (r *row) asksForChoice() bool {
-	text := strings.ToLower(r.Text)
-	return slices.ContainsFunc([]string{"#?", "choice", "choose", "select", "option", "pick", "number", "which", "1-"},
-		func(word string) bool { return strings.Contains(text, word) }) && !r.Prompts()
-}
+func (r *row) asksForChoice() bool { return r.is(ruleChoice) && !r.Prompts() }
 
 func (d *Dialog) offers(m Meaning) bool {
 	return slices.ContainsFunc(d.Options, func(o Option) bool { return o.Meaning == m })
@@ -130,7 +137,7 @@ func (p *page) findQuestionAtCursor() *sighting {
 		return nil
 	}
 	r := p.rows[at]
-	if r.Depth > 0 || r.Prompts() || !r.is(ruleAsk) || p.prompt != "" && strings.HasPrefix(r.Text, p.prompt+" ") {
+	if r.Depth > 0 || r.Prompts() || !r.is(ruleAsk) || p.typedAtPrompt(r) {
 		return nil
 	}
 	// With the cursor under it, a row that lists no answers may be a sentence of the output.
@@ -148,7 +155,7 @@ func (p *page) findForm() *sighting {
 	for at >= 0 && p.rows[at].Text == "" {
 		at--
 	}
-	if at < 0 || p.rows[at].Depth == 0 || !p.isRule(p.end-1) || !formHint().MatchString(p.rows[at].Text) {
+	if at < 0 || p.rows[at].Depth == 0 || !p.isRule(p.end-1) || !p.rows[at].is(ruleForm) {
 		return nil
 	}
 	s := &sighting{firm: true}
@@ -159,11 +166,9 @@ func (p *page) findForm() *sighting {
 	return s
 }
 
-var formHint = lazyRegexp(`(?i)\benter to (submit|confirm|save|continue)\b.*\besc(ape)? to (cancel|go back|skip)`)
-
 // modal returns the inside of a box that floats over a full-screen program, and its first row.
 func (p *page) modal() (*page, int) {
-	const minMargin = 4 // a box nearer the edge is part of the transcript
+	const minMargin = 4 // a box nearer the edge is part of the content
 	if !p.Alt {
 		return nil, 0
 	}
@@ -181,7 +186,8 @@ func (p *page) modal() (*page, int) {
 			text := string(cells[min(left, len(cells)):min(right, len(cells))])
 			box.rows = append(box.rows, &row{Line: line.Parse(text), profile: p.profile})
 			box.Rows = append(box.Rows, p.Rows[i])
-			if box.end = len(box.rows); strings.HasPrefix(text, "╰") {
+			box.end = len(box.rows)
+			if strings.HasPrefix(text, "╰") {
 				if box.hinted(0) {
 					return box, top
 				}

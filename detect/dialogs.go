@@ -22,7 +22,7 @@ type dialogTracker struct {
 
 	last   *sighting
 	since  time.Duration // when last was first seen
-	length int           // of the transcript then
+	length int           // of the content then
 	goneAt time.Duration // when it left the screen, if gone
 	gone   bool
 }
@@ -47,7 +47,7 @@ func (t *dialogTracker) update(c *clock, screen *screenReader, inputAt time.Dura
 	t.gone = false
 	length := screen.history.Len()
 	switch {
-	case t.last != nil && screen.page.Resized && t.last.Kind == s.Kind && len(t.last.Options) == len(s.Options) && t.last.Question == s.Question:
+	case t.last != nil && screen.page.Resized && sameQuestion(t.last, s):
 		t.last, t.length = s, length
 	case t.last == nil || identity(t.last) != identity(s) || typed && length > t.length:
 		t.last, t.since, t.length, t.shown = s, c.now, length, nil
@@ -86,9 +86,15 @@ func (t *dialogTracker) signalled(d *Dialog) {
 
 // show keeps the same pointer while nothing changes.
 func (t *dialogTracker) show(d Dialog, id int) {
-	if d.ID = id; t.shown == nil || !reflect.DeepEqual(*t.shown, d) {
+	d.ID = id
+	if t.shown == nil || !reflect.DeepEqual(*t.shown, d) {
 		t.shown = &d
 	}
+}
+
+// sameQuestion leaves out the subject and the labels, which wrap differently at another width.
+func sameQuestion(a, b *sighting) bool {
+	return a.Kind == b.Kind && len(a.Options) == len(b.Options) && a.Question == b.Question
 }
 
 // identity is what must stay the same for an answer to go to the question that was read.

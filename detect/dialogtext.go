@@ -59,10 +59,11 @@ func (p *page) describe(m *menu.Menu) *sighting {
 	s.Question = line.Clean(s.Question, maxQuestion)
 	s.readSubject(p.profile, quoted, strings.Join(said, "\n"))
 	s.Truncated = s.Truncated || !closed
-	if s.classify(p.profile, strings.Join(said, "\n")); s.Kind == KindPermission && s.Subject == "" && quoted == nil {
+	s.classify(p.profile, strings.Join(said, "\n"))
+	if s.Kind == KindPermission && s.Subject == "" && quoted == nil {
 		s.readSubject(p.profile, indentedRows(block), "")
 	}
-	s.Truncated = s.Truncated || slices.ContainsFunc(said, folded().MatchString)
+	s.Truncated = s.Truncated || slices.ContainsFunc(said, func(text string) bool { return p.profile.matches(ruleFold, text) })
 	return s
 }
 
@@ -87,12 +88,14 @@ func (p *page) dialogTop(first int) (top int, framed bool) {
 		case r.Rule != 0 && p.text(i, first) > 0:
 			return i, true
 		case r.Text == "":
-		case r.Indent == 0 && r.Lead != 0 && r.Lead != '$' && r.Lead != '?' && top >= 0, n > questionReach:
-			return top, false // the transcript
+		case r.Indent == 0 && r.Lead != 0 && !strings.ContainsRune("$?", r.Lead) && top >= 0, n > questionReach:
+			return top, false // the content
 		default:
 			// Without a border the dialog starts at its question, or else at the paragraph above the choices.
 			question := strings.Contains(r.Body, "?") && r.Lead != '$'
-			if n++; question && (!asked || p.profile.means(ruleDialog, r.Text) == KindPermission) || !asked && (top < 0 || top == i+1) {
+			n++
+			opens := question && (!asked || p.profile.means(ruleDialog, r.Text) == KindPermission)
+			if opens || !asked && (top < 0 || top == i+1) {
 				top, asked = i, question
 			}
 		}
@@ -130,7 +133,7 @@ func quotedRows(block []*row, depth int) (quoted []*row, closed bool) {
 	for end > start+1 && block[end-1].Text == "" {
 		end--
 	}
-	// A question may follow the command, but not be the only thing that names the dialog's purpose inside it.
+	// A last row that ends in ? is the dialog's question, unless one came before the command: then it is a part of the command.
 	if end > start+1 && strings.HasSuffix(block[end-1].Text, "?") && !slices.ContainsFunc(block[:start], func(r *row) bool { return strings.HasSuffix(r.Text, "?") }) {
 		end--
 	}
@@ -160,7 +163,8 @@ func questionAt(block []*row, i int) string {
 
 func (s *sighting) readSubject(p *profile, quoted []*row, said string) {
 	s.Subject = p.capture(ruleSubject, said)
-	if s.File = s.Subject != ""; !s.File && !slices.ContainsFunc(quoted, func(r *row) bool { return isDiff(r.Text) }) {
+	s.File = s.Subject != ""
+	if !s.File && !slices.ContainsFunc(quoted, func(r *row) bool { return isDiff(r.Text) }) {
 		var rows []string
 		for _, r := range quoted {
 			rows = append(rows, r.Text)
@@ -168,7 +172,7 @@ func (s *sighting) readSubject(p *profile, quoted []*row, said string) {
 		s.Subject = strings.TrimPrefix(strings.TrimSpace(strings.Join(rows, "\n")), "$ ")
 	}
 	s.Subject = line.Printable(s.Subject)
-	s.Truncated = elision().MatchString(s.Subject)
+	s.Truncated = p.matches(ruleElision, s.Subject)
 }
 
 // classify gives the options their meanings and the dialog its kind.
@@ -180,7 +184,8 @@ func (s *sighting) classify(p *profile, said string) {
 	for _, o := range s.Options {
 		said += "\n" + o.Label
 	}
-	switch s.Kind = p.means(ruleDialog, said); {
+	s.Kind = p.means(ruleDialog, said)
+	switch {
 	case s.Kind == KindPermission && s.offers(MeaningYes) && s.offers(MeaningAlways): // a short pane may hide its last option, the no
 	case s.Kind == KindPermission && !yesOrNo, s.Kind == "" && !yesOrNo:
 		s.Kind = KindQuestion
@@ -205,7 +210,8 @@ func (p *page) describeLine(s *sighting, at int) {
 		for word := range strings.SplitSeq(list, "/") {
 			word = strings.TrimSpace(word)
 			o := Option{N: len(s.Options) + 1, Label: strings.NewReplacer("(", "", ")", "", "[", "", "]", "").Replace(word)}
-			if o.Key = strings.ToLower(o.Label); found[2] < 0 {
+			o.Key = strings.ToLower(o.Label)
+			if found[2] < 0 {
 				o.Key, o.Selected = o.Key[:1], strings.Contains(text[found[1]:], "["+o.Label+"]")
 			} else {
 				o.Selected = o.Label != o.Key && list != strings.ToUpper(list)
@@ -222,9 +228,6 @@ func lazyRegexp(expr string) func() *regexp.Regexp {
 
 var (
 	shortcut = lazyRegexp(`\(([a-z]|esc)\)$`)
-	elision  = lazyRegexp(`(?m)…|(^|[^/.])\.\.\.$|\b\d+ (more |hidden )(lines?|\()|\blines? hidden|\+\d+ lines`)
-	// folded stands for the middle of a dialog that is taller than its screen.
-	folded = lazyRegexp(`^\[… \d+ lines?\]`)
 	// answers matches "[y/N]", "(yes/no/[fingerprint])" and "(Y)es/(N)o".
 	answers = lazyRegexp(`(?:\(\w\)[\w' ]*/)+\(\w\)[\w' ]*|[\[(](\w+(?: ?/ ?\[?[\w?]+\]?)+?)[\])]`)
 )

@@ -53,7 +53,8 @@ func (m *floodMeter) fast() bool { return m.rate >= staleLines }
 
 func (d *Detector) checkFlood() {
 	m, a := &d.flood, &d.alert
-	if m.stale == 0 && m.torrent == 0 && (a.cause != byFlood || !m.fast()) || !d.within(m.at, 3*floodWindow) {
+	flooding := m.stale > 0 || m.torrent > 0 || a.cause == byFlood && m.fast()
+	if !flooding || !d.within(m.at, 3*floodWindow) {
 		a.clear(d.now, byFlood)
 		return
 	}
@@ -63,7 +64,7 @@ func (d *Detector) checkFlood() {
 	evidence := fmt.Sprintf("%.0f lines (%.0f kB) a second", m.rate, m.byteRate/1000)
 	if run := d.screen.history.Run(d.turn.start, d.now, false); m.stale >= staleSpan && len(run.Repeats) > 0 {
 		if d.failureIn(run) != nil && m.torrent < torrentSpan {
-			return // that it fails says more than that it is fast
+			return // it will be raised as an error loop, which tells more
 		}
 		evidence += ", repeating " + quote(run.Typical().Text)
 	}

@@ -31,7 +31,7 @@ type InputState struct {
 	Keys         Keys
 	// Asked is the subject of the permission that a hook last asked for, while it stands.
 	Asked string
-	// ProgressAt is when the transcript last said something new.
+	// ProgressAt is when the content last said something new.
 	ProgressAt time.Duration
 }
 
@@ -46,29 +46,29 @@ type Keys struct {
 // InputState describes the last frame.
 func (d *Detector) InputState() InputState {
 	s := &d.screen
-	f := InputState{
+	in := InputState{
 		Dialog: s.dialog != nil || d.dialogs.shown != nil || d.dialogs.pending(), DialogAt: d.dialogs.since,
 		Composer: s.input.kind == composerBox && s.held == nil, Top: s.input.top, Bottom: s.input.bottom,
 		Prompt: s.input.kind == linePrompt || s.input.kind == openLine,
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
 		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
 	}
-	f.Fresh, f.Bare = f.Agent && f.Untried && d.now-d.since < freshTime, s.bareComposer()
-	if f.Keys.Interrupt == nil {
-		f.Keys.Interrupt = []string{"C-c"}
+	in.Fresh, in.Bare = in.Agent && in.Untried && d.now-d.since < freshTime, s.bareComposer()
+	if in.Keys.Interrupt == nil {
+		in.Keys.Interrupt = []string{"C-c"}
 		if slices.ContainsFunc(s.page.rows[min(s.status.at, len(s.page.rows)):], func(r *row) bool {
 			return r.is(ruleInterrupt) && namesEscape().MatchString(r.Text)
 		}) {
-			f.Keys.Interrupt = []string{"Escape"}
+			in.Keys.Interrupt = []string{"Escape"}
 		}
 	}
-	if f.Keys.Clear == nil {
-		f.Keys.Clear = []string{"C-u", "BSpace"}
+	if in.Keys.Clear == nil {
+		in.Keys.Clear = []string{"C-u", "BSpace"}
 	}
-	if c := d.signals.claims[FromHook]; c.state == Waiting {
-		f.Asked = c.subject
+	if c := d.signals.claims[FromHook]; c.State == Waiting {
+		in.Asked = c.Subject
 	}
-	return f
+	return in
 }
 
 var namesEscape = lazyRegexp(`(?i)\besc(ape)?\b`)

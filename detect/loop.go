@@ -53,11 +53,12 @@ func (d *Detector) followLoop() {
 	}
 	last, lull := l.in.LastSeen(l.anchor.Key), max(minLull, 2*l.anchor.Period())
 	news := l.in.Progress(max(a.stuck.DetectedAt, d.now-4*lull), settled)
-	// Time spent in a dialog is no lull.
-	// A sentence after a long think may only be the start of the next round, so it must stand a while.
+	// A sentence after a long think may only be the start of the next round, so it
+	// counts once it is minLull old. The pause is measured from workingAt, to leave out dialogs.
 	d.within(d.screen.novelAt, minLull)
 	movedOn := l.in.Progress(last, d.now-minLull).Any || d.screen.history.Progress(last, d.now-minLull).Any
-	if news.Edited || news.Moments >= recoveryMoments || movedOn && !d.within(max(last, d.turn.workingAt), lull) && d.state == Working {
+	recovered := news.Edited || news.Moments >= recoveryMoments
+	if recovered || movedOn && !d.within(max(last, d.turn.workingAt), lull) && d.state == Working {
 		a.clear(d.now, byLoop)
 		return
 	}
@@ -70,16 +71,17 @@ func (d *Detector) followLoop() {
 
 // findLoop returns the best candidate since cut.
 func (d *Detector) findLoop(cut time.Duration) loop {
-	// Approving each call of a loop does not end it, so hooks look past input.
+	// Approving each call of a loop does not end it, so input does not restart the count of steps.
 	steps := d.calls.history.Run(max(d.turn.start, d.alert.clearedAt), forever, false)
 	best := d.scoreActions(d.calls.history, steps)
 	if best.score >= 1 {
 		return best
 	}
-	// Hooks see results that the screen folds away, so their news holds for it too.
+	// Steps carry results that the screen folds away, so a new one also ends the screen's run.
 	h, cut := d.screen.history, max(cut, steps.Since)
 	d.within(d.screen.contentAt, rowSettle)
-	if best = d.scoreActions(h, h.Run(cut, d.now-rowSettle, true)); best.score >= 1 {
+	best = d.scoreActions(h, h.Run(cut, d.now-rowSettle, true))
+	if best.score >= 1 {
 		return best
 	}
 	return d.scoreOutput(h, h.Run(cut, d.now-rowSettle, false))

@@ -56,9 +56,10 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 		if failure == nil && r.Period() >= pollPeriod {
 			continue
 		}
-		// The call that is running may yet end differently.
 		r.Count = r.Moments
-		if !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed && (d.within(r.To, actionSpan) || d.screen.tool != nil) {
+		// The call that is running may yet end differently.
+		unfinished := !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed
+		if unfinished && (d.within(r.To, actionSpan) || d.screen.tool != nil) {
 			r.Count--
 		}
 		score := d.actionPatience(r.Kind, hooked, failure != nil, polls).score(r.Count, r.To-r.From)
@@ -129,7 +130,7 @@ func (d *Detector) scoreOutput(h *history.History, run history.Run) loop {
 	}
 	p := patience{d.limits.LoopRepeats, failureSpan}
 	if p.score(repeats, lasted) < 1 {
-		return loop{} // before any rule is run
+		return loop{} // checked first, since what follows runs the rules
 	}
 	failure := d.failureIn(run)
 	folded := slices.ContainsFunc(run.Repeats, func(r history.Repeat) bool { return r.Kind == history.Summary })
@@ -158,7 +159,7 @@ func (d *Detector) scoreOutput(h *history.History, run history.Run) loop {
 		text = cmp.Or(log.text(), text)
 	}
 	if run.Whole {
-		how = "has been repeating for" // the first of them are forgotten
+		how = "has been repeating for" // the count is unknown, as the history has dropped the first
 	}
 	l.stuck.Evidence = fmt.Sprintf("%s %s %s with nothing new", quote(text), how, brief(lasted))
 	return l

@@ -1,16 +1,16 @@
 package detect
 
 import (
+	"maps"
+	"slices"
 	"time"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // minCarry is the least time for which a loop's alert waits to be found again.
 const minCarry = 20 * time.Second
 
 // Memory is what a Detector knows that the screen would not tell a new one. It
-// survives a trip through JSON. Transcripts are left out, and learnt again.
+// survives a trip through JSON. Histories are left out, and learnt again.
 type Memory struct {
 	Foreground Foreground    `json:"foreground"`
 	State      State         `json:"state"`
@@ -30,16 +30,15 @@ type Memory struct {
 	Unseen    bool          `json:"unseen"`
 	Serves    bool          `json:"serves,omitempty"`
 
-	ShowsWork    bool           `json:"shows_work"`
-	ShowsInput   bool           `json:"shows_input"`
-	HintVaries   bool           `json:"hint_varies"`
-	Hooks        bool           `json:"hooks"`
-	Running      string         `json:"running"`
-	SpeaksStatus bool           `json:"speaks_status"`
-	Claims       []ClaimMemory  `json:"claims"`
-	Statuses     []StatusMemory `json:"statuses"`
-	BellAt       time.Duration  `json:"bell_at"`
-	PromptAt     time.Duration  `json:"prompt_at"`
+	ShowsWork  bool             `json:"shows_work"`
+	ShowsInput bool             `json:"shows_input"`
+	HintVaries bool             `json:"hint_varies"`
+	Running    string           `json:"running"`
+	Heard      []Source         `json:"heard"`
+	Claims     map[Source]claim `json:"claims"`
+	Statuses   []statusRecord   `json:"statuses"`
+	BellAt     time.Duration    `json:"bell_at"`
+	PromptAt   time.Duration    `json:"prompt_at"`
 
 	Stuck        *Stuck        `json:"stuck"`
 	Ended        *Stuck        `json:"ended"`
@@ -51,52 +50,61 @@ type Memory struct {
 	RetrySince   time.Duration `json:"retry_since"`
 }
 
-// StatusMemory is an OSC 7501 record.
-type StatusMemory struct {
-	ID      string        `json:"id"`
-	State   string        `json:"state"`
-	App     string        `json:"app"`
-	Kind    string        `json:"kind"`
-	Title   string        `json:"title"`
-	Message string        `json:"message"`
-	At      time.Duration `json:"at"`
+// MemoryV1 is a Memory as version 1 of the checkpoint stored it, with sources by number.
+type MemoryV1 struct {
+	Memory
+	Hooks        bool `json:"hooks"`
+	SpeaksStatus bool `json:"speaks_status"`
+	Claims       []struct {
+		Source uint `json:"source"`
+		claim
+	} `json:"claims"`
 }
 
-// ClaimMemory is a stated state that the screen has not overruled.
-type ClaimMemory struct {
-	Source  int           `json:"source"`
-	State   State         `json:"state"`
-	Message string        `json:"message"`
-	Kind    string        `json:"kind"`
-	Subject string        `json:"subject"`
-	At      time.Duration `json:"at"`
+// Migrate returns the same memory in today's form.
+func (old MemoryV1) Migrate() Memory {
+	numbered := []Source{FromReport, FromStatus, FromHook, FromNotice, FromTitle}
+	m := old.Memory
+	m.Claims = map[Source]claim{}
+	for _, c := range old.Claims {
+		if c.Source < uint(len(numbered)) {
+			m.Claims[numbered[c.Source]] = c.claim
+		}
+	}
+	if old.SpeaksStatus {
+		m.Heard = append(m.Heard, FromStatus)
+	}
+	if old.Hooks {
+		m.Heard = append(m.Heard, FromHook)
+	}
+	return m
 }
 
 func (s *signals) remember(m *Memory) {
-	m.SpeaksStatus, m.BellAt, m.PromptAt = s.heard[FromStatus], s.bellAt, s.promptAt
-	for _, r := range s.records {
-		m.Statuses = append(m.Statuses, StatusMemory{r.ID, string(r.State), r.App, string(r.Kind), r.Title, r.Message, r.at})
-	}
+	m.BellAt, m.PromptAt = s.bellAt, s.promptAt
+	m.Statuses, m.Claims = slices.Collect(maps.Values(s.records)), map[Source]claim{}
 	for from, c := range s.claims {
-		if c.state != "" {
-			m.Claims = append(m.Claims, ClaimMemory{from, c.state, c.message, c.kind, c.subject, c.at})
+		if c.State != "" {
+			m.Claims[Source(from)] = c
+		}
+		if s.heard[from] {
+			m.Heard = append(m.Heard, Source(from))
 		}
 	}
 }
 
 func (s *signals) recall(m Memory) {
-	s.heard[FromStatus], s.bellAt, s.promptAt = m.SpeaksStatus, m.BellAt, m.PromptAt
+	s.bellAt, s.promptAt = m.BellAt, m.PromptAt
 	for _, r := range m.Statuses {
-		s.records[r.ID] = statusRecord{ansi.ProgramStatus{
-			ID: r.ID, State: ansi.ProgramState(r.State), App: r.App, Kind: ansi.ProgramStatusKind(r.Kind), Title: r.Title, Message: r.Message,
-		}, r.At}
+		s.records[r.ID] = r
 	}
-	for _, c := range m.Claims {
-		if c.Source >= 0 && c.Source < len(s.claims) {
-			s.claims[c.Source] = claim{state: c.State, at: c.At, message: c.Message, kind: c.Kind, subject: c.Subject}
-		}
+	for _, from := range m.Heard {
+		s.heard[from] = true
 	}
-	s.titleState = s.claims[FromTitle].state // so that the next title can withdraw it
+	for from, c := range m.Claims {
+		s.claims[from] = c
+	}
+	s.titleState = s.claims[FromTitle].State // so that the next title can withdraw it
 }
 
 func (s *screenReader) recall(c *clock, m Memory) {
@@ -124,7 +132,7 @@ func (d *Detector) Remember() Memory {
 		Dialog: d.dialogs.remember(), Answered: s.opened != nil && s.dialog == nil,
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
-		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Hooks: d.signals.heard[FromHook], Running: d.calls.running,
+		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Running: d.calls.running,
 		Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
 		FinalError: d.api.final, ScriptError: d.api.reported, Retrying: d.api.retrying, RetrySince: d.api.retrySince,
 	}
@@ -135,7 +143,7 @@ func (d *Detector) Remember() Memory {
 // Recall gives a new Detector an old one's memory, and the frame that it last saw.
 func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	d.Observe(0, m.Foreground)
-	// Seen as of the last progress, the frame is none.
+	// Given as a repaint at the time of the last progress, the frame does not count as progress again.
 	f.Resized = true
 	d.See(min(m.ProgressAt, now), f)
 	d.set(now)
@@ -144,11 +152,12 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 		open: m.TurnOpen, start: m.TurnStart, workingAt: m.WorkingAt, endedAt: m.EndedAt,
 		worked: m.Worked, finished: m.Finished, unseen: m.Unseen, serves: m.Serves, wasIdle: m.State != Starting,
 	}
-	if d.screen.recall(&d.clock, m); m.State == Working {
+	d.screen.recall(&d.clock, m)
+	if m.State == Working {
 		// It goes on working until the screen has had time to say otherwise.
 		d.screen.unaskedAt, d.turn.busyAt = max(m.ProgressAt, m.TurnStart), now
 	}
-	d.signals.heard[FromHook], d.calls.running = m.Hooks, m.Running
+	d.calls.running = m.Running
 	d.signals.recall(m)
 	if s := d.screen.dialog; s != nil && identity(s) == m.Dialog {
 		d.dialogs.update(&d.clock, &d.screen, d.inputAt, true)

@@ -110,6 +110,9 @@ type Row struct {
 	Text      string
 	Red       bool   // it starts in red
 	Highlight string // the part that stands out by its background
+	// Side is how many bytes at the end stand far to the right. In a full-screen
+	// program they are a sidebar or a toast, which stays put while the rest scrolls.
+	Side int
 }
 
 // Cursor is a position in a Frame's Rows.

@@ -9,7 +9,6 @@ import (
 
 	"tiller/detect/internal/history"
 	"tiller/detect/internal/line"
-	"tiller/detect/internal/menu"
 	"tiller/detect/internal/recent"
 )
 
@@ -22,8 +21,6 @@ const (
 	maxAlikeDetails = 4
 	// roundReach is how many rows a round may print after its failure.
 	roundReach = 40
-	// sideGap is the blank that parts a full-screen program's transcript from a sidebar or toast.
-	sideGap = "      "
 )
 
 // row is everything known about one text on the screen. Rules run on it at
@@ -45,9 +42,6 @@ type answer struct {
 	yes  bool
 }
 
-// menuHint is asked like a rule, but is built in.
-const menuHint ruleKind = "menu hint"
-
 // is reports whether a rule of this kind matches the row.
 func (r *row) is(kind ruleKind) bool {
 	for _, a := range r.answers {
@@ -60,8 +54,6 @@ func (r *row) is(kind ruleKind) bool {
 	case kind == ruleComposer:
 		yes = r.profile.matches(kind, r.Raw)
 	case r.Text == "":
-	case kind == menuHint:
-		yes = menu.Hints(r.Text)
 	default:
 		yes = r.profile.matches(kind, r.Text)
 	}
@@ -89,23 +81,7 @@ func (c *rowCache) get(text string) *row {
 	return r
 }
 
-// withoutSide cuts off what stands far to the right, since that stays put while the transcript scrolls.
-func (c *rowCache) withoutSide(r *row, cols int) *row {
-	for at := 0; ; {
-		gap := strings.Index(r.Raw[at:], sideGap)
-		if gap < 0 {
-			return r
-		}
-		at += gap
-		rest := strings.TrimLeft(r.Raw[at:], " ")
-		if line.HasWords(rest) && utf8.RuneCountInString(r.Raw[:len(r.Raw)-len(rest)]) > cols*3/5 {
-			return c.get(r.Raw[:at])
-		}
-		at = len(r.Raw) - len(rest)
-	}
-}
-
-// entry returns the row as a line of the transcript. Its Key is 0 if it says nothing.
+// entry returns the row as a line of the content. Its Key is 0 if it says nothing.
 func (c *rowCache) entry(r *row) history.Entry {
 	if r.entry != nil {
 		return *r.entry
@@ -129,17 +105,18 @@ func (c *rowCache) entry(r *row) history.Entry {
 	case isDiff(r.Text):
 		e.Kind = history.Diff
 	default:
-		if e.Subject = p.capture(ruleRead, body); e.Subject != "" {
-			e.Kind = history.Read
-		} else if e.Subject = p.capture(ruleAction, body); e.Subject != "" {
-			e.Kind, e.Shell = history.Action, strings.HasPrefix(body, "$ ")
+		if read := p.capture(ruleRead, body); read != "" {
+			e.Kind, e.Subject = history.Read, read
+		} else if call := p.capture(ruleAction, body); call != "" {
+			e.Kind, e.Subject, e.Shell = history.Action, call, strings.HasPrefix(body, "$ ")
 		}
 	}
 	switch {
 	case e.Subject != "":
 		// The verb changes as the call goes on, and the model rewords its description.
 		_, rest, _ := strings.Cut(body, e.Subject)
-		if template = line.WithIDs(e.Subject); strings.Contains(rest, "exit") {
+		template = line.WithIDs(e.Subject)
+		if strings.Contains(rest, "exit") {
 			template += rest
 		}
 	case e.Kind == history.Diff:
@@ -164,7 +141,7 @@ func (c *rowCache) entry(r *row) history.Entry {
 func isDiff(text string) bool {
 	rest := strings.TrimLeft(text, "0123456789")
 	sign := strings.TrimLeft(rest, " ")
-	return rest != text && sign != rest && sign != "" && (sign[0] == '+' || sign[0] == '-')
+	return rest != text && sign != rest && strings.IndexAny(sign, "+-") == 0
 }
 
 // paragraphs turns rows into entries, and marks where each paragraph starts.
@@ -189,15 +166,24 @@ func (p *paragraphs) add(r *row, red bool) {
 	if r.roundKey != 0 && p.lastRoundFailed(r) {
 		e.Key = r.roundKey
 	}
-	e.Starts = p.last == nil || r.Lead != 0 || r.Depth != p.last.Depth || p.last.Sentence() && e.Kind != history.Output ||
-		e.Speaks && r.Indent != p.last.BodyCol || e.Speaks && p.last.Lead == 0 && !p.entries[len(p.entries)-1].Speaks
+	e.Starts = p.starts(r, e)
 	if first, _ := utf8.DecodeRuneInString(r.Text); p.agent && r.Depth == 0 && unicode.IsUpper(first) {
 		e.Speaks = true
 	}
 	p.entries, p.rows, p.last = append(p.entries, e), append(p.rows, r), r
 }
 
-// detailsFailure reports whether a row belongs to a failure above it. Many of its like are work that has gone on.
+// starts reports whether a row begins a paragraph.
+func (p *paragraphs) starts(r *row, e history.Entry) bool {
+	if p.last == nil || r.Lead != 0 || r.Depth != p.last.Depth {
+		return true
+	}
+	callAfterSentence := p.last.Sentence() && e.Kind != history.Output
+	afterOutput := p.last.Lead == 0 && !p.entries[len(p.entries)-1].Speaks
+	return callAfterSentence || e.Speaks && (r.Indent != p.last.BodyCol || afterOutput)
+}
+
+// detailsFailure reports whether a row belongs to a failure above it. Many rows alike are not details, but work that went on after it.
 func (p *paragraphs) detailsFailure(detail *row) bool {
 	alike := 0
 	for _, r := range slices.Backward(p.rows[max(0, len(p.rows)-troubleReach):]) {

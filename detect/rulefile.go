@@ -31,16 +31,16 @@ type ruleFile struct {
 }
 
 type ruleSpec struct {
-	ID, Kind, Match, Unless, Means string
+	ID, Kind, Match, Unless, Means, Extends string
 }
 
 var (
 	fileKeys = []string{"profile", "commands", "hooks", "disable", "interrupt_keys", "deny_keys", "clear_keys", "text_keys", "rule"}
-	ruleKeys = []string{"id", "kind", "match", "unless", "means"}
+	ruleKeys = []string{"id", "kind", "match", "unless", "means", "extends"}
 )
 
 // apply adds a file's rules to its profile, before those already there.
-func (r *Rules) apply(file RuleFile) error {
+func (r *Rules) apply(file RuleFile, builtin bool) error {
 	data := bytes.TrimPrefix(file.Data, []byte("\ufeff"))
 	spec, line, err := decodeRules(data)
 	if err != nil {
@@ -60,7 +60,7 @@ func (r *Rules) apply(file RuleFile) error {
 			_, err := oneOf("profile", name, r.Profiles())
 			return fail(0, "profile", fmt.Errorf("%w (a new profile needs commands = [...])", err))
 		}
-		p = &profile{name: name}
+		p = &profile{name: name, builtin: builtin}
 		r.profiles[name] = p
 	}
 	r.commands = withCommands(r.commands, name, spec.Commands)
@@ -75,8 +75,14 @@ func (r *Rules) apply(file RuleFile) error {
 		}
 	}
 	var added []*rule
-	ids := map[string]bool{}
+	ids, findGeneric := map[string]bool{}, ruleFinder(r.profiles[genericProfile].own)
 	for i, s := range spec.Rule {
+		if s.Extends != "" {
+			if key, err := p.extend(s, findGeneric); err != nil {
+				return fail(i+1, key, err)
+			}
+			continue
+		}
 		compiled, key, err := s.compile()
 		if err != nil {
 			return fail(i+1, key, err)
@@ -88,29 +94,49 @@ func (r *Rules) apply(file RuleFile) error {
 		added, ids[compiled.id] = append(added, compiled), true
 	}
 	p.own = append(added, p.own...)
-	if err := p.disable(spec.Disable, r.profiles[genericProfile]); err != nil {
-		return fail(0, "disable", err)
+	findRule := ruleFinder(slices.Concat(p.own, r.profiles[genericProfile].own))
+	for _, id := range spec.Disable {
+		known, err := findRule(id)
+		if err != nil {
+			return fail(0, "disable", err)
+		}
+		p.disabled = append(p.disabled, known.id)
 	}
 	return nil
 }
 
-func (p *profile) disable(words []string, generic *profile) error {
+// extend adds a phrase to a generic rule. It also returns the key that is at fault.
+func (p *profile) extend(s ruleSpec, findGeneric func(id string) (*rule, error)) (key string, err error) {
+	base, err := findGeneric(s.Extends)
+	if err != nil {
+		return "extends", err
+	}
+	if s != (ruleSpec{Extends: s.Extends, Match: s.Match}) {
+		return "extends", errors.New("a rule that extends another takes only match; the rest is the other's")
+	}
+	added, key, err := ruleSpec{Kind: string(base.kind), Means: base.means, Match: s.Match}.compile()
+	if err == nil {
+		added.unless = base.unless
+		base.phrases = append(base.phrases, phrase{added, p})
+	}
+	return key, err
+}
+
+// ruleFinder returns a function that finds one of these rules by its id.
+func ruleFinder(rules []*rule) func(id string) (*rule, error) {
 	var ids []string
-	byWord := map[string]string{}
-	for _, known := range slices.Concat(p.own, generic.own) {
-		ids = append(ids, known.id)
-		word := plainWord(known.id)
-		byWord[word] = cmp.Or(byWord[word], known.id)
+	byWord := map[string]*rule{}
+	for _, r := range rules {
+		ids = append(ids, r.id)
+		byWord[plainWord(r.id)] = cmp.Or(byWord[plainWord(r.id)], r)
 	}
-	for _, word := range words {
-		id, known := byWord[plainWord(word)]
-		if !known {
-			_, err := oneOf("rule", word, ids)
-			return err
+	return func(id string) (*rule, error) {
+		if r := byWord[plainWord(id)]; r != nil {
+			return r, nil
 		}
-		p.disabled = append(p.disabled, id)
+		_, err := oneOf("rule", id, ids)
+		return nil, err
 	}
-	return nil
 }
 
 func decodeRules(data []byte) (spec ruleFile, line int, err error) {
@@ -142,7 +168,8 @@ func (s ruleSpec) compile() (r *rule, key string, err error) {
 	if r.match, err = regexp.Compile(s.Match); err != nil {
 		return nil, "match", err
 	}
-	if r.sieve = sieve.For(r.match); s.Unless != "" {
+	r.sieve = sieve.For(r.match)
+	if s.Unless != "" {
 		if r.unless, err = regexp.Compile(s.Unless); err != nil {
 			return nil, "unless", err
 		}

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -37,40 +38,54 @@ type Rules struct {
 // ruleKind says which question a rule answers. docs/rules.md describes each.
 type ruleKind string
 
-const (
-	ruleComposer    ruleKind = "composer"
-	rulePlaceholder ruleKind = "placeholder"
-	rulePrompt      ruleKind = "prompt"
-	ruleWorking     ruleKind = "working"
-	ruleInterrupt   ruleKind = "interrupt"
-	ruleRunning     ruleKind = "running"
-	ruleRetry       ruleKind = "retry"
-	ruleAsk         ruleKind = "ask"
-	ruleIgnore      ruleKind = "ignore"
-	ruleProse       ruleKind = "prose"
-	ruleAction      ruleKind = "action"
-	ruleRead        ruleKind = "read"
-	ruleSummary     ruleKind = "summary"
-	ruleEdit        ruleKind = "edit"
-	rulePoll        ruleKind = "poll"
-	ruleRound       ruleKind = "round"
-	ruleServing     ruleKind = "serving"
-	ruleFailure     ruleKind = "failure"
-	ruleError       ruleKind = "error"
-	ruleResets      ruleKind = "resets"
-	ruleSubject     ruleKind = "subject"
-	ruleClass       ruleKind = "class"
-	ruleDialog      ruleKind = "dialog"
-	ruleOption      ruleKind = "option"
-	ruleTitle       ruleKind = "title"
-	ruleNotice      ruleKind = "notice"
-	ruleStuck       ruleKind = "stuck"
+var (
+	ruleComposer    = newRuleKind("composer")
+	rulePlaceholder = newRuleKind("placeholder")
+	rulePrompt      = newRuleKind("prompt")
+	ruleWorking     = newRuleKind("working")
+	ruleInterrupt   = newRuleKind("interrupt")
+	ruleRunning     = newRuleKind("running")
+	ruleRetry       = newRuleKind("retry")
+	ruleAsk         = newRuleKind("ask")
+	ruleIgnore      = newRuleKind("ignore")
+	ruleProse       = newRuleKind("prose")
+	ruleAction      = newRuleKind("action")
+	ruleRead        = newRuleKind("read")
+	ruleSummary     = newRuleKind("summary")
+	ruleEdit        = newRuleKind("edit")
+	rulePoll        = newRuleKind("poll")
+	ruleRound       = newRuleKind("round")
+	ruleServing     = newRuleKind("serving")
+	ruleFailure     = newRuleKind("failure")
+	ruleError       = newRuleKind("error")
+	ruleResets      = newRuleKind("resets")
+	ruleSubject     = newRuleKind("subject")
+	ruleClass       = newRuleKind("class")
+	ruleDialog      = newRuleKind("dialog")
+	ruleOption      = newRuleKind("option")
+	ruleTitle       = newRuleKind("title")
+	ruleNotice      = newRuleKind("notice")
+	ruleStuck       = newRuleKind("stuck")
+	ruleHint        = newRuleKind("hint")
+	ruleChoice      = newRuleKind("choice")
+	ruleForm        = newRuleKind("form")
+	ruleTrailer     = newRuleKind("trailer")
+	ruleElision     = newRuleKind("elision")
+	ruleFold        = newRuleKind("fold")
+	ruleThinking    = newRuleKind("thinking")
+	ruleTokens      = newRuleKind("tokens")
+	ruleWait        = newRuleKind("wait")
+	ruleRetryNotice = newRuleKind("retry_notice")
+	ruleRetryNoise  = newRuleKind("retry_noise")
+	ruleAPIRetry    = newRuleKind("api_retry")
+	ruleAPIError    = newRuleKind("api_error")
 )
 
-var ruleKinds = []ruleKind{
-	ruleComposer, rulePlaceholder, rulePrompt, ruleWorking, ruleInterrupt, ruleRunning, ruleRetry, ruleAsk, ruleIgnore,
-	ruleProse, ruleAction, ruleRead, ruleSummary, ruleEdit, rulePoll, ruleRound, ruleServing, ruleFailure, ruleError, ruleResets,
-	ruleSubject, ruleClass, ruleDialog, ruleOption, ruleTitle, ruleNotice, ruleStuck,
+var ruleKinds []ruleKind
+
+func newRuleKind(kind ruleKind) ruleKind {
+	ruleKinds = append(ruleKinds, kind)
+	return kind
 }
 
 type rule struct {
@@ -80,11 +95,20 @@ type rule struct {
 	sieve  *sieve.Sieve   // for match
 	unless *regexp.Regexp // may be nil
 	means  string
+
+	phrases []phrase
+}
+
+// phrase is one profile's addition to a generic rule. It is tried right after that rule.
+type phrase struct {
+	*rule
+	of *profile
 }
 
 // profile is what is known about one program.
 type profile struct {
 	name     string
+	builtin  bool
 	hooks    bool
 	keys     Keys
 	own      []*rule  // in the order in which they are tried
@@ -94,7 +118,9 @@ type profile struct {
 
 func builtinFiles() (files []RuleFile) {
 	names, _ := fs.Glob(embedded, "profiles/*.toml") // embedded files are always there
-	for _, name := range names {
+	// The others extend the generic rules, so those come first.
+	const first = "profiles/" + genericProfile + ".toml"
+	for _, name := range append([]string{first}, slices.DeleteFunc(names, func(name string) bool { return name == first })...) {
 		data, _ := embedded.ReadFile(name)
 		files = append(files, RuleFile{name, data})
 	}
@@ -104,8 +130,9 @@ func builtinFiles() (files []RuleFile) {
 // LoadRules returns the built-in profiles with the user's files applied in order.
 func LoadRules(user ...RuleFile) (*Rules, error) {
 	r := &Rules{profiles: map[string]*profile{genericProfile: {name: genericProfile}}}
-	for _, file := range append(builtinFiles(), user...) {
-		if err := r.apply(file); err != nil {
+	builtin := builtinFiles()
+	for i, file := range append(builtin, user...) {
+		if err := r.apply(file, i < len(builtin)); err != nil {
 			return nil, err
 		}
 	}
@@ -135,11 +162,24 @@ func (p *profile) index(generic *profile) {
 			skip[id] = true
 		}
 		for _, r := range from.own {
-			if !skip[r.id] {
-				p.byKind[r.kind], skip[r.id] = append(p.byKind[r.kind], r), true
+			if skip[r.id] {
+				continue
+			}
+			p.byKind[r.kind], skip[r.id] = append(p.byKind[r.kind], r), true
+			for _, added := range r.phrases {
+				if p.takesPhrasesOf(added.of) {
+					p.byKind[r.kind] = append(p.byKind[r.kind], added.rule)
+				}
 			}
 		}
 	}
+}
+
+// takesPhrasesOf lends the built-in agents' phrases to any program not known to
+// be another of them, since ssh, a container or a script may hide which it is.
+func (p *profile) takesPhrasesOf(other *profile) bool {
+	knownAgent := p.builtin && p.agent()
+	return other == p || other.name == genericProfile || other.builtin && !knownAgent
 }
 
 // agent reports whether the profile describes one particular agent.
@@ -167,15 +207,30 @@ func (p *profile) means(kind ruleKind, text string) string {
 	return ""
 }
 
+// groups returns the first matching rule's whole match and its groups, or nil.
+// There are always two groups at least, as a user's rule may leave them out.
+func (p *profile) groups(kind ruleKind, text string) []string {
+	if r := p.find(kind, text); r != nil {
+		return append(r.match.FindStringSubmatch(text), "", "")
+	}
+	return nil
+}
+
 // capture returns the first group that the first matching rule fills, or else its whole match.
 func (p *profile) capture(kind ruleKind, text string) string {
-	r := p.find(kind, text)
-	if r == nil {
+	groups := p.groups(kind, text)
+	if groups == nil {
 		return ""
 	}
-	groups := r.match.FindStringSubmatch(text)
-	if i := slices.IndexFunc(groups[1:], func(g string) bool { return g != "" }); i >= 0 {
-		return strings.TrimSpace(groups[i+1])
+	return strings.TrimSpace(cmp.Or(cmp.Or(groups[1:]...), groups[0]))
+}
+
+// without blanks all that the rules of a kind match.
+func (p *profile) without(kind ruleKind, text string) string {
+	for _, r := range p.byKind[kind] {
+		if r.unless == nil || !r.unless.MatchString(text) {
+			text = r.match.ReplaceAllString(text, " ")
+		}
 	}
-	return strings.TrimSpace(groups[0])
+	return strings.TrimSpace(text)
 }

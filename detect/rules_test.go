@@ -69,6 +69,8 @@ func TestRuleErrorsNameTheLineAndTheFix(t *testing.T) {
 		good + "disable = ['tip']":                     `mine.toml:4: "disable" must come before the first [[rule]]`,
 		"[[rule]]\nkind = 'title'\nmatch = 'x'":        `mine.toml:1: unknown value of means ""; use one of working, waiting, idle, done`,
 		"# mine\ndisable = ['tips']":                   `mine.toml:2: unknown rule "tips"; did you mean "tip"?`,
+		"[[rule]]\nextends = 'tips'\nmatch = 'x'":      `mine.toml:2: unknown rule "tips"; did you mean "tip"?`,
+		good + "extends = 'tip'":                       "mine.toml:4: a rule that extends another takes only match",
 		"profile = 'cluade'":                           `mine.toml:1: unknown profile "cluade"; did you mean "claude"? (a new profile needs commands`,
 		"profile = 'my agent'":                         `mine.toml:1: profile "my agent": a name is`,
 		"\n\nprofile = claude":                         "mine.toml:3: ",
@@ -147,5 +149,42 @@ func TestReportedStatesAndClassesAreValidated(t *testing.T) {
 	}
 	if _, err := ParseClass("zzz"); err == nil || !strings.Contains(err.Error(), "use one of rate_limit, auth") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnAgentsPhrasesHoldForItAndForProgramsThatMayHideIt(t *testing.T) {
+	r := mustLoad(t, "profile = 'mine'\ncommands = []\n[[rule]]\nextends = 'plan-dialog'\nmatch = 'Shall I brew'")
+	for text, want := range map[string]string{"Ready to code?": "claude generic mine shell", "Shall I brew?": "mine"} {
+		got := slices.DeleteFunc(r.Profiles(), func(name string) bool { return r.profiles[name].means(ruleDialog, text) != KindPlan })
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q is a plan for %v", text, got)
+		}
+	}
+}
+
+func TestDisablingOrReplacingARuleTakesItsPhrasesWithIt(t *testing.T) {
+	const replace = "[[rule]]\nid = 'plan-dialog'\nkind = 'dialog'\nmeans = 'plan'\nmatch = 'x'"
+	for _, text := range []string{"disable = ['plan-dialog']", replace} {
+		for _, profile := range []string{"generic", "claude"} {
+			r := mustLoad(t, "profile = '"+profile+"'\n"+text)
+			if got := r.profiles["claude"].means(ruleDialog, "Ready to code?"); got != "" {
+				t.Errorf("after %q in %s, it is still a %s", text, profile, got)
+			}
+		}
+	}
+}
+
+func TestAUsersCommandsAreFoundBehindWrappersAndMayBeWrappers(t *testing.T) {
+	r := mustLoad(t,
+		"profile = 'mine'\ncommands = ['brewer', '@openai/codex', 'deno', 'agent.py']",
+		"profile = 'shell'\ncommands = ['osh']",
+	)
+	for argv, want := range map[string]string{
+		"timeout 1h mise exec -- brewer": "mine", "python3.13 -u agent.py": "mine", "node /x/@openai/codex/bin/codex.js": "mine",
+		"deno run claude": "mine", "osh": "shell", "osh -c claude": "claude", "nice -n 5 make brewer": "generic",
+	} {
+		if got := r.choose("", strings.Fields(argv)).name; got != want {
+			t.Errorf("%s: got %s, want %s", argv, got, want)
+		}
 	}
 }

@@ -14,7 +14,7 @@ const (
 	echoWindow = 500 * time.Millisecond
 	// composerGap is how long a composer may be missing while it is drawn again.
 	composerGap = 600 * time.Millisecond
-	// toolReach is how near the end of the transcript a running tool is shown, in rows.
+	// toolReach is how near the end of the content a running tool is shown, in rows.
 	toolReach = 4
 )
 
@@ -37,7 +37,7 @@ type screenReader struct {
 	habits
 
 	drawnAt     time.Duration // anything changed
-	novelAt     time.Duration // the transcript said something new
+	novelAt     time.Duration // the content said something new
 	contentAt   time.Duration // it said something new or grew
 	grewAt      time.Duration // it grew, with no status line or new composer to explain it
 	unaskedAt   time.Duration // it did either, and not as an echo
@@ -50,7 +50,7 @@ type screenReader struct {
 
 // habits is what has been learnt of the program in the foreground.
 type habits struct {
-	showsWork  bool // it has a status line, so the lack of one means something
+	showsWork  bool // it shows a status line when it works, so with none it is not working
 	showsInput bool // it has a prompt or composer, likewise
 	hintVaries bool // its footer has been seen without an offer to interrupt
 }
@@ -104,7 +104,8 @@ func (s *screenReader) newPage(f Frame) page {
 	p := page{Frame: f, rows: make([]*row, len(f.Rows)), profile: s.cache.profile, prompt: s.page.prompt}
 	p.Cursor.Y = max(0, min(f.Cursor.Y, len(f.Rows)-1))
 	for i, r := range f.Rows {
-		if p.rows[i] = s.cache.get(r.Text); !p.rows[i].Blank() {
+		p.rows[i] = s.cache.get(r.Text)
+		if !p.rows[i].Blank() {
 			p.end = i + 1
 		}
 	}
@@ -120,7 +121,8 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	}
 	s.motion = p.trackMotion(now, s.motion)
 	s.input, s.status = input{}, status{}
-	if s.dialog = s.unanswered(now, &p, inputAt); s.dialog != nil {
+	s.dialog = s.unanswered(now, &p, inputAt)
+	if s.dialog != nil {
 		s.status.at = s.dialog.top
 	} else {
 		s.input = p.findInput(0)
@@ -131,12 +133,13 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	s.learn(now, &p, tokens)
 	s.record(now, &p, inputAt)
 	if s.busy() != nil || s.input.kind == composerBox && !hadComposer {
-		s.burst, s.grewAt = 0, never // what came with it is explained
+		s.burst, s.grewAt = 0, never // new rows that come with a status line or a first composer are no further sign of work
 	}
 	p.Scrolled = nil
 	s.page = p
 	hadTool := s.tool != nil
-	if s.tool = s.runningTool(now); hadTool && s.tool == nil && !p.Resized {
+	s.tool = s.runningTool(now)
+	if hadTool && s.tool == nil && !p.Resized {
 		s.toolEndedAt = now
 	}
 }
@@ -157,7 +160,7 @@ func sameText(a, b *row) bool  { return a.Raw == b.Raw }
 func sameShape(a, b *row) bool { return a.shape == b.shape }
 
 func (s *screenReader) learn(now time.Duration, p *page, tokens float64) {
-	if s.input.kind == linePrompt && p.rows[s.input.top].is(rulePrompt) && (p.prompt == "" || !strings.HasPrefix(p.rows[s.input.top].Text, p.prompt+" ")) {
+	if s.input.kind == linePrompt && p.rows[s.input.top].is(rulePrompt) && !p.typedAtPrompt(p.rows[s.input.top]) {
 		p.prompt = p.rows[s.input.top].Text
 	}
 	s.showsInput = s.showsInput || (s.input.kind >= linePrompt || s.dialog != nil) && p.profile.name != shellProfile
@@ -171,7 +174,7 @@ func (s *screenReader) learn(now time.Duration, p *page, tokens float64) {
 	}
 }
 
-// record adds the frame's transcript to the history.
+// record adds the frame's content to the history.
 func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration) {
 	text := paragraphs{cache: &s.cache, agent: s.showsWork, entries: s.spare[:0]}
 	motion := history.Redrawn
@@ -186,12 +189,12 @@ func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration)
 	}
 	offScreen := len(text.entries)
 	for i, r := range p.rows[:s.status.at] {
-		if p.Alt || s.input.kind == composerBox {
-			r = s.cache.withoutSide(r, p.Cols)
+		if side := p.Rows[i].Side; side > 0 && (p.Alt || s.input.kind == composerBox) {
+			r = s.cache.get(r.Raw[:len(r.Raw)-side])
 		}
 		text.add(r, p.Rows[i].Red)
 	}
-	// A plain program may show its progress beside its spinner; an agent shows whimsy there.
+	// A plain program may show its progress beside its spinner; an agent shows random verbs there.
 	if r := s.status.row; r != nil && !s.showsWork && strings.ContainsAny(line.Template(r.Body), "0123456789/.") {
 		text.add(r, false)
 	}
@@ -213,8 +216,9 @@ func (s *screenReader) record(now time.Duration, p *page, inputAt time.Duration)
 	if now-s.unaskedAt > burstGap {
 		s.burst = 0
 	}
-	// An agent's logo or notice may change in place; its work makes the transcript longer.
-	if s.unaskedAt = now; change.Grew || s.input.kind != composerBox && !s.showsWork {
+	// An agent's logo or notice may change in place; its work makes the content longer.
+	s.unaskedAt = now
+	if change.Grew || s.input.kind != composerBox && !s.showsWork {
 		s.burst++
 	}
 }
@@ -245,7 +249,7 @@ func (s *screenReader) runningTool(now time.Duration) *row {
 			n++
 		}
 		if r == s.status.row {
-			// Its first words may be whimsy: "Running in circles…".
+			// Its first words may be a random verb: "Running in circles…".
 			if _, details, ok := strings.Cut(r.Text, "("); ok && s.cache.profile.matches(ruleRunning, "("+details) {
 				return r
 			}
@@ -256,7 +260,7 @@ func (s *screenReader) runningTool(now time.Duration) *row {
 			return r
 		}
 		// So does a timer of its own, apart from the status line's.
-		if m := s.motion[i]; i < s.status.at && s.busy() != nil && m.counts && m.ticks >= minTicks && now-m.at < tickGap && !strings.Contains(r.Text, "Think") {
+		if i < s.status.at && s.busy() != nil && s.motion[i].isTimer(now) && !r.is(ruleThinking) {
 			return r
 		}
 	}

@@ -30,7 +30,8 @@ func (d *Detector) sense(e history.Entry) sense {
 		}
 		s.failed = e.Failed || d.profile.failed(outcome)
 		s.polls = d.profile.matches(rulePoll, cmp.Or(e.Subject, e.Text))
-		if s.class = d.profile.classify(outcome); s.class == "" && e.Subject != "" {
+		s.class = d.profile.classify(outcome)
+		if s.class == "" && e.Subject != "" {
 			s.class = d.profile.classify(e.Subject + " failed")
 		}
 		d.senses.Put(e.Key, s)
@@ -72,7 +73,8 @@ var commandLike = lazyRegexp(`^[a-z./][\w./-]*:? (?:.* )?(?:--?[a-z]|\S*[\w.][./
 func (d *Detector) failureIn(run history.Run) *history.Repeat {
 	var found *history.Repeat
 	for i, r := range run.Repeats {
-		if d.toldByTool(r) && d.sense(r.Entry).failed && (found == nil || found.Subject == "" && (r.Subject != "" || len(r.Text) > len(found.Text))) {
+		better := found == nil || found.Subject == "" && (r.Subject != "" || len(r.Text) > len(found.Text))
+		if better && d.toldByTool(r) && d.sense(r.Entry).failed {
 			found = &run.Repeats[i]
 		}
 	}

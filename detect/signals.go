@@ -22,11 +22,11 @@ const (
 
 // claim is a state that something other than the screen has stated.
 type claim struct {
-	state   State // empty if there is none, or the screen has overruled it
-	at      time.Duration
-	message string
-	kind    string // of the dialog, if Waiting
-	subject string
+	State   State         `json:"state"` // empty if there is none, or the screen has overruled it
+	At      time.Duration `json:"at"`
+	Message string        `json:"message"`
+	Kind    string        `json:"kind"` // of the dialog, if Waiting
+	Subject string        `json:"subject"`
 }
 
 // signals is what a program has said of itself.
@@ -45,9 +45,15 @@ type signals struct {
 	progressAt time.Duration
 }
 
+// statusRecord is an OSC 7501 record.
 type statusRecord struct {
-	ansi.ProgramStatus
-	at time.Duration
+	ID      string                 `json:"id"`
+	State   ansi.ProgramState      `json:"state"`
+	App     string                 `json:"app"`
+	Kind    ansi.ProgramStatusKind `json:"kind"`
+	Title   string                 `json:"title"`
+	Message string                 `json:"message"`
+	At      time.Duration          `json:"at"`
 }
 
 func newSignals() signals {
@@ -69,7 +75,8 @@ func (Bell) tell(d *Detector) {
 func (t Title) tell(d *Detector) {
 	s, title := &d.signals, line.Parse(t.Text)
 	if title.Spins() && s.title.Spins() && title.Lead != s.title.Lead {
-		if s.titleTicks++; d.now-s.titleAt > tickGap {
+		s.titleTicks++
+		if d.now-s.titleAt > tickGap {
 			s.titleTicks = 1
 		}
 		s.titleAt = d.now
@@ -77,17 +84,18 @@ func (t Title) tell(d *Detector) {
 		s.titleTicks = 0
 	}
 	sameWords := title.Body == s.title.Body && title.Spins() && s.titleState == ""
-	if s.title = title; sameWords {
+	s.title = title
+	if sameWords {
 		return
 	}
 	if state := State(d.profile.means(ruleTitle, t.Text)); state != s.titleState {
-		s.titleState, s.claims[FromTitle] = state, claim{state: state, at: d.now, message: line.Clean(t.Text, maxQuote)}
+		s.titleState, s.claims[FromTitle] = state, claim{State: state, At: d.now, Message: line.Clean(t.Text, maxQuote)}
 	}
 }
 
 func (r Report) tell(d *Detector) {
 	message := line.Clean(r.Message, maxQuestion)
-	d.signals.claims[FromReport] = claim{state: r.State, at: d.now, message: message}
+	d.signals.claims[FromReport] = claim{State: r.State, At: d.now, Message: message}
 	d.signals.noteProgress(d.now, message)
 	d.api.withdraw()
 	switch {
@@ -133,20 +141,21 @@ func (o OSC) tell(d *Detector) {
 }
 
 func (s *signals) noteProgress(now time.Duration, text string) {
-	if text = line.WithIDs(text); text != s.progress {
+	text = line.WithIDs(text)
+	if text != s.progress {
 		s.progress, s.progressAt = text, now
 	}
 }
 
 func (s *signals) notice(d *Detector, text string) {
 	if state := State(d.profile.means(ruleNotice, text)); state != "" {
-		s.claims[FromNotice] = claim{state: state, at: d.now, message: line.Clean(text, maxQuote)}
+		s.claims[FromNotice] = claim{State: state, At: d.now, Message: line.Clean(text, maxQuote)}
 	}
 }
 
 // programStatus applies an OSC 7501 report. The most urgent record speaks for the program.
 func (s *signals) programStatus(d *Detector, data string) {
-	report, progress, ok := parseStatus(data)
+	report, progress, ok := parseStatus(d.now, data)
 	if !ok {
 		return
 	}
@@ -157,10 +166,10 @@ func (s *signals) programStatus(d *Detector, data string) {
 		})
 	} else {
 		if _, known := s.records[report.ID]; !known && len(s.records) >= maxStatusRecords {
-			oldest := slices.MinFunc(slices.Collect(maps.Values(s.records)), func(a, b statusRecord) int { return cmp.Compare(a.at, b.at) })
+			oldest := slices.MinFunc(slices.Collect(maps.Values(s.records)), func(a, b statusRecord) int { return cmp.Compare(a.At, b.At) })
 			delete(s.records, oldest.ID)
 		}
-		s.records[report.ID] = statusRecord{report, d.now}
+		s.records[report.ID] = report
 	}
 	if progress != "" {
 		s.noteProgress(d.now, progress)
@@ -177,18 +186,18 @@ func (s *signals) programStatus(d *Detector, data string) {
 func (s *signals) claimStatus(now time.Duration) {
 	var top statusRecord
 	for _, r := range s.records {
-		if cmp.Or(urgency(r.State)-urgency(top.State), cmp.Compare(r.at, top.at), cmp.Compare(top.ID, r.ID)) > 0 {
+		if cmp.Or(urgency(r.State)-urgency(top.State), cmp.Compare(r.At, top.At), cmp.Compare(top.ID, r.ID)) > 0 {
 			top = r
 		}
 	}
-	c := claim{at: now, message: line.Clean(cmp.Or(top.Message, top.Title), maxQuestion), kind: string(top.Kind)}
+	c := claim{At: now, Message: line.Clean(cmp.Or(top.Message, top.Title), maxQuestion), Kind: string(top.Kind)}
 	switch top.State {
 	case ansi.ProgramStateBlocked:
-		c.state = Waiting
+		c.State = Waiting
 	case ansi.ProgramStateError:
-		c.state = Done
+		c.State = Done
 	default:
-		c.state = State(top.State)
+		c.State = State(top.State)
 	}
 	s.claims[FromStatus] = c
 }
@@ -200,8 +209,8 @@ func urgency(s ansi.ProgramState) int {
 }
 
 // parseStatus drops an invalid report whole, and passes over keys that it does not know.
-func parseStatus(data string) (s ansi.ProgramStatus, progress string, ok bool) {
-	ok = true
+func parseStatus(now time.Duration, data string) (s statusRecord, progress string, ok bool) {
+	s.At, ok = now, true
 	for pair := range strings.SplitSeq(data, ":") {
 		valid := true
 		switch key, value, _ := strings.Cut(pair, "="); key {

@@ -122,7 +122,7 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		limit, during = d.limits.ToolStalled, " while a child process runs"
 	default:
 		if tail := s.history.Tail(1); len(tail) > 0 {
-			limit = max(limit, announcedWait(tail[0].Text)+limit/2)
+			limit = max(limit, d.profile.announcedWait(tail[0].Text)+limit/2)
 		}
 		if r := s.status.row; r != nil && !r.is(ruleInterrupt) || r != nil && strings.Contains(r.Body, "(") {
 			return limit, " behind " + quote(withoutTimer().ReplaceAllString(r.Body, ""))
@@ -133,8 +133,8 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 }
 
 // announcedWait reads "next check in 5 minutes" or "sleeping 300s".
-func announcedWait(text string) time.Duration {
-	m := waitWords().FindStringSubmatch(text)
+func (p *profile) announcedWait(text string) time.Duration {
+	m := p.groups(ruleWait, text)
 	if m == nil {
 		return 0
 	}
@@ -143,7 +143,4 @@ func announcedWait(text string) time.Duration {
 	return time.Duration(n) * unit
 }
 
-var (
-	waitWords    = lazyRegexp(`(?i)\b(?:sleep(?:ing)?|wait(?:ing)?|next \w+|again|retry(?:ing)?)(?: in| for)? (\d{1,4}) ?([smh])(?:ec|in|our|\b)`)
-	withoutTimer = lazyRegexp(`\s*(\(.*| {3}.*)`)
-)
+var withoutTimer = lazyRegexp(`\s*(\(.*| {3}.*)`)

@@ -67,14 +67,17 @@ func (d *Detector) updateState() {
 		if d.state != Working {
 			t.workingAt = d.now
 		}
-		t.worked = t.worked || r.shape && (t.wasIdle || d.now-t.start >= 2*minWork) || d.inputAt >= t.endedAt || d.screen.contentAt-t.start >= minWork
+		shown := r.shape && (t.wasIdle || d.now-t.start >= 2*minWork)
+		t.worked = t.worked || shown || d.inputAt >= t.endedAt || d.screen.contentAt-t.start >= minWork
 	case Idle, Done, Exited:
 		if t.open {
 			t.open, t.endedAt, t.unseen, t.finished = false, d.now, t.worked, t.finished || t.worked
 			d.endTurn()
 		}
-		if t.wasIdle = true; r.state != Exited {
-			if r.state = Idle; t.unseen {
+		t.wasIdle = true
+		if r.state != Exited {
+			r.state = Idle
+			if t.unseen {
 				r.state = Done
 			}
 		}
@@ -121,13 +124,15 @@ func (d *Detector) readScreen() reading {
 	if busy != nil || t.wasBusy {
 		t.busyAt = d.now
 	}
-	if t.wasBusy = busy != nil; t.wasBusy {
+	t.wasBusy = busy != nil
+	if t.wasBusy {
 		return reading{Working, "the screen says " + quote(busy.Body), true}
 	}
+	mayBeWorking := t.open || s.input.kind == noInput || d.inputAt >= t.endedAt
 	switch {
 	case t.open && t.busyAt > 0 && d.within(t.busyAt, statusLinger):
 		return reading{Working, "its status line was there a moment ago", true}
-	case d.signals.titleTicks >= minTicks && (t.open || s.input.kind == noInput || d.inputAt >= t.endedAt) && d.within(d.signals.titleAt, quietSettle):
+	case d.signals.titleTicks >= minTicks && mayBeWorking && d.within(d.signals.titleAt, quietSettle):
 		return reading{Working, "the title is spinning", false}
 	case (!s.showsWork || s.input.kind == noInput && t.open) && d.within(s.movingAt, tickGap):
 		return reading{Working, "a spinner or timer is running", false}
@@ -150,7 +155,8 @@ func (d *Detector) streaming() bool {
 		return d.within(s.contentAt, promptSettle)
 	case s.input.kind == composerBox:
 		asked := d.inputAt >= d.turn.endedAt && s.grewAt >= d.inputAt
-		return (s.burst >= minBurst || asked || d.turn.open && s.grewAt >= d.turn.start) && d.within(s.contentAt, d.pace.settle())
+		growing := d.turn.open && s.grewAt >= d.turn.start
+		return (s.burst >= minBurst || asked || growing) && d.within(s.contentAt, d.pace.settle())
 	case d.foreground.Reading || d.profile.name == shellProfile:
 		return d.within(s.contentAt, promptSettle*2)
 	}
@@ -159,8 +165,9 @@ func (d *Detector) streaming() bool {
 
 func (d *Detector) readQuietScreen() reading {
 	s, t := &d.screen, &d.turn
+	animated := t.busyAt >= t.start && t.busyAt > 0 || s.movingAt >= t.start
 	// A program that has a prompt and has put it away was not merely echoing keys.
-	flowing := t.open && (s.unaskedAt >= t.start || s.showsInput || t.busyAt >= t.start && t.busyAt > 0 || s.movingAt >= t.start)
+	flowing := t.open && (s.unaskedAt >= t.start || s.showsInput || animated)
 	switch {
 	case d.state == Starting && d.profile.agent() && s.drawnAt <= d.since && d.within(d.since, agentStartGrace):
 		return reading{Starting, "it has drawn nothing yet", false}

@@ -37,6 +37,15 @@ type motion struct {
 	counts    bool          // its words changed, as a timer's do, and not just its glyph
 }
 
+func (m motion) couldBeLogo(now time.Duration) bool {
+	return !line.HasWords(m.row.Text) || !m.row.Spins() && now-m.since <= maxFlourish
+}
+
+// isTimer reports whether the row's words are still counting.
+func (m motion) isTimer(now time.Duration) bool {
+	return m.counts && m.ticks >= minTicks && now-m.at < tickGap
+}
+
 // trackMotion compares the page with the one before, row by row.
 func (p *page) trackMotion(now time.Duration, before []motion) []motion {
 	after := make([]motion, len(p.rows))
@@ -62,7 +71,7 @@ func (p *page) trackMotion(now time.Duration, before []motion) []motion {
 
 // findStatus looks above and below the input area. Words alone do not make a
 // status line, because an answer may quote one: it must be animated, or be the
-// last thing said. calm says that the transcript under it has not changed.
+// last thing said. calm says that the content under it has not changed.
 func (p *page) findStatus(now time.Duration, in input, moves []motion, calm func(from int) bool) status {
 	s := status{at: p.end}
 	if in.kind != noInput {
@@ -80,10 +89,11 @@ func (p *page) findStatus(now time.Duration, in input, moves []motion, calm func
 		n++
 		animated := m.ticks > 0 && (m.at == now || calm(i+1))
 		plainBullet := strings.ContainsRune("*-·|", r.Lead) && !strings.Contains(r.Text, "(")
+		retries := animated && r.Depth == 0 && in.kind == composerBox && r.is(ruleRetry)
 		switch {
-		case (animated || last && !plainBullet) && r.is(ruleWorking), animated && r.Depth == 0 && r.is(ruleRetry) && in.kind == composerBox:
+		case (animated || last && !plainBullet) && r.is(ruleWorking), retries:
 			s.row, s.at = r, i
-		case m.ticks >= minTicks && m.at == now && s.moving == nil && (in.kind == noInput || line.HasWords(r.Text) && (r.Spins() || now-m.since > maxFlourish)):
+		case m.ticks >= minTicks && m.at == now && s.moving == nil && (in.kind == noInput || !m.couldBeLogo(now)):
 			s.moving = r
 		}
 		last = last && (r.Indent > p.Cols/2 || r.is(ruleIgnore) && !r.is(ruleWorking))
@@ -106,7 +116,7 @@ func (p *page) findStatus(now time.Duration, in input, moves []motion, calm func
 
 // readStatus takes the details from the status line and the rows that go with it.
 func (p *page) readStatus(s *status, in input) {
-	if m := tokenCount().FindStringSubmatch(s.row.Text); m != nil {
+	if m := p.profile.groups(ruleTokens, s.row.Text); m != nil {
 		s.tokens, _ = strconv.ParseFloat(strings.ReplaceAll(m[1], ",", ""), 64)
 		if m[2] != "" {
 			s.tokens *= 1000
@@ -117,15 +127,12 @@ func (p *page) readStatus(s *status, in input) {
 		if p.rows[i] != s.row || !s.row.is(ruleRetry) {
 			continue
 		}
-		// A bar may be drawn over the start of the message, and key help follows it.
-		s.retry = strings.TrimSpace(notMessage().ReplaceAllString(s.row.Body, " "))
-		for j := i + 1; j < min(p.end, i+1+maxDetail) && p.rows[j].Text != "" && !p.rows[j].is(ruleIgnore) && (in.kind == noInput || j != in.top); j++ {
+		s.retry = p.profile.without(ruleRetryNoise, s.row.Body)
+		for j := i + 1; j < min(p.end, i+1+maxDetail); j++ {
+			if p.rows[j].Text == "" || p.rows[j].is(ruleIgnore) || in.kind != noInput && j == in.top {
+				break
+			}
 			s.retry += " " + p.rows[j].Body
 		}
 	}
 }
-
-var (
-	tokenCount = lazyRegexp(`(\d[\d,.]*)([kK])? tokens`)
-	notMessage = lazyRegexp(`[■⬝]+|\([^()]*\besc to .*`)
-)

@@ -77,14 +77,14 @@ func (s *Step) SetResult(call string, result []string) {
 }
 
 func (s Step) tell(d *Detector) {
-	c := claim{state: Working, at: d.now}
+	c := claim{State: Working, At: d.now}
 	d.signals.heard[s.Source] = true
 	switch s.Event {
 	case StepPrompt:
 		d.calls.running = ""
 		d.startTurn()
 	case StepToolStart:
-		d.calls.running, c.message = s.title(), s.title()
+		d.calls.running, c.Message = s.title(), s.title()
 		d.signals.progressAt = d.now
 	case StepToolEnd:
 		d.calls.running = ""
@@ -95,20 +95,20 @@ func (s Step) tell(d *Detector) {
 		d.calls.add(d.now, s.entry())
 	case StepPermission, StepQuestion:
 		// The reminder that follows a request says less than the request did.
-		if s.Tool == "" && d.signals.claims[s.Source].state == Waiting {
+		if s.Tool == "" && d.signals.claims[s.Source].State == Waiting {
 			return
 		}
-		c.state, c.kind, c.subject, c.message = Waiting, KindPermission, s.Subject, line.Clean(s.Message, maxQuestion)
+		c.State, c.Kind, c.Subject, c.Message = Waiting, KindPermission, s.Subject, line.Clean(s.Message, maxQuestion)
 		if s.Event == StepQuestion {
-			c.kind = KindQuestion
+			c.Kind = KindQuestion
 		} else if s.Tool != "" {
-			c.message = "Allow " + line.Clean(s.Tool, maxQuote) + "?"
+			c.Message = "Allow " + line.Clean(s.Tool, maxQuote) + "?"
 		}
 	case StepFailure:
 		d.api.stated(d.now, cmp.Or(d.profile.classify(strings.ReplaceAll(s.Message, "_", " ")), ClassOther), s.Message, false)
 		fallthrough
 	case StepStop:
-		d.calls.running, c.state = "", Idle
+		d.calls.running, c.State = "", Idle
 	default:
 		return
 	}

@@ -177,7 +177,8 @@ func oneOf[T ~string](what, word string, valid []T) (T, error) {
 	want := plainWord(word)
 	names := make([]string, len(valid))
 	for i, v := range valid {
-		if names[i] = string(v); strings.ReplaceAll(names[i], "-", "_") == want {
+		names[i] = string(v)
+		if strings.ReplaceAll(names[i], "-", "_") == want {
 			return v, nil
 		}
 	}

@@ -143,7 +143,8 @@ func remove(container *hujson.Value, match func(*hujson.Value) bool) (found bool
 			continue
 		}
 		next := end
-		if found = true; i+1 < len(items) {
+		found = true
+		if i+1 < len(items) {
 			next = items[i+1].before
 		} else if i > 0 {
 			// The new last item has a trailing comma only if the old one had.

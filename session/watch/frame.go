@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxScrolled is how many of the rows that scroll off between two looks are
+	// maxScrolled is how many of the rows that scroll off between two samples are
 	// read. The rest are only counted, so a flood costs no more than a fast build.
 	maxScrolled = 256
 	// maxJoined is the most bytes of wrapped rows that are joined into one.
@@ -63,7 +63,9 @@ func (f *framer) take(v screen.View) detect.Frame {
 		if row.Text == "" {
 			row.Red, row.Highlight = startsRed(l), highlight(l)
 		}
-		if row.Text += l.Text; !l.Wrapped || v.Alt || y == len(v.Lines)-1 || !continues(row.Text) {
+		row.Text += l.Text
+		if !l.Wrapped || v.Alt || y == len(v.Lines)-1 || !continues(row.Text) {
+			row.Side = len(row.Text) - len(looseSidebar(v.Cols).cut(row.Text))
 			frame.Rows, row = append(frame.Rows, row), detect.Row{}
 			f.starts = append(f.starts, y+1)
 		}
@@ -84,12 +86,13 @@ func startsRed(l *screen.Line) bool {
 
 func isRed(c screen.Color) bool {
 	if i, ok := c.Palette(); ok {
-		return i == 1 || i == 9 || i == 124 || i == 160 || i == 196 || i == 203
+		return slices.Contains([]int{1, 9, 124, 160, 196, 203}, int(i))
 	}
 	rgb, ok := c.RGB()
 	r, g, b := int(rgb>>16), int(rgb>>8&0xff), int(rgb&0xff)
-	// More green than blue is orange, which is some agents' own colour.
-	return ok && r > 150 && g < r*3/5 && b < r*3/4 && g-b < 20
+	reddish := r > 150 && g < r*3/5 && b < r*3/4
+	orange := g-b >= 20 // which is some agents' own colour
+	return ok && reddish && !orange
 }
 
 // highlight returns the text that is reversed, or on another background than most of the row.
@@ -100,7 +103,8 @@ func highlight(l *screen.Line) string {
 	widths := make(map[screen.Color]int, 4)
 	var ground screen.Color
 	for _, run := range l.Runs {
-		if widths[run.Style.BG] += run.Len; widths[run.Style.BG] > widths[ground] {
+		widths[run.Style.BG] += run.Len
+		if widths[run.Style.BG] > widths[ground] {
 			ground = run.Style.BG
 		}
 	}

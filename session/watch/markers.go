@@ -3,6 +3,7 @@ package watch
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"tiller/detect"
 )
@@ -29,7 +30,7 @@ func appendMarkers(ids []string, text string) []string {
 			return ids
 		}
 		text = strings.TrimLeftFunc(rest, func(r rune) bool {
-			return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-'
+			return r < utf8.RuneSelf && isWord(r) || r == '_' || r == '-'
 		})
 		id := rest[:len(rest)-len(text)]
 		if strings.HasPrefix(text, ">") { // the next marker's arrow

@@ -18,16 +18,16 @@ const (
 	echoKey = 24
 )
 
-// InputState describes the screen as it was last looked at.
+// InputState describes the screen as it was last sampled.
 func (w *Watch) InputState() detect.InputState { return w.detector.InputState() }
 
 // composer returns the screen rows of the agent's input area, as a half-open range.
 func (w *Watch) composer(v screen.View) (top, end int, ok bool) {
-	f, starts := w.InputState(), w.frames.starts
-	if !f.Composer || f.Bottom+1 >= len(starts) || starts[f.Bottom+1] > len(v.Lines) {
+	in, starts := w.InputState(), w.frames.starts
+	if !in.Composer || in.Bottom+1 >= len(starts) || starts[in.Bottom+1] > len(v.Lines) {
 		return len(v.Lines), len(v.Lines), false
 	}
-	return starts[f.Top], starts[f.Bottom+1], true
+	return starts[in.Top], starts[in.Bottom+1], true
 }
 
 // Draft returns the text that stands in the agent's composer, leaving out the
@@ -40,14 +40,15 @@ func (w *Watch) Draft() string {
 	for y := top; y < end; y++ {
 		all := w.detector.Words(v.Lines[y].Text)
 		// With no glyph to open it, the box may hold a status row under the cursor.
-		if glyph = glyph || all.Prompt; !glyph && v.Cursor.Visible && v.Cursor.Y >= top && y > v.Cursor.Y {
+		glyph = glyph || all.Prompt
+		if !glyph && v.Cursor.Visible && v.Cursor.Y >= top && y > v.Cursor.Y {
 			break
 		}
 		text := w.detector.Words(withoutGhosts(v.Lines[y])).Text
 		if all.Prompt {
 			text = strings.TrimPrefix(text, strings.TrimSpace(strings.TrimSuffix(all.Text, all.Body)))
 		}
-		// Codex scatters braille dots over its start screen.
+		// Braille dots may be scattered over a start screen as decoration.
 		text = strings.TrimFunc(text, func(r rune) bool {
 			return unicode.IsSpace(r) || unicode.Is(unicode.Braille, r) || strings.ContainsRune("█▋▊▉▌", r)
 		})
@@ -126,11 +127,12 @@ func (w *Watch) Answer(prompt string, from int) string {
 	}
 	var rows []detect.Words
 	texts := joinWrapped(append(lines, v.Lines[:top]...))
+	side := noSidebar
 	if v.Alt {
-		texts = withoutSidebar(texts, v.Cols)
+		side = columnSidebar(texts, v.Cols)
 	}
 	for _, text := range texts {
-		rows = append(rows, w.detector.Words(text))
+		rows = append(rows, w.detector.Words(side.cut(text)))
 	}
 	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
 	return dedent(lastRemark(rows))
@@ -195,7 +197,8 @@ func lastRemark(rows []detect.Words) []detect.Words {
 func joinWrapped(lines []*screen.Line) (texts []string) {
 	text := ""
 	for i, l := range lines {
-		if text += l.Text; !l.Wrapped || !continues(text) || i == len(lines)-1 {
+		text += l.Text
+		if !l.Wrapped || !continues(text) || i == len(lines)-1 {
 			texts, text = append(texts, strings.TrimRight(text, " ")), ""
 		}
 	}
@@ -221,7 +224,8 @@ func afterEcho(rows []detect.Words, prompt string) []detect.Words {
 		}
 		rest, found := strings.CutPrefix(squeeze(prompt), squeeze(r.Body))
 		for i++; found && rest != "" && i < len(rows); i++ {
-			if rest, found = strings.CutPrefix(rest, squeeze(rows[i].Text)); !found {
+			rest, found = strings.CutPrefix(rest, squeeze(rows[i].Text))
+			if !found {
 				break
 			}
 		}

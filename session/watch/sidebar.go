@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -9,24 +10,83 @@ import (
 	"tiller/ptyio/screen"
 )
 
-// view is the screen without a panel down its right side, whose words would run into those of a dialog.
-// Only its background tells a panel: a command padded with spaces must not be able to hide its end.
-func (w *Watch) view() screen.View {
-	v := w.screen.View()
-	if !v.Alt {
-		return v
+// sidebar is the text that starts at or beyond a column, after a gap of blanks.
+// How sure one must be of it depends on what the rest is read for: paintedSidebar
+// is for dialogs and drafts, columnSidebar for answers, looseSidebar for progress.
+type sidebar struct{ edge, gap int }
+
+var noSidebar = sidebar{edge: math.MaxInt}
+
+// minEdge is the first column at which a sidebar may start.
+func minEdge(cols int) int { return cols*3/5 + 1 }
+
+// cut returns a row without its part of the sidebar.
+func (s sidebar) cut(text string) string {
+	gap := strings.Repeat(" ", s.gap)
+	if len(text) <= s.edge || !strings.Contains(text, gap) {
+		return text
 	}
-	edge, ground := lastGround(v.Lines[0])
-	if ground == 0 || edge <= v.Cols*3/5 || v.Cursor.Visible && v.Cursor.X >= edge {
-		return v
+	left := ansi.Truncate(text, s.edge, "")
+	if s.gap == 0 {
+		return left
 	}
-	lines := make([]*screen.Line, len(v.Lines))
-	for y, l := range v.Lines {
-		if lines[y] = leftOf(l, edge, ground); lines[y] == nil {
-			return v
+	from := len(strings.TrimRight(left, " "))
+	main, side, found := strings.Cut(text[from:], gap)
+	if !found || !strings.ContainsFunc(side, isWord) {
+		return text
+	}
+	return text[:from+len(main)]
+}
+
+// looseSidebar also takes in toasts and hints that stand far to the right on a single row.
+func looseSidebar(cols int) sidebar { return sidebar{edge: minEdge(cols), gap: 6} }
+
+// columnSidebar finds a column that has rows to itself, and that no row runs into, unlike a table's.
+func columnSidebar(texts []string, cols int) sidebar {
+	const minRows, margin = 3, 2
+	edge, alone := cols, 0
+	for _, text := range texts {
+		if rest := strings.TrimLeft(text, " "); rest != "" && len(text)-len(rest) >= minEdge(cols) {
+			edge, alone = min(edge, len(text)-len(rest)), alone+1
 		}
 	}
-	v.Lines = lines
+	runsIn := func(text string) bool { return strings.TrimSpace(ansi.Cut(text, edge-margin, edge)) != "" }
+	if alone < minRows || slices.ContainsFunc(texts, runsIn) {
+		return noSidebar
+	}
+	return sidebar{edge: edge}
+}
+
+// paintedSidebar goes only by a background down the whole screen, so that a
+// command padded with spaces cannot hide its end in it.
+func paintedSidebar(v screen.View) sidebar {
+	edge, ground := lastGround(v.Lines[0])
+	if !v.Alt || edge < minEdge(v.Cols) || v.Cursor.Visible && v.Cursor.X >= edge {
+		return noSidebar
+	}
+	for _, l := range v.Lines {
+		if !turnsTo(l, ground, edge) {
+			return noSidebar
+		}
+	}
+	return sidebar{edge: edge}
+}
+
+// view is the screen without a painted sidebar, whose words would run into those of a dialog.
+func (w *Watch) view() screen.View {
+	v := w.screen.View()
+	side := paintedSidebar(v)
+	if side == noSidebar {
+		return v
+	}
+	v.Lines = slices.Clone(v.Lines)
+	for y, l := range v.Lines {
+		end, runs := 0, 0
+		for kept := len(side.cut(l.Text)); end < kept; runs++ {
+			end += l.Runs[runs].Len
+		}
+		v.Lines[y] = &screen.Line{Text: l.Text[:end], Runs: l.Runs[:runs]}
+	}
 	return v
 }
 
@@ -45,33 +105,14 @@ func lastGround(l *screen.Line) (from int, ground screen.Color) {
 	return from, ground
 }
 
-// leftOf returns a row up to a column, or nil unless the background turns to ground just there.
-func leftOf(l *screen.Line, edge int, ground screen.Color) *screen.Line {
-	x, end := 0, 0
-	for i, run := range l.Runs {
-		if x == edge && run.Style.BG == ground && l.Runs[i-1].Style.BG != ground {
-			return &screen.Line{Text: l.Text[:end], Runs: l.Runs[:i]}
+// turnsTo reports whether a row's background changes to ground at just this column.
+func turnsTo(l *screen.Line, ground screen.Color, column int) bool {
+	x, before := 0, ground
+	for text, style := range l.Spans() {
+		if x == column {
+			return style.BG == ground && before != ground
 		}
-		x, end = x+ansi.StringWidth(l.Text[end:end+run.Len]), end+run.Len
+		x, before = x+ansi.StringWidth(text), style.BG
 	}
-	return nil
-}
-
-// withoutSidebar is for one with no background. It cuts off a column on the right that
-// has rows to itself, and that no row runs into.
-func withoutSidebar(texts []string, cols int) []string {
-	const minRows = 3
-	edge, alone := cols, 0
-	for _, text := range texts {
-		if rest := strings.TrimLeft(text, " "); rest != "" && len(text)-len(rest) > cols*3/5 {
-			edge, alone = min(edge, len(text)-len(rest)), alone+1
-		}
-	}
-	if alone < minRows || slices.ContainsFunc(texts, func(text string) bool { return strings.TrimSpace(ansi.Cut(text, edge-2, edge)) != "" }) {
-		return texts
-	}
-	for i, text := range texts {
-		texts[i] = strings.TrimRight(ansi.Truncate(text, edge, ""), " ")
-	}
-	return texts
+	return false
 }

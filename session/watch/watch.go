@@ -1,5 +1,5 @@
 // Package watch joins a screen and a detector on one clock. It decides when the
-// screen is worth a look, and does no I/O, so that a live agent and a recording
+// screen is worth sampling, and does no I/O, so that a live agent and a recording
 // are judged by the same code.
 //
 // It is a part of the tiller application, not an API.
@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// sampleDelay lets a burst of writes finish before the screen is looked at.
+	// sampleDelay lets a burst of writes finish before the screen is sampled.
 	sampleDelay = 40 * time.Millisecond
-	// sampleGap is the least time between two looks, which bounds the cost of a busy pane.
+	// sampleGap is the least time between two samples, which bounds the cost of a busy pane.
 	sampleGap = 250 * time.Millisecond
 	// holdLimit is how long a synchronized frame may stay open, as in tmux.
 	holdLimit = time.Second
@@ -42,7 +42,7 @@ type Watch struct {
 	scrolled int // rows that have left the screen
 
 	dirty    bool
-	sampleAt time.Duration // when to look, if dirty; otherwise the earliest next look
+	sampleAt time.Duration // when to sample, if dirty; otherwise the earliest next sample
 	hold     uint64        // the synchronized frame that is open, or 0
 	holdAt   time.Duration
 
@@ -69,7 +69,8 @@ func prepare(o *Options) *Watch {
 	o.Screen.Scrolled = func(text string, wrapped bool) {
 		w.scrolled++
 		head := w.frames.head
-		if w.frames.scroll(text, wrapped); w.frames.head == "" {
+		w.frames.scroll(text, wrapped)
+		if w.frames.head == "" {
 			w.markers.scroll(head + text)
 		}
 		if scrolled != nil {
@@ -141,7 +142,7 @@ func (w *Watch) Advance(now time.Duration) detect.Verdict {
 	return w.detector.Advance(now)
 }
 
-// AdvanceNow is Advance for a caller about to type: it looks at a changed screen at once.
+// AdvanceNow is Advance for a caller about to type: it samples a changed screen at once.
 func (w *Watch) AdvanceNow(now time.Duration) detect.Verdict {
 	if w.dirty {
 		w.sample(now)
@@ -162,14 +163,15 @@ func (w *Watch) Due() (at time.Duration, ok bool) {
 }
 
 func (w *Watch) touch(now time.Duration) {
-	if w.now = now; !w.dirty {
+	w.now = now
+	if !w.dirty {
 		w.dirty, w.sampleAt = true, max(w.sampleAt, now+sampleDelay)
 	}
 }
 
 func (w *Watch) sample(now time.Duration) {
 	f := w.frames.take(w.view())
-	// Judged by the last write, so that a late look does not change what it sees.
+	// Judged by the last write, so that a late sample does not change what it sees.
 	f.Resized, f.Cleared = w.now < w.resizedUntil, w.now < w.clearedUntil
 	w.dirty, w.sampleAt = false, now+sampleGap
 	w.markers.see(f)

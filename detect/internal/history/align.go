@@ -5,9 +5,9 @@ import "slices"
 const (
 	// lookBack is how far a view may slide back when rows at its end vanish.
 	lookBack = 24
-	// maxHeader is how many rows may stay pinned above a transcript that scrolls.
+	// maxHeader is how many rows may stay pinned above content that scrolls.
 	maxHeader = 3
-	// fewRows is a transcript so short that any change is a rewrite in place.
+	// fewRows is content so short that any change is a rewrite in place.
 	fewRows = 4
 
 	// The costs of an alignment, for each row that it adds or loses.
@@ -29,7 +29,9 @@ func (h *History) align(rows []Entry) (at, header int) {
 		}
 		cost := addCost*(len(rows)-matches) + loseCost*(len(old)-matches)
 		// Even a poor fit is better than none if it is in place, or joins on at the first row.
-		if start == h.view && (len(old) <= fewRows || 3*matches >= len(old)) || start > h.view && matches > 0 && first == 0 && len(old)-matches <= fewRows {
+		inPlace := start == h.view && (len(old) <= fewRows || 3*matches >= len(old))
+		joinsOn := start > h.view && matches > 0 && first == 0 && len(old)-matches <= fewRows
+		if inPlace || joinsOn {
 			cost = min(cost, addCost*len(rows)-1)
 		}
 		if cost < least && h.couldLose(start, rows, first, at >= h.view && overlaps) {
@@ -44,7 +46,7 @@ func (h *History) align(rows []Entry) (at, header int) {
 }
 
 // couldLose reports whether rows, laid over the entries at start, would
-// lose only what is apt to vanish. A repeating transcript fits as well one round
+// lose only what is apt to vanish. Repeating content fits as well one round
 // back as one round on. What tells the two apart is that sentences stay, and
 // that where the view could be moving on, so do rows that stayed last time.
 func (h *History) couldLose(start int, rows []Entry, from int, movingOn bool) bool {
@@ -54,7 +56,8 @@ func (h *History) couldLose(start int, rows []Entry, from int, movingOn bool) bo
 			continue
 		}
 		stayed := func(b Entry) bool { return b.Shape == e.Shape }
-		if e.Prose && start < h.view || movingOn && e.Kind != Summary && slices.ContainsFunc(h.entries[max(0, h.view-lookBack):start+i], stayed) {
+		losesSentence := e.Prose && start < h.view
+		if losesSentence || movingOn && e.Kind != Summary && slices.ContainsFunc(h.entries[max(0, h.view-lookBack):start+i], stayed) {
 			return false
 		}
 	}

@@ -1,7 +1,7 @@
 // Package history keeps what a program has said lately, and finds where it repeats.
 //
 // A full-screen agent rewrites rows in place and scrolls by redrawing, so the
-// bytes it writes say little. History instead keeps the transcript as one
+// bytes it writes say little. History instead keeps the content as one
 // document: each frame is aligned with its end and replaces what it overlaps.
 // Rows that come and go ("Running…") thus leave no trace, and every row is
 // counted once, however often it is drawn.
@@ -40,7 +40,7 @@ const (
 	Diff // a changed line of an Edit
 )
 
-// Entry is a row of the transcript, or a tool call reported by a hook.
+// Entry is a row of the content, or a tool call reported by a hook.
 type Entry struct {
 	Shape   uint64 // equal for two drawings of one row
 	Key     uint64 // equal for rows that say the same thing
@@ -73,11 +73,11 @@ const (
 
 // Change is what a frame brought.
 type Change struct {
-	Grew  bool // the transcript is longer than it has been
+	Grew  bool // the content is longer than it has been
 	Novel bool // something was said for the first time
 }
 
-// History is the end of one transcript.
+// History is the end of one program's content.
 type History struct {
 	entries []Entry
 	folded  []Entry // commands that were on screen only while they ran
@@ -150,7 +150,8 @@ func (h *History) Update(now time.Duration, rows []Entry, onScreen int, motion M
 
 func (h *History) stamp(e *Entry, now time.Duration) (novel bool) {
 	first, seen := h.seen.Get(e.Key)
-	if novel = !seen || first < h.turn; novel {
+	novel = !seen || first < h.turn
+	if novel {
 		first = now
 		h.seen.Put(e.Key, now)
 	}

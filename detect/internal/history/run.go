@@ -58,7 +58,8 @@ func (h *History) Run(cut, settled time.Duration, reworded bool) Run {
 			}
 		}
 		r := &run.Repeats[i]
-		if r.Count++; e.At != r.To {
+		r.Count++
+		if e.At != r.To {
 			r.Moments++
 			r.gaps++
 		}

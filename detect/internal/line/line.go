@@ -49,7 +49,8 @@ func Parse(raw string) Line {
 		}
 		return side || r == ' '
 	})
-	if text = trimRight(withoutSparkle(text)); text == "" {
+	text = trimRight(withoutSparkle(text))
+	if text == "" {
 		l.Depth = (l.Depth + 1) / 2 // an empty row of a box has its right borders too
 	}
 	if isRule(text) {
@@ -57,7 +58,9 @@ func Parse(raw string) Line {
 		return l
 	}
 	l.Text, l.Body, l.BodyCol = text, text, l.Indent
-	if r, size := utf8.DecodeRuneInString(text); size > 0 && (!isWord(r) || r == 'λ') && (size == len(text) || text[size] == ' ') {
+	r, size := utf8.DecodeRuneInString(text)
+	alone := size > 0 && (size == len(text) || text[size] == ' ')
+	if alone && (!isWord(r) || r == 'λ') {
 		l.Lead, l.Body = r, strings.TrimLeft(text[size:], " ")
 		l.BodyCol += 1 + len(text) - size - len(l.Body)
 	}
@@ -95,7 +98,8 @@ func trimRight(text string) string {
 // "=== 3 failed ===" is a result.
 func isRule(text string) bool {
 	if r, size := utf8.DecodeRuneInString(text); strings.ContainsRune(corners, r) {
-		if text = text[size:]; text == "" {
+		text = text[size:]
+		if text == "" {
 			return r != '+'
 		}
 	}

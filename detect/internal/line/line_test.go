@@ -38,6 +38,8 @@ func TestTemplatesMaskNoiseAndKeepProgress(t *testing.T) {
 		{"job 550e8400-e29b-41d4-a716-446655440000 has died", "job 6ba7b810-9dad-11d1-80b4-00c04fd430c8 has died", true},
 		{"read 10.0.0.1:50123", "read 10.0.0.1:50999", true},
 		{"/tmp/go-build123/a.go", "/tmp/go-build987/a.go", true},
+		{"/var/folders/k2/x9/T/tmpab3x_k/a.py", "/var/folders/k2/x9/T/tmpzq81mw/a.py", true},
+		{"/tmp/tmpab3x_k/a.py", "/tmp/tmpab3x_k/b.py", false},
 		{"Loading.", "Loading...", true},
 		{"9 failed", "3 failed", false},
 		{"cart.py:12:34: bad", "cart.py:13:34: bad", false},

@@ -71,11 +71,11 @@ const digits = "0123456789"
 
 var (
 	timeUnits = strings.Fields("ns us µs ms s m h sec secs second seconds min mins minute minutes hour hours")
-	// labels name the number after them, and counted the number before, as one that says nothing of progress.
-	labels   = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
-	idLabels = strings.Fields("req request trace span session correlation")
-	counted  = strings.Fields("attempt attempts retry retries try tries tokens segmentation aborted")
-	tempDirs = strings.Fields("/tmp/pytest- /tmp/Test /var/folders/ /private/var/folders/")
+	// A number after one of labels, or before one of counted, says nothing of progress.
+	labels    = strings.Fields("attempt attempts retry retries retrying try tries reconnecting pid tid port seed goroutine thread elapsed ts time timestamp duration request_id trace_id")
+	idLabels  = strings.Fields("req request trace span session correlation")
+	counted   = strings.Fields("attempt attempts retry retries try tries tokens segmentation aborted")
+	tempRoots = strings.Fields("/tmp/ /var/folders/ /private/var/folders/")
 )
 
 func isTrimmed(r rune) bool { return r == '.' || r == ':' || r == '-' }
@@ -86,7 +86,8 @@ func split(words []string, text string) []string {
 		if label, value, ok := strings.Cut(f, ":"); ok && slices.Contains(labels, label) {
 			words, f = append(words, label), value
 		}
-		if f = strings.TrimFunc(f, isTrimmed); HasWords(f) {
+		f = strings.TrimFunc(f, isTrimmed)
+		if HasWords(f) {
 			words = append(words, f)
 		}
 	}
@@ -97,18 +98,10 @@ func maskWord(word, before, after string, maskIDs bool) string {
 	switch {
 	case slices.Contains(labels, before), slices.Contains(counted, after), isClock(word), isDuration(word):
 		return mask
-	case maskIDs && isOfOneRun(word):
-		return strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) {
-				return -1
-			}
-			return r
-		}, word)
-	case strings.HasPrefix(word, "/tmp/"):
-		dir, rest, _ := strings.Cut(word[len("/tmp/"):], "/")
-		if strings.HasPrefix(dir, "tmp") || strings.HasPrefix(dir, "go-build") {
-			return "/tmp/" + mask + "/" + rest
-		}
+	case slices.ContainsFunc(tempRoots, func(root string) bool { return strings.HasPrefix(word, root) }):
+		return maskTemporary(word, maskIDs)
+	case maskIDs && isNamedByTime(word):
+		return withoutDigits(word)
 	case maskIDs && isID(word):
 		return mask
 	}
@@ -119,12 +112,33 @@ func maskWord(word, before, after string, maskIDs bool) string {
 	return word
 }
 
-// isOfOneRun accepts the path of a test's temporary folder, and of a log named after its moment.
-func isOfOneRun(word string) bool {
-	name := word[strings.LastIndexByte(word, '/')+1:]
+// maskTemporary masks what names one run in a path under a temporary folder: a
+// random name, and with maskIDs the numbers that a test runner or a clock gave it.
+func maskTemporary(path string, maskIDs bool) string {
+	parts := strings.Split(path, "/")
+	numbered := isNamedByTime(path)
+	for i := 2; i < len(parts); i++ { // after "/tmp" itself
+		starts := func(prefix string) bool { return strings.HasPrefix(parts[i], prefix) }
+		if starts("tmp") || starts("go-build") {
+			parts[i] = mask
+		}
+		numbered = numbered || starts("pytest-") || starts("Test") || parts[i] == "folders"
+	}
+	if maskIDs && numbered {
+		return withoutDigits(strings.Join(parts, "/"))
+	}
+	return strings.Join(parts, "/")
+}
+
+func withoutDigits(word string) string {
+	return strings.Join(strings.FieldsFunc(word, unicode.IsDigit), "")
+}
+
+// isNamedByTime accepts the path of a file such as a log, whose name starts with a date and hour.
+func isNamedByTime(word string) bool {
 	const stamp = len("2006-01-02T15")
-	return name != word && len(name) > stamp && name[stamp-3] == 'T' && isClock(name[:stamp]) ||
-		slices.ContainsFunc(tempDirs, func(dir string) bool { return strings.HasPrefix(word, dir) })
+	name := word[strings.LastIndexByte(word, '/')+1:]
+	return name != word && len(name) > stamp && name[stamp-3] == 'T' && isClock(name[:stamp])
 }
 
 func isNumber(word string) bool { return word != "" && strings.Trim(word, digits+".") == "" }
@@ -147,7 +161,8 @@ func isClock(word string) bool {
 		return true
 	}
 	hours, rest, _ := strings.Cut(word, ":")
-	return len(hours) <= 2 && len(rest) >= 2 && isNumber(rest[:2]) && (len(rest) == 2 || !isNumber(rest[2:3]) || rest[2] == '.')
+	minutes := len(rest) - len(strings.TrimLeft(rest, digits))
+	return len(hours) <= 2 && minutes == 2
 }
 
 // isDuration accepts 630ms, 1.2s and 1m30s.

@@ -3,11 +3,9 @@
 package menu
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"tiller/detect/internal/line"
 )
@@ -63,9 +61,15 @@ func (m *Menu) Pointed() bool {
 	return n == 1
 }
 
+// Screen is what Find needs to know besides the rows.
+type Screen struct {
+	Cols   int
+	IsHint func(text string) bool // it tells which keys work a menu
+}
+
 // Find returns the candidates near the bottom of rows, the most telling shape
 // first. Whether one is live is for the caller to judge.
-func Find(rows []*line.Line, cols int) []Menu {
+func Find(rows []*line.Line, s Screen) []Menu {
 	top := len(rows)
 	for n := 0; top > 0 && n <= maxBelow; top-- {
 		if rows[top-1].Text != "" {
@@ -73,9 +77,9 @@ func Find(rows []*line.Line, cols int) []Menu {
 		}
 	}
 	var found []Menu
-	for _, find := range []func([]*line.Line, int, int) (Menu, bool){numbered, keys, list, buttons} {
+	for _, find := range []func([]*line.Line, int, Screen) (Menu, bool){numbered, keys, list, buttons} {
 		for i := len(rows) - 1; i >= top; i-- {
-			if m, ok := find(rows, i, cols); ok {
+			if m, ok := find(rows, i, s); ok {
 				found = append(found, m)
 				break
 			}
@@ -96,7 +100,7 @@ func number(l *line.Line) (n int, label string) {
 
 func pointed(l *line.Line) bool { return strings.ContainsRune(pointers, l.Lead) }
 
-func numbered(rows []*line.Line, last, cols int) (Menu, bool) {
+func numbered(rows []*line.Line, last int, s Screen) (Menu, bool) {
 	want, _ := number(rows[last])
 	if want < 2 {
 		return Menu{}, false
@@ -110,7 +114,7 @@ func numbered(rows []*line.Line, last, cols int) (Menu, bool) {
 		end := i
 		for end+1 < next && rows[end+1].Text != "" && rows[end+1].Indent > rows[i].BodyCol {
 			end++
-			if wraps(rows[end-1], rows[end], cols) {
+			if wraps(rows[end-1], rows[end], s.Cols) {
 				label += " " + rows[end].Text
 			}
 		}
@@ -129,13 +133,15 @@ func wraps(above, below *line.Line, cols int) bool {
 	return above.Indent+len([]rune(above.Text+" "+word)) > cols-margin
 }
 
-func list(rows []*line.Line, at, _ int) (Menu, bool) {
+func list(rows []*line.Line, at int, s Screen) (Menu, bool) {
 	if !pointed(rows[at]) || rows[at].Body == "" {
 		return Menu{}, false
 	}
 	sibling := func(i int) bool {
-		return i >= 0 && i < len(rows) && rows[i].Body != "" && rows[i].BodyCol == rows[at].BodyCol &&
-			(rows[i].Lead == 0 || strings.ContainsRune(radios, rows[i].Lead)) && !strings.HasSuffix(rows[i].Body, "?") && !Hints(rows[i].Text)
+		if i < 0 || i >= len(rows) || rows[i].Body == "" || rows[i].BodyCol != rows[at].BodyCol {
+			return false
+		}
+		return (rows[i].Lead == 0 || strings.ContainsRune(radios, rows[i].Lead)) && !strings.HasSuffix(rows[i].Body, "?") && !s.IsHint(rows[i].Text)
 	}
 	m := Menu{Shape: List, First: at, Last: at}
 	for sibling(m.First-1) && !strings.HasSuffix(rows[m.First-1].Body, ":") {
@@ -152,10 +158,11 @@ func list(rows []*line.Line, at, _ int) (Menu, bool) {
 	return m, len(m.Choices) >= 2
 }
 
-func buttons(rows []*line.Line, at, _ int) (Menu, bool) {
+func buttons(rows []*line.Line, at int, s Screen) (Menu, bool) {
 	m := Menu{Shape: Buttons, First: at, Last: at}
 	text := rows[at].Text
-	if m.Radio = strings.ContainsAny(text, radios); m.Radio {
+	m.Radio = strings.ContainsAny(text, radios)
+	if m.Radio {
 		text = strings.ReplaceAll(text, " / ", "  ")
 	}
 	if !strings.Contains(text, "  ") && !strings.Contains(text, "] [") {
@@ -166,7 +173,7 @@ func buttons(rows []*line.Line, at, _ int) (Menu, bool) {
 		if label == "" {
 			continue
 		}
-		if len(label) > maxButton || label[0] < 'A' || label[0] > 'Z' || Hints(label) {
+		if len(label) > maxButton || label[0] < 'A' || label[0] > 'Z' || s.IsHint(label) {
 			break
 		}
 		m.Choices = append(m.Choices, Choice{N: len(m.Choices) + 1, Label: label, Row: at, Pointed: strings.ContainsAny(cell, "❯›▶●◉")})
@@ -175,7 +182,7 @@ func buttons(rows []*line.Line, at, _ int) (Menu, bool) {
 }
 
 // keys reads a row such as "[y] Approve   [n] Deny".
-func keys(rows []*line.Line, at, _ int) (Menu, bool) {
+func keys(rows []*line.Line, at int, _ Screen) (Menu, bool) {
 	m := Menu{Shape: Keys, First: at, Last: at}
 	text, ok := strings.CutPrefix(rows[at].Text, "[")
 	if !ok {
@@ -183,22 +190,12 @@ func keys(rows []*line.Line, at, _ int) (Menu, bool) {
 	}
 	for cell := range strings.SplitSeq(text, " [") {
 		key, label, _ := strings.Cut(cell, "] ")
-		// An x between brackets is a tick.
-		if label = strings.Trim(label, " ·•|,"); len(key) != 1 || key < "a" || key > "z" || key == "x" || label == "" || len(label) > maxButton {
+		label = strings.Trim(label, " ·•|,")
+		isKey := len(key) == 1 && key >= "a" && key <= "z" && key != "x" // an x between brackets is a tick
+		if !isKey || label == "" || len(label) > maxButton {
 			return m, false
 		}
 		m.Choices = append(m.Choices, Choice{N: len(m.Choices) + 1, Label: label, Row: at, Key: key})
 	}
 	return m, len(m.Choices) >= 2
 }
-
-// hint matches a key and what it does to a menu. "Enter to send" belongs to a
-// composer and "esc to interrupt" to a status line, so neither is here.
-var hint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(\b(enter|return|space)\b|[⏎↵])[\]>):]* +(to |= ?)?(select|confirm|continue|choose|accept|approve|submit answer|pick|toggle|apply|proceed|ok)\b` +
-		`|([↑↓←→⇆⇅]|\barrow( key)?s\b|\bup/down\b|\bj/k\b)[\]>):]* +(to |keys )?(select|navigate|move|choose|switch)\b|use arrow keys` +
-		`|\besc(ape)?[\]>):]* +(to )?(dismiss|go back|back|skip|reject|deny|close)\b|^(press )?esc to (cancel|exit)( ·|$)|[·•|] esc to (cancel|exit)$|\btab to amend`)
-})
-
-// Hints reports whether text tells which keys work a menu.
-func Hints(text string) bool { return hint().MatchString(text) }

@@ -17,7 +17,8 @@ func New[K comparable, V any](limit int) *Map[K, V] {
 func (m *Map[K, V]) Get(k K) (V, bool) {
 	v, ok := m.young[k]
 	if !ok {
-		if v, ok = m.old[k]; ok {
+		v, ok = m.old[k]
+		if ok {
 			m.Put(k, v)
 		}
 	}

@@ -38,7 +38,8 @@ func build(re *syntax.Regexp) *Sieve {
 	case syntax.OpCharClass:
 		for i := 0; i < len(re.Rune); i += 2 {
 			for r := re.Rune[i]; r <= re.Rune[i+1]; r++ {
-				if s.parts = append(s.parts, &Sieve{word: Fold(nil, string(r))}); len(s.parts) > maxClass {
+				s.parts = append(s.parts, &Sieve{word: Fold(nil, string(r))})
+				if len(s.parts) > maxClass {
 					return nil
 				}
 			}
