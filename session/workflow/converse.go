@@ -25,11 +25,15 @@ var errNotTaken = errors.New("the agent did not take its prompt")
 // and its work is verified, or it has been given up on.
 func (t *task) converse(ctx context.Context, spec pane) error {
 	spec.title = "" // it is the agent's own command
+	work, err := t.prompt()
+	if err != nil {
+		return err
+	}
 	pane, err := t.open(ctx, spec, func() ([]string, error) {
 		return t.flow.agentOf(t.step).interactiveCommand(string(t.Request.Cwd)), nil
 	})
 	for p := t.progress; err == nil; {
-		prompt := t.prompt()
+		prompt := work
 		if p.Nudges > 0 {
 			prompt = fmt.Sprintf("You have stopped, but the task is not complete: %s. Please finish it.", p.Hint)
 		}
@@ -56,6 +60,9 @@ func (t *task) converse(ctx context.Context, spec pane) error {
 // By its key, a prompt that the last server queued is not queued again.
 func (t *task) give(ctx context.Context, pane Pane, prompt string) (done bool, err error) {
 	p := t.progress
+	if err := t.awaitSaved(ctx); err != nil {
+		return false, err
+	}
 	ticket, err := pane.Prompt(fmt.Sprintf("workflow %d", p.Nudges), prompt)
 	if err != nil {
 		return false, err
@@ -97,11 +104,14 @@ func (t *task) awaitRest(ctx context.Context, pane Pane) error {
 
 // judge adds the last answer to the step's output, and verifies that: the answer to a nudge may be only a word.
 func (t *task) judge(pane Pane, prompt string) error {
-	output := t.output(t.progress.Name)
+	output, err := t.outputSoFar(t.progress.Name)
+	if err != nil {
+		return err
+	}
 	if answer := withoutEcho(pane.LastAnswer(), prompt); !strings.HasSuffix(output, answer) {
 		output = strings.TrimPrefix(output+"\n\n"+answer, "\n\n")
 	}
-	if err := t.saveOutput(t.progress.Job, output); err != nil {
+	if err := t.keepOutput(output); err != nil {
 		return err
 	}
 	var e exited

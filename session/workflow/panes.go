@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,6 +58,9 @@ func (r *run) open(ctx context.Context, p pane, command func() (argv []string, e
 	case opened == nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case opened == nil:
+		if err := r.awaitSaved(ctx); err != nil {
+			return nil, err
+		}
 		if err := os.MkdirAll(r.jobDir(*p.ref), 0o700); err != nil {
 			return nil, err
 		}
@@ -134,28 +138,56 @@ func (r *run) execute(ctx context.Context, p pane, order func() (job.Order, erro
 	})
 	var e exited
 	if err == nil {
-		if _, err = r.await(ctx, opened, forever, hasExited); err != nil {
+		if err = r.awaitResult(ctx, opened); err != nil {
 			opened.End(true) // which leaves its output so far
 			e.Result, _ = job.Finished(dir)
 			return e, err
 		}
 		e.lastLine = strings.TrimPrefix(opened.LastLine(), "tiller: ")
 	}
-	var finished bool
-	if e.Result, finished = job.Finished(dir); strings.HasSuffix(e.Title, e.lastLine) { // it printed nothing
+	var unread error
+	e.Result, unread = job.Finished(dir)
+	finished := unread == nil
+	if strings.HasSuffix(e.Title, e.lastLine) { // it printed nothing
 		e.lastLine = ""
 	}
 	switch {
 	case finished && e.Signal == "": // even if the pane has gone since
 		return e, nil
+	case !finished && !errors.Is(unread, fs.ErrNotExist):
+		return e, lostResult(unread)
 	case err != nil:
 		return e, err
 	case ctx.Err() != nil: // which is why the last server ended it
 		return e, context.Cause(ctx)
-	case opened.EndedOnPurpose(), !finished:
+	case opened.EndedOnPurpose(), !finished && opened.Info().Signal != nil:
 		return e, errDismissed
+	case !finished:
+		return e, lostResult(fmt.Errorf("its pane's last line is %.200q", opened.LastLine()))
 	}
 	return e, e.failure()
+}
+
+func lostResult(cause error) error {
+	return fmt.Errorf("its result %w (%w), so it may have done its work; `tiller workflow resume` runs it again", errLost, cause)
+}
+
+// awaitResult waits for a job's pane to exit. Once the command is over and only its
+// result is left to save, the step's timeout no longer counts.
+func (r *run) awaitResult(ctx context.Context, p Pane) error {
+	cause, unsaved := "", false
+	_, err := r.await(ctx, p, forever, func(a *wire.Agent) bool {
+		if a.State == wire.Waiting {
+			cause, unsaved = job.Unsaved(p.LastLine())
+		}
+		return unsaved || hasExited(a)
+	})
+	if err != nil || !unsaved {
+		return err
+	}
+	defer r.holdUpBy("the result of "+p.Info().Name, cause)()
+	_, err = r.await(r.life, p, forever, hasExited)
+	return err
 }
 
 // shell runs a command of the workflow, whose templates it binds to their values.
@@ -170,24 +202,15 @@ func (r *run) shell(ctx context.Context, p pane, command text, input string) (ex
 		if err == nil && len(templates) > 0 {
 			var values []string
 			for _, t := range templates {
-				values = append(values, r.value(t))
+				value, err := r.value(t)
+				if err != nil {
+					return job.Order{}, err
+				}
+				values = append(values, value)
 			}
 			// From a file, as the environment holds only 128 KiB a value.
 			script, err = `. "$`+envValues+`"; `+script, os.WriteFile(valuesFile, []byte(shell.Assignments(values)), 0o600)
 		}
 		return job.Order{Title: "$ " + firstLine(command.value), Argv: []wire.Bytes{"sh", "-c", wire.Bytes(script)}, Input: wire.Bytes(input)}, err
 	})
-}
-
-// value returns what a template stands for. Parse and prepare have made sure that there is something.
-func (r *run) value(t template) (value string) {
-	if name, ok := t.step(); ok {
-		return t.apply(r.output(name))
-	}
-	for _, v := range r.Request.Vars {
-		if v.Name == t.name {
-			value = string(v.Value)
-		}
-	}
-	return t.apply(value)
 }

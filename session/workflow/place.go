@@ -17,7 +17,7 @@ func (t *task) directory() (string, error) {
 		return resolve(root, expandPath(p.path.value, wire.Convert[string](t.Request.Environ))), nil
 	}
 	if where.workdir.line != 0 {
-		return t.output(where.workdir.value), nil
+		return t.output(where.workdir.value)
 	}
 	return t.path(where.cwd)
 }
@@ -26,7 +26,11 @@ func (t *task) directory() (string, error) {
 // cannot lead it away from the run's directory and worktrees.
 func (t *task) path(written text) (string, error) {
 	root := string(t.Request.Cwd)
-	path := resolve(root, fill(written.value, t.value))
+	filled, err := t.fill(written)
+	if err != nil {
+		return "", err
+	}
+	path := resolve(root, filled)
 	if !slices.ContainsFunc(templatesOf(written), func(template template) bool {
 		name, ofStep := template.step()
 		return ofStep && t.flow.byName[name].kind != typeWorktree
@@ -36,7 +40,11 @@ func (t *task) path(written text) (string, error) {
 	allowed := []string{root}
 	for _, s := range t.flow.steps {
 		if s.kind == typeWorktree {
-			allowed = append(allowed, t.output(s.name.value))
+			dir, err := t.outputSoFar(s.name.value)
+			if err != nil {
+				return "", err
+			}
+			allowed = append(allowed, dir)
 		}
 	}
 	if !slices.ContainsFunc(allowed, func(dir string) bool { return dir != "" && within(realPath(dir), realPath(path)) }) {

@@ -47,7 +47,11 @@ func NewRunner(host Host, paths config.Workspace, revived bool) *Runner {
 		rn.lastID = max(rn.lastID, id)
 		r := rn.newRun(id)
 		if err := r.load(); err != nil {
-			slog.Warn("passing over a stored run", "run", id, "error", err)
+			slog.Warn("a stored run cannot be read", "run", id, "error", err)
+			if at, began := beganAt(r.dir); began {
+				r.markUnreadable(err, at)
+				rn.runs = append(rn.runs, r)
+			}
 			continue
 		}
 		if rn.runs = append(rn.runs, r); r.State != wire.ProgressRunning {
@@ -67,8 +71,18 @@ func NewRunner(host Host, paths config.Workspace, revived bool) *Runner {
 	return rn
 }
 
+// beganAt reports false for the folder of a run that was never accepted.
+func beganAt(dir string) (time.Time, bool) {
+	entries, _ := os.ReadDir(dir)
+	info, err := os.Stat(dir)
+	if err != nil || !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
+		return time.Time{}, false
+	}
+	return info.ModTime().UTC().Truncate(time.Millisecond), true
+}
+
 func (rn *Runner) newRun(id int) *run {
-	return &run{host: rn.host, paths: rn.paths, dir: filepath.Join(rn.paths.Runs(), strconv.Itoa(id))}
+	return &run{host: rn.host, paths: rn.paths, dir: filepath.Join(rn.paths.Runs(), strconv.Itoa(id)), state: state{ID: id}}
 }
 
 func refusal(code wire.Code, format string, args ...any) error {
@@ -129,13 +143,20 @@ func (rn *Runner) Start(req wire.StartRun) (wire.Run, error) {
 	}
 	r := rn.newRun(rn.lastID + 1)
 	r.flow, r.state = flow, state{V: stateVersion, ID: rn.lastID + 1, Request: req, StartedAt: *now()}
-	if err := os.MkdirAll(r.dir, 0o700); err != nil {
-		return wire.Run{}, err
+	r.plan()
+	r.State = wire.ProgressRunning
+	if err := r.save(); err != nil {
+		_ = os.RemoveAll(r.dir) // an empty folder is passed over
+		return wire.Run{}, unsavable(err)
 	}
 	rn.tidy(req)
 	rn.runs, rn.lastID = append(rn.runs, r), r.ID
-	r.begin(r.plan)
+	r.begin(func() {})
 	return r.status(), nil
+}
+
+func unsavable(err error) error {
+	return refusal(wire.CodeFailed, "the run cannot be saved, so nothing was started: %v; make room or mend that, and try again", err)
 }
 
 // tidy forgets the oldest runs, and removes the dead panes that earlier runs of
@@ -143,7 +164,7 @@ func (rn *Runner) Start(req wire.StartRun) (wire.Run, error) {
 func (rn *Runner) tidy(next wire.StartRun) {
 	extra := len(rn.runs) - maxKept
 	rn.runs = slices.DeleteFunc(rn.runs, func(r *run) bool {
-		if r.status().State == wire.ProgressRunning {
+		if r.status().State == wire.ProgressRunning || r.unsavedNow() != nil {
 			return false
 		}
 		for _, j := range r.jobs() {
@@ -174,6 +195,9 @@ func (rn *Runner) Resume(resume wire.ResumeRun) (wire.Run, error) {
 	if err != nil {
 		return wire.Run{}, err
 	}
+	if r.unreadable != nil {
+		return wire.Run{}, r.unreadable
+	}
 	if state := r.status().State; state == wire.ProgressRunning || state == wire.ProgressCompleted {
 		return wire.Run{}, refusal(wire.CodeRefused, "run %d is %s, so there is nothing to resume; `tiller workflow status %[1]d` shows it", r.ID, state)
 	}
@@ -190,6 +214,10 @@ func (rn *Runner) Resume(resume wire.ResumeRun) (wire.Run, error) {
 	flow, err := prepare(req)
 	if err = cmp.Or(err, rn.admit(req)); err != nil {
 		return wire.Run{}, err
+	}
+	r.update(func() {})
+	if spell := r.unsavedNow(); spell != nil {
+		return wire.Run{}, unsavable(spell.cause)
 	}
 	for _, j := range r.unfinishedJobs() {
 		r.endJob(j, false)
@@ -266,7 +294,11 @@ func (rn *Runner) Uses(holds func(dir string) bool) bool {
 	return slices.ContainsFunc(rn.runs, func(r *run) bool {
 		run := r.status()
 		return run.State == wire.ProgressRunning && (holds(string(run.Cwd)) || slices.ContainsFunc(run.Steps, func(s wire.Step) bool {
-			return s.Type == typeWorktree && holds(r.output(s.Name))
+			if s.Type != typeWorktree {
+				return false
+			}
+			dir, err := r.outputSoFar(s.Name)
+			return err != nil || holds(dir) // in doubt, it may be any
 		}))
 	})
 }
@@ -282,7 +314,12 @@ func (rn *Runner) Output(read wire.ReadStep) (wire.StepOutput, error) {
 	var names []string
 	for _, s := range r.status().Steps {
 		if names = append(names, s.Name); s.Name == read.Step {
-			return wire.StepOutput{Text: wire.Bytes(r.output(s.Name))}, nil
+			output := r.outputSoFar
+			if s.State == wire.ProgressCompleted && r.keepsOutput(s.Name) {
+				output = r.output
+			}
+			text, err := output(s.Name)
+			return wire.StepOutput{Text: wire.Bytes(text)}, err
 		}
 	}
 	return wire.StepOutput{}, refusal(wire.CodeBadRequest, "run %d has no step %.80q%s", r.ID, read.Step,

@@ -41,6 +41,7 @@ func (r *run) begin(change func()) {
 	done := make(chan struct{})
 	r.update(func() {
 		change()
+		r.life = ctx
 		if r.State, r.stop, r.done = wire.ProgressRunning, stop, done; r.Halt != "" {
 			stop()
 		}

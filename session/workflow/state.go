@@ -1,13 +1,15 @@
 package workflow
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +20,6 @@ import (
 const (
 	stateFile    = "run.json"
 	stateVersion = 1
-	outputFile   = "output.json"
 )
 
 // state is all that is stored of a run, apart from its jobs' folders.
@@ -74,11 +75,16 @@ type run struct {
 	paths config.Workspace
 	dir   string
 	flow  *Workflow
+	// life ends when the run is halted. It is set before any step starts.
+	life       context.Context
+	unreadable error // why its stored state could not be loaded
 
-	mu   sync.Mutex
-	told wire.Run
-	stop func()        // makes its steps stop
-	done chan struct{} // closed when it is no longer driven
+	mu      sync.Mutex
+	told    wire.Run
+	unsaved *unsaved      // nil while the stored state is the latest
+	holdUp  string        // why a step's result or output cannot be saved
+	stop    func()        // makes its steps stop
+	done    chan struct{} // closed when it is no longer driven
 	state
 }
 
@@ -93,27 +99,43 @@ func orNil(text string) *string {
 
 func (r *run) load() error {
 	data, err := os.ReadFile(filepath.Join(r.dir, stateFile))
-	if err == nil {
-		err = json.Unmarshal(data, &r.state)
+	if err != nil {
+		return err
 	}
-	if err == nil && r.V != stateVersion {
-		err = fmt.Errorf("its format is version %d, and this tiller reads %d", r.V, stateVersion)
+	var stored state
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return fmt.Errorf("%s is damaged: %w", filepath.Join(r.dir, stateFile), err)
 	}
+	switch {
+	case stored.V > stateVersion:
+		return fmt.Errorf("its format is version %d, and this tiller reads %d", stored.V, stateVersion)
+	case !stored.whole() || stored.ID != r.ID:
+		return fmt.Errorf("%s is damaged: a part is missing", filepath.Join(r.dir, stateFile))
+	}
+	r.state = stored
 	r.told = r.describe()
-	return err
+	return nil
 }
 
-// save needs r.mu.
-func (r *run) save() error { return config.SaveJSON(filepath.Join(r.dir, stateFile), &r.state) }
+func (s *state) whole() bool {
+	hasSteps := len(s.Steps) > 0 && !slices.ContainsFunc(s.Steps, func(st *stepState) bool { return st == nil || st.State == "" })
+	hasRequest := s.Request.Source != "" && s.Request.Cwd != ""
+	return s.V == stateVersion && s.State != "" && hasSteps && hasRequest
+}
+
+// markUnreadable keeps a run in the list as failed, or the one before it would be taken for the latest.
+func (r *run) markUnreadable(cause error, at time.Time) {
+	r.unreadable = fmt.Errorf("run %d cannot be read, so it is not known which of its steps have run: %w; `tiller workflow run` starts afresh", r.ID, cause)
+	r.State, r.Detail, r.StartedAt, r.EndedAt = wire.ProgressFailed, r.unreadable.Error(), at, &at
+	r.told = r.describe()
+}
 
 // update changes the state, saves it, and then tells of it.
 func (r *run) update(change func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change()
-	if err := r.save(); err != nil {
-		slog.Error("a run goes on unsaved, and would not survive a crash", "run", r.ID, "error", err)
-	}
+	r.noteSave(r.save())
 	was, is := r.told, r.describe()
 	r.told = is
 	for i := range is.Steps {
@@ -132,6 +154,12 @@ func (r *run) describe() wire.Run {
 		ID: r.ID, Name: r.Request.Name, File: r.Request.File, Cwd: r.Request.Cwd,
 		State: r.State, Detail: orNil(r.Detail), StartedAt: r.StartedAt, EndedAt: r.EndedAt,
 	}
+	if r.unsaved != nil {
+		out.Detail = new(strings.TrimPrefix(r.Detail+"; "+r.unsaved.String(), "; "))
+	} else if r.holdUp != "" {
+		out.Detail = new(r.holdUp)
+	}
+	out.Steps = []wire.Step{}
 	for _, s := range r.Steps {
 		step := s.Step
 		step.AgentID = orNil(s.Job.AgentID)
@@ -162,25 +190,4 @@ func (r *run) stepState(name string) *stepState {
 		}
 	}
 	return nil
-}
-
-type storedOutput struct {
-	V    int        `json:"v"`
-	Text wire.Bytes `json:"text"`
-}
-
-// output returns what a step's latest attempt has given.
-func (r *run) output(name string) string {
-	r.mu.Lock()
-	dir := r.jobDir(r.stepState(name).Job)
-	r.mu.Unlock()
-	var out storedOutput
-	if data, err := os.ReadFile(filepath.Join(dir, outputFile)); err == nil {
-		_ = json.Unmarshal(data, &out) // it was replaced whole
-	}
-	return string(out.Text)
-}
-
-func (r *run) saveOutput(j jobRef, text string) error {
-	return config.SaveJSON(filepath.Join(r.jobDir(j), outputFile), storedOutput{stateVersion, wire.Bytes(text)})
 }

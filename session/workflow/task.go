@@ -24,7 +24,6 @@ type task struct {
 	step     *step
 	progress *stepState
 
-	whole    context.Context // ends with the run, and not with an attempt
 	dir      string
 	watching sync.WaitGroup
 }
@@ -32,7 +31,7 @@ type task struct {
 // perform makes attempts until one passes or there may be no more.
 func (t *task) perform(ctx context.Context) {
 	p := t.progress
-	for t.whole = ctx; p.Outcome == nil; {
+	for p.Outcome == nil {
 		if p.AttemptAt.IsZero() {
 			t.endJob(p.Job, false)
 			t.endJob(p.Check, false)
@@ -50,7 +49,7 @@ func (t *task) perform(ctx context.Context) {
 			t.update(func() { p.Attempt, p.AttemptAt, p.NeedsYou = p.Attempt-1, time.Time{}, false })
 		case ctx.Err() == nil && errors.Is(err, errNotTaken) && p.FalseStarts < maxFalseStarts:
 			t.update(func() { p.Attempt, p.AttemptAt, p.FalseStarts = p.Attempt-1, time.Time{}, p.FalseStarts+1 })
-		case err == nil || ctx.Err() != nil || p.Attempt >= p.Attempts || errors.Is(err, errDismissed):
+		case err == nil || ctx.Err() != nil || !t.mayRetry(err):
 			t.decide(err)
 		default:
 			t.update(func() {
@@ -66,6 +65,10 @@ func (t *task) perform(ctx context.Context) {
 	t.finish()
 }
 
+func (t *task) mayRetry(err error) bool {
+	return t.progress.Attempt < t.progress.Attempts && !errors.Is(err, errDismissed) && !errors.Is(err, errLost)
+}
+
 // decide saves how the step ends before its panes are ended, which the next server could take for the operator's doing.
 func (t *task) decide(err error) {
 	o := outcome{State: wire.ProgressCompleted}
@@ -73,12 +76,13 @@ func (t *task) decide(err error) {
 	case err == nil && code != nil && *code != 0:
 		o.Detail = fmt.Sprintf("exit status %d, which it allows", *code)
 	case err == nil:
-	case t.whole.Err() != nil:
+	case t.life.Err() != nil:
 		o.State = wire.ProgressCancelled
 	default:
 		o = outcome{State: wire.ProgressFailed, Detail: err.Error(), Dismissed: errors.Is(err, errDismissed), TimedOut: errors.Is(err, errTimeout)}
 	}
 	t.update(func() { t.progress.Outcome = &o })
+	_ = t.awaitSaved(t.life) // a run that is halted must end all the same
 }
 
 // finish keeps the panes that someone may want to read: an agent's, and one that did not pass.
@@ -101,7 +105,7 @@ func (t *task) finish() {
 func (t *task) showFailure(detail string) {
 	p := t.progress
 	if p.Job.AgentID == "" {
-		_, _ = t.execute(t.whole, t.pane(string(t.Request.Cwd)), func() (job.Order, error) { // the run's status has the failure anyway
+		_, _ = t.execute(t.life, t.pane(string(t.Request.Cwd)), func() (job.Order, error) { // the run's status has the failure anyway
 			return job.Order{Title: detail, Argv: []wire.Bytes{"/bin/sh", "-c", "exit 1"}}, nil
 		})
 	}
@@ -128,7 +132,10 @@ func (t *task) attempt(ctx context.Context) (err error) {
 	case t.step.kind == typeCommand:
 		e, err = t.shell(ctx, p, t.step.command, "")
 	case t.flow.oneShot(t.step):
-		prompt = t.prompt()
+		prompt, err = t.prompt()
+		if err != nil {
+			return err
+		}
 		e, err = t.execute(ctx, p, func() (job.Order, error) {
 			a := t.flow.agentOf(t.step)
 			argv, input, err := a.oneShotCommand(string(t.Request.Cwd), prompt)
@@ -141,8 +148,12 @@ func (t *task) attempt(ctx context.Context) (err error) {
 	if t.step.kind == typeAgent {
 		output = plainText(output)
 	}
-	if e.V != 0 && (t.step.kind != typeCommand || t.step.captureOutput) {
-		err = cmp.Or(err, t.saveOutput(t.progress.Job, output))
+	switch {
+	case e.V == 0 || !t.step.keepsOutput():
+	case err == nil:
+		err = t.keepOutput(output)
+	default:
+		_ = t.saveOutput(t.progress.Job, output) // it is only for the operator to read, and the step's own failure says more
 	}
 	if err != nil {
 		return err
@@ -175,24 +186,36 @@ func (t *task) watch(ctx context.Context, p Pane) {
 }
 
 // prompt is the task, and then what the agent should know besides.
-func (t *task) prompt() string {
+func (t *task) prompt() (string, error) {
 	a := t.flow.agentOf(t.step)
-	parts := []string{strings.TrimSpace(fill(t.step.task.value, t.value))}
+	work, workErr := t.fill(t.step.task)
+	standing, standingErr := t.fill(a.task)
+	role, roleErr := t.fill(a.role)
+	if err := cmp.Or(workErr, standingErr, roleErr); err != nil {
+		return "", err
+	}
+	parts := []string{strings.TrimSpace(work)}
 	for _, extra := range [][2]string{
-		{"", fill(a.task.value, t.value)}, {"Your role: ", fill(a.role.value, t.value)}, {"An earlier attempt at this task failed: ", t.progress.Hint},
+		{"", standing}, {"Your role: ", role}, {"An earlier attempt at this task failed: ", t.progress.Hint},
 	} {
 		if extra[1] != "" {
 			parts = append(parts, extra[0]+extra[1])
 		}
 	}
-	return plainText(strings.Join(parts, "\n\n"))
+	return plainText(strings.Join(parts, "\n\n")), nil
 }
 
 // worktreeOrder has tiller itself make the step's worktree, so that its set-up shows in the pane.
 func (t *task) worktreeOrder() (order job.Order, err error) {
 	s := t.step
-	req := worktree.Request{Dir: t.dir, Branch: fill(s.branch.value, t.value), Existing: !s.createBranch}
-	if req.Base = fill(s.baseBranch.value, t.value); s.path.line != 0 {
+	branch, branchErr := t.fill(s.branch)
+	base, baseErr := t.fill(s.baseBranch)
+	if err := cmp.Or(branchErr, baseErr); err != nil {
+		return order, err
+	}
+	req := worktree.Request{Dir: t.dir, Branch: branch, Existing: !s.createBranch}
+	req.Base = base
+	if s.path.line != 0 {
 		if req.Path, err = t.path(s.path); err != nil {
 			return order, err
 		}

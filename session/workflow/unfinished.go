@@ -54,7 +54,12 @@ func Unfinished(paths config.Workspace) (pending []Pending, problems error) {
 		p := Pending{ID: r.ID, Running: running, Dirs: []string{string(r.Request.Cwd)}}
 		for _, s := range r.Steps {
 			if s.Type == typeWorktree && s.State == wire.ProgressCompleted {
-				p.Dirs = append(p.Dirs, r.output(s.Name))
+				dir, err := r.output(s.Name)
+				if err != nil {
+					problems = errors.Join(problems, fmt.Errorf("%s does not say where its worktree %s is; mend or delete it", r.dir, s.Name))
+					continue
+				}
+				p.Dirs = append(p.Dirs, dir)
 			}
 		}
 		pending = append(pending, p)

@@ -40,7 +40,11 @@ func (t *task) verify(output string, e exited) error {
 	switch v := t.step.verify; v.kind {
 	case verifyOutput:
 		// An agent wraps its lines where it likes.
-		if want := fill(v.value.value, t.value); want == "" || !strings.Contains(canonical(output), canonical(want)) {
+		want, err := t.fill(v.value)
+		if err != nil {
+			return err
+		}
+		if want == "" || !strings.Contains(canonical(output), canonical(want)) {
 			return &unverified{fmt.Sprintf("the output does not contain %.200q", want), !strings.Contains(t.step.task.value, v.value.value)}
 		}
 	case verifyExit:
@@ -64,7 +68,7 @@ func (t *task) runCheck(output string) error {
 	if p.Check.Number == 0 {
 		t.update(func() { p.Check = t.newJob() })
 	}
-	ctx, cancel := withLimit(t.whole, time.Now(), cmp.Or(t.flow.timeoutOf(t.step), checkTimeout))
+	ctx, cancel := withLimit(t.life, time.Now(), cmp.Or(t.flow.timeoutOf(t.step), checkTimeout))
 	defer cancel()
 	e, err := t.shell(ctx, pane{ref: &p.Check, name: p.Name + ".check", title: "$ " + firstLine(t.step.verify.value.value), dir: t.dir}, t.step.verify.value, output)
 	// Its result stays, for a server that finds the pane gone.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -39,6 +40,10 @@ const (
 	orphanGrace = time.Second
 	maxTitle    = 400 // characters
 
+	// savePause is between two tries to save a result.
+	savePause     = time.Second
+	unsavedPrefix = "tiller: waiting to save the result: "
+
 	notFound = 127 // as in a shell
 	bySignal = 128
 )
@@ -67,10 +72,29 @@ func Prepare(dir string, order Order) error {
 	return config.SaveJSON(filepath.Join(dir, orderFile), order)
 }
 
-// Finished returns the result in a folder, if there is one.
-func Finished(dir string) (result Result, ok bool) {
-	data, err := os.ReadFile(filepath.Join(dir, resultFile))
-	return result, err == nil && json.Unmarshal(data, &result) == nil && result.V == version
+// Finished returns the result in a folder. If there is none, the error is fs.ErrNotExist.
+func Finished(dir string) (Result, error) {
+	path := filepath.Join(dir, resultFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	var required struct { // without them it would pass for a silent success
+		Code   *int
+		Output *wire.Bytes
+	}
+	err = errors.Join(json.Unmarshal(data, &result), json.Unmarshal(data, &required))
+	complete := result.V == version && required.Code != nil && required.Output != nil
+	if err != nil || !complete {
+		return Result{}, fmt.Errorf("%s is damaged", path)
+	}
+	return result, nil
+}
+
+// Unsaved returns why a job cannot save its result, if that is what its pane's last line says.
+func Unsaved(lastLine string) (cause string, ok bool) {
+	return strings.CutPrefix(lastLine, unsavedPrefix)
 }
 
 // Main runs the order in the folder that args names, and exits as its command did.
@@ -122,7 +146,31 @@ func run(dir string) (status int, err error) {
 		result.Signal = unix.SignalName(number)
 	}
 	result.Output, result.Dropped = output.text()
-	return result.Code, config.SaveJSON(filepath.Join(dir, resultFile), result)
+	return result.Code, save(dir, result, asked)
+}
+
+// save holds on to a result until there is room for it, or we are asked to end: it is
+// all that stands between a command that has done its work and a second run.
+func save(dir string, result Result, asked <-chan os.Signal) error {
+	for told := false; ; told = true {
+		err := config.SaveJSON(filepath.Join(dir, resultFile), result)
+		if err == nil || result.Signal != "" || errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if !told {
+			cause := err
+			if errno, ok := errors.AsType[syscall.Errno](err); ok {
+				cause = errno // short enough for one row
+			}
+			blocked := ansi.ProgramStatus{State: ansi.ProgramStateBlocked, App: detect.BatchApp, Message: "its result cannot be saved: " + cause.Error()}
+			fmt.Printf("\n%s%v%s", unsavedPrefix, cause, ansi.SetProgramStatus(blocked))
+		}
+		select {
+		case <-time.After(savePause):
+		case <-asked:
+			return config.SaveJSON(filepath.Join(dir, resultFile), result)
+		}
+	}
 }
 
 func printable(r rune) rune {
