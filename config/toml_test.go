@@ -1,6 +1,7 @@
 package config
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) {
+	// Defaults that the command line may override.
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "5000")
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
 
 func TestADocumentIsValidExactlyIfTheLibrarySaysSo(t *testing.T) {
 	forms := []string{"[%s]", "[[%s]]", "%s = 1", "%s = {a = 1, b.a = 2}", "%s = {a = 1, a.b = 2}", "%s = [1]", "%s = 'open", "%s", "# %s"}
