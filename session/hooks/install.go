@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"tiller/config"
 )
 
 // State is how much of tiller's hooks an agent's file has.
@@ -97,17 +99,5 @@ func Replace(path string, text []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".tiller-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	if info, statErr := os.Stat(path); statErr == nil {
-		err = f.Chmod(info.Mode().Perm())
-	}
-	_, writeErr := f.Write(text)
-	if err := errors.Join(err, writeErr, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return config.ReplaceFile(path, text, 0o600)
 }

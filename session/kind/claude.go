@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config"
 	"tiller/detect"
 	"tiller/session/hooks"
 )
@@ -107,9 +108,10 @@ func copyClaudeSettings(path, dir, private string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	text, err := hooks.ReadRegular(path)
-	merged := []byte(withClaudeHooks(bytes.TrimPrefix(text, []byte("\ufeff"))))
-	if err != nil || len(merged) == 0 || regexp.MustCompile(anchoredRule).Match(text) {
+	data, readErr := hooks.ReadRegular(path)
+	text, decodeErr := config.DecodeText(data)
+	merged := []byte(withClaudeHooks([]byte(text)))
+	if cmp.Or(readErr, decodeErr) != nil || len(merged) == 0 || regexp.MustCompile(anchoredRule).MatchString(text) {
 		return ""
 	}
 	// Named by its contents, so that a thousand launches leave one file.

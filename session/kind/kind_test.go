@@ -62,6 +62,7 @@ func TestNamingAnAgentIsNotRunningIt(t *testing.T) {
 		"sudo -e claude", "command -v claude", "node build.js claude", "node -e x claude", "node --check claude.js", "npm install @openai/codex",
 		"npm run claude", "pnpm add codex", "bun add codex", "npx -p @openai/codex tsc", "npx @openai/codex-responses-api-proxy",
 		"mise use claude", "mise exec claude -- make", "mise exec claude", "python3.13 -m pip install aider", "bash --norc build.sh claude", "nice -n",
+		"bash /src/opencode-ai/build.sh -c",
 	} {
 		argv := strings.Fields(line)
 		if c, ok := parse(argv); ok {
