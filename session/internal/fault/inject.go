@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -32,7 +33,7 @@ func Step(name string) error {
 		return nil
 	}
 	steps, _ := os.ReadFile(path + ".steps")
-	if err := os.WriteFile(path+".steps", append(steps, name+"\n"...), 0o600); err != nil {
+	if err := appendLine(path+".steps", name); err != nil {
 		return err
 	}
 	switch n := strings.Count(string(steps), "\n") + 1; {
@@ -43,4 +44,14 @@ func Step(name string) error {
 		return fmt.Errorf("%s: %w", name, unix.ENOSPC)
 	}
 	return nil
+}
+
+// appendLine never empties the file, which a test may be reading while the next server recovers.
+func appendLine(path, line string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(line + "\n")
+	return errors.Join(err, f.Close())
 }
