@@ -92,7 +92,7 @@ func (a *Agent) finish(ending store.Ending) {
 }
 
 // tree needs a.mu.
-func (a *Agent) tree() ptyio.Tree { return ptyio.Tree{Marker: a.marker(), Shared: kind.SharedDaemon} }
+func (a *Agent) tree() ptyio.Tree { return ptyio.Tree{Marker: a.marker(), Shared: sharedDaemon} }
 
 // end ends the agent's process tree and waits for its last output. It needs a.life.
 func (a *Agent) end() error {

@@ -9,7 +9,6 @@ import (
 	"tiller/detect"
 	"tiller/ptyio"
 	"tiller/session/audit"
-	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -25,7 +24,7 @@ func (a *Agent) AsActor() Actor {
 // ActorOf returns who a process is: the agent from whose pane it descends, or
 // else the operator, under the given name.
 func (w *Workspace) ActorOf(pid int, operator string) Actor {
-	ties := ptyio.Lineage(pid, config.EnvAgentID, kind.SharedDaemon)
+	ties := ptyio.Lineage(pid, config.EnvAgentID, sharedDaemon)
 	agents := w.Agents()
 	for _, session := range ties.Sessions {
 		if at := slices.IndexFunc(agents, func(a *Agent) bool { return a.Info().PID == session && a.Info().State != wire.Exited }); at >= 0 {

@@ -3,15 +3,10 @@ package kind
 import (
 	"slices"
 	"strings"
-
-	"tiller/ptyio"
 )
 
-// SharedDaemon is the ptyio.Shared of every daemon that tiller knows, the agents' and the common ones.
+// SharedDaemon reports whether a command line is that of a daemon which an agent's sessions share.
 func SharedDaemon(argv []string) bool {
-	if ptyio.CommonDaemon(argv) {
-		return true
-	}
 	if len(argv) > 0 && !strings.Contains(argv[0], "/") { // it may have a title, such as "claude bg-pty-host"
 		argv = slices.Concat(strings.Fields(argv[0]), argv[1:])
 	}

@@ -12,12 +12,9 @@ func TestSharedDaemonsAreToldFromOtherUsesOfTheirPrograms(t *testing.T) {
 		"/n/@anthropic-ai/claude-code/bin/claude.exe|daemon|run|--origin|transient":                                    true,
 		"/h/.local/share/claude/versions/2.1.358|daemon|run":                                                           true,
 		"claude bg-pty-host|--bg-pty-host|/tmp/a.sock|200|50":                                                          true,
-		"tmux|-L|x": true, "tmux: server (/tmp/s)": true, "ssh: /h/.ssh/cm [mux]": true, "ssh|-fNM|box": true,
-		"ssh|-o|ControlMaster=auto|box": true, "/usr/bin/ssh-agent|-s": true, "gpg-agent|--daemon": true,
 
 		"codex|app-server": false, "codex|exec|daemon": false, "claude|-p|daemon": false, "claude": false,
-		"ssh|-fN|-L|80:x:80|box": false, "ssh|-lMe|box": false, "ssh|-oControlMaster=no|box": false,
-		"sh|-c|tmux": false, "vim|tmux": false, "git|fetch": false, "": false,
+		"": false,
 	} {
 		if got := SharedDaemon(strings.Split(line, "|")); got != want {
 			t.Errorf("%s: %v", line, got)

@@ -48,7 +48,7 @@ var secrets = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 		`(\b(?:mysql\w*|mariadb[\w-]*|7za?|rar|unrar)` + sameCommand + `-p)` + value,
 		`(\b(?:login|sshpass|mongo\w*|htpasswd|security)` + sameCommand + `-[pw] *)` + value,
 		`(\b(?:redis|valkey)-cli` + sameCommand + `-a +)` + value,
-		`(\b(?:sqlcmd|zip|unzip|mosquitto_\w+|ipmitool)` + sameCommand + `-P *)` + value,
+		`(\b(?:sqlcmd|zip|unzip|mosquitto_\w+|ipmitool)` + sameCommand + `-P *)` + value, //nolint:misspell // a program's name
 		`(\bldap\w+` + sameCommand + `-w *)` + value,
 		`(\bsecret set` + sameCommand + `(?:-b|--body)[ =]*)` + value,
 		`(\b(?:echo|printf) +)[^|;&]+(\s\|[^|;&]*(?:-stdin|--with-token|sudo -S|passwd))`,
