@@ -3,8 +3,6 @@ package tui
 import (
 	"context"
 	"fmt"
-	"image/color"
-	"reflect"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -14,84 +12,45 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/bars"
-	"tiller/tui/internal/dialog"
-	"tiller/tui/internal/digest"
-	"tiller/tui/internal/grid"
-	"tiller/tui/internal/inbox"
+	"tiller/tui/internal/input"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
-	"tiller/tui/internal/text"
+	"tiller/tui/internal/service"
 	"tiller/tui/internal/theme"
 	"tiller/tui/internal/uplink"
 )
 
-const (
-	// resizeQuiet is how long the window must keep its size before agents get
-	// it, so that a drag costs them one repaint.
-	resizeQuiet = 150 * time.Millisecond
-	// lookingTime is how long after a key the operator counts as looking.
-	lookingTime = time.Minute
-	// narrow is the width under which a console opens on the inbox and resizes no agent, as on a phone.
-	narrow = 80
-)
+// slowTick keeps times in minutes current. Any message keeps Bubble Tea's
+// renderer awake for half a second, so a console at rest does not tick each second.
+const slowTick = 20 * time.Second
 
 type (
 	eventBatch   []wire.Event
 	disconnected struct{}
-	failure      struct{ err error }
-	// later is run by Update. It is how a command hands back its result.
-	later func()
+	minutesTick  struct{}
 )
 
-// window is what is known of the operator's terminal.
-type window struct {
-	width, height int
-	resizes       int // counts changes of size
-	dragging      bool
-	blurred       bool
-	painter       text.Painter
-}
-
+// model is the root.
 type model struct {
-	ctx    context.Context
-	opt    Options
-	client *fleet.Fleet
-	uplink uplink.Uplink
-	paste  func() string
-	cmds   []tea.Cmd // to return from this Update
-	result Result
+	opt      Options
+	attached wire.Attached
+	paste    func() string
+	result   Result
+	svc      *service.Services
+	roster   *roster.Roster // nil until the first has come
+	greeted  bool
+	ticking  bool // a second's tick is on its way
 
-	attached     wire.Attached
-	reconnecting bool
-	outages      []fleet.Outage
-
-	window      window
-	theme       *theme.Theme
-	roster      *roster.Roster
-	loaded      bool // a roster has come
-	arranged    bool
-	shown       wire.View // as the server last heard it
-	sizes       map[string]givenSize
-	showSidebar bool
-	marked      map[string]bool // the agents that the next prompt goes to
-	marks       int
-	unsent      string
-	ticking     bool            // a second's tick is on its way
-	polling     map[string]bool // the hosts that the wall has asked
-	beating     bool            // for a rewind that plays
-	beforeWall  string          // the layout to go back to
-
-	canvas    text.Canvas
-	grid      grid.Model
-	inbox     *inbox.Model // nil while it is closed
-	sidebar   bars.Sidebar
+	input     input.Model
+	overlays  overlay.Stack
+	window    window
+	panes     panes
+	showing   showing
 	status    bars.Status
-	dialog    dialog.Dialog
-	notice    notice
-	digest    digest.Model
+	presence  presence
+	steering  steering
 	workflows workflows
-	keyboard  keyboard
-	pointer   pointer
-	clipboard clipboard
+	hosts     hosts
 }
 
 func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.Attached, paste func() string) *model {
@@ -102,13 +61,16 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 	if opt.Zoom != "" {
 		last.Focus, last.Zoom = opt.Zoom, true
 	}
-	m := &model{
-		ctx: ctx, opt: opt, client: c, uplink: uplink.New(c.Hosts()), paste: paste, attached: attached,
-		theme: theme.New(opt.Settings.Theme), roster: &roster.Roster{}, showSidebar: last.Sidebar,
-		sizes: map[string]givenSize{}, marked: map[string]bool{}, polling: map[string]bool{}, beforeWall: config.LayoutGrid,
-		grid: grid.Model{Layout: last.Layout, Zoom: last.Zoom},
+	m := &model{opt: opt, attached: attached, paste: paste}
+	svc := &service.Services{
+		Context: ctx, Client: c, Settings: opt.Settings, ReadOnly: attached.ReadOnly,
+		Notices: &service.Notices{}, Overlays: &m.overlays, Input: &m.input,
 	}
-	m.grid.SetFocus(last.Focus)
+	link := uplink.New(c.Hosts())
+	m.svc, m.steering, m.workflows, m.hosts = svc, steering{svc: svc}, workflows{svc: svc}, hosts{svc: svc}
+	m.window = window{svc: svc, theme: theme.New(opt.Settings.Theme)}
+	m.showing = showing{svc: svc, uplink: link, sizes: map[string]givenSize{}}
+	m.panes = newPanes(svc, link, last, opt.Zoom)
 	return m
 }
 
@@ -116,167 +78,131 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 // query, which tells the input filter that no more replies are on their way.
 func (m *model) Init() tea.Cmd {
 	if m.opt.Demo {
-		m.inform(fmt.Sprintf("Four scripted agents; type at any. C- means Ctrl: %s goes to who needs you, %s says why, %s ends the demo.",
-			m.keysFor(config.Attention), m.keysFor(config.Explain), m.keysFor(config.Detach)))
+		m.svc.Notices.Inform(fmt.Sprintf("Four scripted agents; type at any. C- means Ctrl: %s goes to who needs you, %s says why, %s ends the demo.",
+			m.svc.KeysFor(config.Attention), m.svc.KeysFor(config.Explain), m.svc.KeysFor(config.Detach)))
 	}
-	return tea.Batch(nextSlowTick(), tea.Raw(ansi.RequestForegroundColor+ansi.RequestBackgroundColor+ansi.RequestPrimaryDeviceAttributes))
+	return tea.Batch(nextMinutesTick(), tea.Raw(ansi.RequestForegroundColor+ansi.RequestBackgroundColor+ansi.RequestPrimaryDeviceAttributes))
+}
+
+func nextMinutesTick() tea.Cmd {
+	return tea.Tick(slowTick, func(time.Time) tea.Msg { return minutesTick{} })
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	m.cmds = nil
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
-		m.input(tea.PasteMsg{Content: m.paste()})
+		m.accept(tea.PasteMsg{Content: m.paste()})
 	case tea.KeyPressMsg, tea.MouseMsg:
-		m.input(msg)
+		m.accept(msg)
 	case eventBatch:
+		before := m.roster
 		for _, e := range msg {
 			m.event(e)
 		}
-	case later:
+		if m.roster != before {
+			m.overlays.Broadcast(m.roster)
+		}
+	case service.Continuation:
 		msg()
-	case failure:
-		m.complain(msg.err)
-	case tick:
-		m.ticked(msg)
+	case minutesTick:
+		m.svc.Run(nextMinutesTick())
+	case overlay.Tick:
+		m.ticking = false
+		m.panes.pollWall()
+		m.overlays.Broadcast(msg)
 	case disconnected:
 		if m.result.Outcome == Detached {
 			m.result.Outcome = Lost
 		}
 		return m, tea.Quit
 	default:
-		m.terminalSaid(msg)
+		m.window.update(msg)
 	}
-	m.arrange()
-	m.releaseHeld()
-	m.keepTime()
-	m.keepPlaying()
-	return m, tea.Batch(m.cmds...)
+	if m.ready() {
+		m.arrange()
+		m.routeHeld()
+	}
+	if !m.ticking && m.countsSeconds(time.Now()) {
+		m.ticking = true
+		m.svc.Run(tea.Every(time.Second, func(time.Time) tea.Msg { return overlay.Tick{} }))
+	}
+	m.overlays.KeepBeat(m.svc.After)
+	return m, m.svc.Flush()
 }
 
-func (m *model) after(d time.Duration, do later) {
-	m.cmds = append(m.cmds, tea.Tick(d, func(time.Time) tea.Msg { return do }))
-}
+// ready reports whether the agents and the window's size are known.
+func (m *model) ready() bool { return m.roster != nil && m.window.resizes > 0 }
 
-func (m *model) terminalSaid(msg tea.Msg) {
-	w := &m.window
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		w.width, w.height, w.dragging = msg.Width, msg.Height, w.resizes > 0
-		w.resizes++
-		count := w.resizes
-		m.after(resizeQuiet, func() { w.dragging = w.dragging && w.resizes != count })
-	case tea.FocusMsg:
-		w.blurred = false
-	case tea.BlurMsg:
-		w.blurred = true
-	case tea.ForegroundColorMsg:
-		w.painter.Foreground = colorOf(msg.Color)
-	case tea.BackgroundColorMsg:
-		if w.painter.Background = colorOf(msg.Color); m.opt.Settings.Theme == config.ThemeAuto && msg.Color != nil {
-			if m.theme = theme.New(config.ThemeLight); msg.IsDark() {
-				m.theme = theme.New(config.ThemeDark)
-			}
-		}
-	case tea.ModeReportMsg:
-		// The same test as Bubble Tea's, as both must measure alike.
-		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
-			w.painter.Graphemes = true
-		}
-	}
-}
-
-func colorOf(c color.Color) wire.Color {
-	if c == nil {
-		return ""
-	}
-	r, g, b, _ := c.RGBA()
-	return wire.Color(fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8))
+// countsSeconds reports whether anything needs a tick on the next second.
+func (m *model) countsSeconds(now time.Time) bool {
+	_, _, notice := m.svc.Notices.Current(now)
+	expires := notice || m.input.Holding() || m.showing.last.Looking || m.presence.digest.Shows(now)
+	return expires || m.overlays.Top() != nil || m.panes.countsSeconds(now) || m.workflows.running()
 }
 
 func (m *model) event(e wire.Event) {
-	switch {
-	case e.Kind == wire.KindFrame && e.Frame != nil:
-		m.grid.Pane(e.ID).Apply(e.Frame)
-	case e.Kind == wire.KindRoster && e.Roster != nil:
-		if !m.loaded {
-			m.fetchRuns()
+	switch e.Kind {
+	case wire.KindFrame:
+		if e.Frame != nil {
+			m.panes.grid.Pane(e.ID).Apply(e.Frame)
 		}
-		old := m.roster
-		m.roster, m.loaded = old.Apply(e.Roster), true
-		m.keepFocus(old)
-		m.noteOutages()
-		m.welcomeLatecomers(old)
-	case e.Kind == wire.KindClipboard && m.roster.Get(e.ID) != nil:
-		m.copy(string(e.Text), m.roster.Get(e.ID).Name+": ")
-	case e.Kind == wire.KindNotice:
-		m.inform(string(e.Text))
-	case e.Kind == wire.KindNotify:
-		m.notify(e)
-	case e.Kind == wire.KindRun, e.Kind == wire.KindStep:
-		m.runChanged(e)
-	case e.Kind == wire.KindStopped:
+		return
+	case wire.KindRoster:
+		if e.Roster != nil {
+			m.applyRoster(e.Roster)
+		}
+		return
+	case wire.KindClipboard:
+		if from := m.panes.roster.Get(e.ID); from != nil {
+			m.svc.Copy(string(e.Text), from.Name+": ")
+		}
+	case wire.KindNotice:
+		m.svc.Notices.Inform(string(e.Text))
+	case wire.KindNotify:
+		notify(m.svc, e)
+	case wire.KindRun, wire.KindStep:
+		m.workflows.changed(e)
+	case wire.KindStopped:
 		m.result.Outcome = Stopped
-	case e.Kind == wire.KindReconnecting:
-		m.reconnecting = true
-	case e.Kind == wire.KindReconnected:
-		m.reconnecting = false
-		m.fetchRuns()
+	case wire.KindReconnecting:
+		m.hosts.reconnecting = true
+	case wire.KindReconnected:
+		m.hosts.reconnecting = false
+		m.workflows.fetch()
 	}
+	m.overlays.Broadcast(e)
 }
 
-func (w *window) usable() bool { return w.width >= minWidth && w.height >= minHeight }
+func (m *model) applyRoster(change *wire.Roster) {
+	if m.roster == nil {
+		m.roster = &roster.Roster{}
+		m.workflows.fetch()
+	}
+	old := m.roster
+	m.roster = old.Apply(change)
+	m.panes.setRoster(m.roster)
+	m.hosts.noteOutages()
+	m.presence.addLateHost(old, m.roster, m.attached.LastUsed)
+}
 
 // arrange lays out the panes, and tells the server of any change.
 func (m *model) arrange() {
 	w := &m.window
-	if !m.loaded || !w.usable() {
+	if !w.usable() {
 		return
 	}
-	if !m.arranged {
-		m.arranged = true
+	if !m.greeted {
+		m.greeted, m.presence = true, presence{awaySince: time.Now()}
 		m.greet()
 	}
-	m.grid.Arrange(m.roster, m.paneArea())
-	view := wire.View{
-		Arrangement: wire.Arrangement{Layout: m.grid.Layout, Zoom: m.grid.Zoom, Sidebar: m.showSidebar, Focus: m.grid.Focus()},
-		Panes:       m.grid.Wanted(),
-		Active:      !w.blurred,
-		Looking:     !w.blurred && time.Since(m.keyboard.lastUsed) < lookingTime,
-		Foreground:  w.painter.Foreground, Background: w.painter.Background,
-	}
-	for i := range view.Panes {
-		if m.crops() {
-			view.Panes[i].Cols, view.Panes[i].Rows = 0, 0
+	view := m.panes.arrange(w.width, w.height)
+	view.Active, view.Foreground, view.Background = !w.blurred, w.painter.Foreground, w.painter.Background
+	view.Looking = !w.blurred && m.presence.looking() && !m.panes.grid.Walled()
+	if page := m.overlays.Page(); page != nil {
+		view.Panes, view.Looking = nil, false
+		if id := page.Traits().Agent; id != "" {
+			view.Panes = []wire.Pane{{ID: id}} // with no size, so it is cropped
 		}
 	}
-	if m.inbox != nil {
-		m.inbox.Sync(m.roster, time.Now())
-		if view.Panes = nil; m.inbox.Selected() != nil {
-			view.Panes = []wire.Pane{{ID: m.inbox.Selected().ID}} // with no size, so it is cropped
-		}
-	}
-	view.Looking = view.Looking && m.inbox == nil && !m.grid.Walled()
-	if w.dragging {
-		view.Panes = m.shown.Panes
-	} else {
-		m.paceSizes(view.Panes, time.Now())
-	}
-	if !reflect.DeepEqual(view, m.shown) {
-		m.shown = view
-		m.uplink.Show(view)
-	}
-}
-
-// pollWall fetches the cards' contents while they show.
-func (m *model) pollWall() {
-	for _, host := range m.client.Hosts() {
-		if m.grid.Walled() && !m.polling[host] {
-			m.polling[host] = true
-			request(m, m.client.Pulses, host, func(pulses []wire.Pulse, _ error) { // a lost server is noticed elsewhere
-				m.polling[host] = false
-				m.grid.Wall.SetPulses(pulses, m.roster)
-			})
-		}
-	}
+	m.showing.tell(view, m.roster, w.dragging)
 }

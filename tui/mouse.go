@@ -18,118 +18,117 @@ type pointer struct {
 	selecting bool
 }
 
-func (m *model) mouse(msg tea.MouseMsg) {
-	if m.dialog != nil || m.inbox != nil {
-		return
-	}
+func (p *panes) mouse(msg tea.MouseMsg) {
 	at := msg.Mouse()
-	under, over := m.grid.At(at.X, at.Y)
-	held, holding := m.grid.Showing(m.pointer.agent)
+	under, over := p.grid.At(at.X, at.Y)
+	held, holding := p.grid.Showing(p.pointer.agent)
 	switch msg.(type) {
 	case tea.MouseWheelMsg:
 		if over {
-			m.wheel(under, at)
+			p.wheel(under, at)
 		}
 	case tea.MouseClickMsg:
-		m.present()
-		m.keyboard.prefixed, m.pointer = false, pointer{}
+		p.pointer = pointer{}
 		if over {
-			m.press(under, at)
+			p.press(under, at)
 		} else {
-			m.clickBars(at)
+			p.clickBars(at)
 		}
 	case tea.MouseMotionMsg:
 		if holding {
-			m.drag(held, at)
-		} else if over && under.Hover && under.Scroll == nil && under.Agent.ID == m.grid.Focus() && at.Button == tea.MouseNone {
-			m.forward(under, at, wire.MouseMotion)
+			p.drag(held, at)
+		} else if over && at.Button == tea.MouseNone && p.wantsHover(under) {
+			p.forward(under, at, wire.MouseMotion)
 		}
 	case tea.MouseReleaseMsg:
 		if holding {
-			m.release(held, at)
+			p.release(held, at)
 		}
-		m.pointer = pointer{}
+		p.pointer = pointer{}
 	}
 }
 
-func (m *model) clickBars(at tea.Mouse) {
-	if alerts := m.roster.Alerts(); at.Y == m.window.height-1 && len(alerts) > 0 {
-		m.grid.SetFocus(alerts[0].ID)
-	} else if m.grid.Walled() && len(m.roster.All) > 0 {
-		if e := m.grid.Wall.At(at.X, at.Y); e != nil {
-			m.grid.Zoom = e.ID == m.grid.Focus()
-			m.grid.SetFocus(e.ID)
+func (p *panes) wantsHover(placed grid.Placed) bool {
+	return placed.Hover && placed.Scroll == nil && placed.Agent.ID == p.grid.Focus()
+}
+
+func (p *panes) clickBars(at tea.Mouse) {
+	if alerts := p.roster.Alerts(); at.Y == p.height-1 && len(alerts) > 0 {
+		p.focus(alerts[0].ID)
+	} else if p.grid.Walled() && len(p.roster.All) > 0 {
+		if e := p.grid.Wall.At(at.X, at.Y); e != nil {
+			p.grid.Zoom = e.ID == p.grid.Focus()
+			p.focus(e.ID)
 		}
-	} else if e := m.sidebar.At(at.Y); e != nil && at.X < m.paneArea().X {
-		m.grid.SetFocus(e.ID)
+	} else if e := p.sidebar.At(at.Y); e != nil && at.X < p.area().X {
+		p.focus(e.ID)
 	}
 }
 
-func (m *model) forward(p grid.Placed, at tea.Mouse, action wire.MouseAction) {
-	inner := p.Box.Inner()
-	m.send(p.Agent.ID, wire.Input{Mouse: &wire.Mouse{
-		X: at.X - inner.X + p.Left(inner.W), Y: at.Y - inner.Y + p.Top(inner.H), Button: uint8(at.Button), Action: action, Mods: host.Mods(at.Mod),
+func (p *panes) forward(placed grid.Placed, at tea.Mouse, action wire.MouseAction) {
+	inner := placed.Box.Inner()
+	p.send(placed.Agent.ID, wire.Input{Mouse: &wire.Mouse{
+		X: at.X - inner.X + placed.Left(inner.W), Y: at.Y - inner.Y + placed.Top(inner.H), Button: uint8(at.Button), Action: action, Mods: host.Mods(at.Mod),
 	}})
 }
 
 // wheel goes by the pane's live mode, and never moves the focus.
-func (m *model) wheel(p grid.Placed, at tea.Mouse) {
+func (p *panes) wheel(placed grid.Placed, at tea.Mouse) {
 	up := at.Button == tea.MouseWheelUp
 	switch {
-	case p.Scroll == nil && (p.Mouse || p.Alt) && p.Agent.State != wire.Exited:
-		m.forward(p, at, wire.MousePress)
-	case p.Scroll == nil && up:
-		m.openScroll(p, func(s *scroll.Model) {
-			s.Peek = true
-			s.Wheel(true)
-		})
-	case p.Scroll != nil && (up || at.Button == tea.MouseWheelDown):
-		if p.Scroll.Wheel(up) {
-			p.Scroll = nil
+	case placed.Scroll == nil && (placed.Mouse || placed.Alt) && placed.Agent.State != wire.Exited:
+		p.forward(placed, at, wire.MousePress)
+	case placed.Scroll == nil && up:
+		p.openScroll(placed, true)
+	case placed.Scroll != nil && (up || at.Button == tea.MouseWheelDown):
+		if placed.Scroll.Wheel(up) {
+			placed.Scroll = nil
 		}
 	}
 }
 
 // press gives an agent no click that moves the focus, which could answer a dialog unread.
-func (m *model) press(p grid.Placed, at tea.Mouse) {
-	inner, focused := p.Box.Inner(), p.Agent.ID == m.grid.Focus()
-	m.grid.SetFocus(p.Agent.ID)
+func (p *panes) press(placed grid.Placed, at tea.Mouse) {
+	inner, focused := placed.Box.Inner(), placed.Agent.ID == p.grid.Focus()
+	p.focus(placed.Agent.ID)
 	if !inner.Contains(at.X, at.Y) {
 		return
 	}
-	down := pointer{agent: p.Agent.ID, x: at.X - inner.X, y: at.Y - inner.Y}
+	down := pointer{agent: placed.Agent.ID, x: at.X - inner.X, y: at.Y - inner.Y}
 	switch {
-	case focused && p.Mouse && p.Scroll == nil:
+	case focused && placed.Mouse && placed.Scroll == nil:
 		down.forwarded = true
-		m.pointer = down
-		m.forward(p, at, wire.MousePress)
-	case at.Button == tea.MouseLeft && inner == p.Size: // a preview is about to move
-		if m.pointer = down; p.Scroll != nil {
-			p.Scroll.Click(down.x, down.y)
+		p.pointer = down
+		p.forward(placed, at, wire.MousePress)
+	case at.Button == tea.MouseLeft && inner == placed.Size: // not in a preview, which the click is about to move
+		p.pointer = down
+		if placed.Scroll != nil {
+			placed.Scroll.Click(down.x, down.y)
 		}
 	}
 }
 
-func (m *model) drag(p grid.Placed, at tea.Mouse) {
-	if m.pointer.forwarded {
-		m.forward(p, at, wire.MouseMotion)
+func (p *panes) drag(placed grid.Placed, at tea.Mouse) {
+	if p.pointer.forwarded {
+		p.forward(placed, at, wire.MouseMotion)
 		return
 	}
-	inner := p.Box.Inner()
-	if p.Scroll == nil {
-		p.Scroll = scroll.New(p.Freeze(inner.W, inner.H), inner.W, inner.H)
-		p.Scroll.Peek = true
+	inner := placed.Box.Inner()
+	if placed.Scroll == nil {
+		placed.Scroll = scroll.New(placed.Freeze(inner.W, inner.H), inner.W, inner.H)
+		placed.Scroll.Peek = true
 	}
-	m.pointer.selecting = true
-	p.Scroll.Drag(m.pointer.x, m.pointer.y, at.X-inner.X, at.Y-inner.Y)
+	p.pointer.selecting = true
+	placed.Scroll.Drag(p.pointer.x, p.pointer.y, at.X-inner.X, at.Y-inner.Y)
 }
 
-func (m *model) release(p grid.Placed, at tea.Mouse) {
-	if m.pointer.forwarded {
-		m.forward(p, at, wire.MouseRelease)
-	} else if m.pointer.selecting && p.Scroll != nil {
-		if m.copy(p.Scroll.Take(), ""); p.Scroll.Resting() {
-			p.Scroll = nil
+func (p *panes) release(placed grid.Placed, at tea.Mouse) {
+	if p.pointer.forwarded {
+		p.forward(placed, at, wire.MouseRelease)
+	} else if p.pointer.selecting && placed.Scroll != nil {
+		p.svc.Copy(placed.Scroll.Take(), "")
+		if placed.Scroll.Resting() {
+			placed.Scroll = nil
 		}
 	}
 }

@@ -4,92 +4,70 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	tea "charm.land/bubbletea/v2"
 
 	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/rewind"
+	"tiller/tui/internal/scroll"
+	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
 )
 
-// openRewind opens at the end if no time is given. Closing it goes back to a dialog, if there is one.
-func (m *model) openRewind(first wire.Rewind, back dialog.Dialog) {
-	m.hold()
-	request(m, m.client.Timeline, first.Target, func(timeline wire.Timeline, err error) {
-		if err != nil {
-			m.dropHeld()
-			m.complain(err)
-			return
-		}
+// openRewind opens at the end if no time is given. closed may be nil.
+func openRewind(svc *service.Services, painter text.Painter, first wire.Rewind, failed func(error), closed func()) {
+	service.Await(svc, svc.Client.Timeline, first.Target, failed, func(timeline wire.Timeline) {
 		if first.At.IsZero() {
 			first.At = timeline.End
 		}
 		var r *rewind.Model
 		r = rewind.New(timeline, first, func(req wire.Rewind) {
-			request(m, m.client.Rewind, req, func(moment wire.Moment, err error) { r.Show(moment, err) })
+			service.Request(svc, svc.Client.Rewind, req, func(moment wire.Moment, err error) { r.Show(moment, err) })
 		})
-		r.Painter, r.Closed = m.window.painter, func() {
-			if m.dialog = back; m.opt.Replay != nil {
-				m.cmds = append(m.cmds, tea.Quit)
-			}
-		}
-		m.dialog, m.keyboard.holding = r, false
+		r.Painter, r.Closed = painter, closed
+		svc.Overlays.Open(r)
 	})
 }
 
-// keepPlaying gives a rewind its beats.
-func (m *model) keepPlaying() {
-	if r, ok := m.dialog.(*rewind.Model); ok && r.Playing && !m.beating {
-		m.beating = true
-		m.after(rewind.Beat, func() {
-			if m.beating = false; r.Playing {
-				r.Play()
-			}
-		})
-	}
-}
-
-func (m *model) openSearch() {
+func openSearch(svc *service.Services, t *theme.Theme, painter text.Painter, width int) {
 	var prompt *dialog.Prompt
 	prompt = dialog.NewPrompt("Search all that any agent has shown", "text; a capital makes case count", func(query string) {
-		pattern := regexp.QuoteMeta(query)
-		if query == strings.ToLower(query) {
-			pattern = "(?i)" + pattern
-		}
 		prompt.Note("searching…")
-		request(m, m.client.Search, wire.Search{Pattern: pattern}, func(found wire.Matches, err error) {
+		service.Request(svc, svc.Client.Search, wire.Search{Pattern: scroll.Pattern(query)}, func(found wire.Matches, err error) {
 			switch {
-			case m.dialog != prompt: // the operator has moved on
+			case svc.Overlays.Top() != prompt: // the operator has moved on
 			case err != nil:
 				prompt.Reject(err)
 			case len(found.Matches) == 0:
 				prompt.Reject(errors.New("no agent has shown that"))
 			default:
-				m.openMatches(query, found)
+				svc.Overlays.Close(prompt)
+				openMatches(svc, t, painter, width, query, found)
 			}
 		})
 	})
-	m.dialog = prompt
+	svc.Overlays.Open(prompt)
 }
 
-func (m *model) openMatches(query string, found wire.Matches) {
-	var (
-		picker  dialog.WidePicker
-		choices []dialog.Choice
-	)
+func openMatches(svc *service.Services, t *theme.Theme, painter text.Painter, width int, query string, found wire.Matches) {
+	var picker *dialog.Picker
+	var choices []dialog.Choice
+	failed := func(err error) {
+		svc.Overlays.Close(picker) // it would hide the notice
+		svc.Notices.Complain(err)
+	}
 	for _, match := range slices.Backward(found.Matches) {
 		choices = append(choices, dialog.Choice{
 			Name: match.Name, Search: match.Line,
-			Detail: m.theme.Muted.Render(text.Fit(text.Age(time.Since(match.At))+" ago", 9)) + text.Label(around(match.Line, query, m.window.width/3)),
+			Detail: t.Muted.Render(text.Fit(text.Age(time.Since(match.At))+" ago", 9)) + text.Label(around(match.Line, query, width/3)),
 			Pick: func() {
-				m.openRewind(wire.Rewind{Target: wire.Target{ID: match.ID}, At: match.At, Line: match.Line}, picker)
+				openRewind(svc, painter, wire.Rewind{Target: wire.Target{ID: match.ID}, At: match.At, Line: match.Line}, failed, nil)
 			},
 		})
 	}
@@ -97,8 +75,9 @@ func (m *model) openMatches(query string, found wire.Matches) {
 	if found.More {
 		title = fmt.Sprintf("%q: the newest %d", query, len(choices))
 	}
-	picker.Picker = dialog.NewPicker(title, choices)
-	m.dialog = picker
+	picker = dialog.NewPicker(title, choices)
+	picker.Shape, picker.Stays = overlay.Wide, true
+	svc.Overlays.Open(picker)
 }
 
 // around drops the start of a long line, so that what was searched for shows.
@@ -111,21 +90,21 @@ func around(line, query string, lead int) string {
 	return line
 }
 
-func (m *model) offerResume(names []string) {
+func offerResume(svc *service.Services, names []string) {
 	if len(names) == 0 {
-		m.inform("no agent is waiting to be resumed")
+		svc.Notices.Inform("no agent is waiting to be resumed")
 		return
 	}
 	title := "Resume " + names[0] + "?"
 	if len(names) > 1 {
 		title = fmt.Sprintf("Resume %d agents?", len(names))
 	}
-	m.dialog = &dialog.Confirm{
+	svc.Overlays.Open(&dialog.Confirm{
 		Title: title,
 		Question: fmt.Sprintf("A reboot or a stop ended %s. Each starts again in its own directory and conversation. If you say no, `tiller resume` does it later.",
 			strings.Join(names, ", ")),
 		Yes: func() {
-			request(m, m.client.Resume, wire.Resume{Environ: m.environ()}, func(revivals []wire.Revival, err error) {
+			service.Request(svc, svc.Client.Resume, wire.Resume{Environ: environ(svc)}, func(revivals []wire.Revival, err error) {
 				var lines []string
 				for _, r := range revivals {
 					if r.Error != nil || len(r.Missing) > 0 {
@@ -133,17 +112,17 @@ func (m *model) offerResume(names []string) {
 					}
 				}
 				if err != nil {
-					m.complain(err)
+					svc.Notices.Complain(err)
 				} else if len(lines) > 0 {
-					m.complain(errors.New(strings.Join(lines, ". ")))
+					svc.Notices.Complain(errors.New(strings.Join(lines, ". ")))
 				}
 			})
 		},
-	}
+	})
 }
 
-func (m *model) openResume() {
-	request(m, fleet.Home(m.client, func(c *client.Client, ctx context.Context, _ struct{}) ([]wire.Resumable, error) {
+func openResume(svc *service.Services) {
+	service.Request(svc, fleet.Home(svc.Client, func(c *client.Client, ctx context.Context, _ struct{}) ([]wire.Resumable, error) {
 		return c.Resumables(ctx)
 	}), struct{}{}, func(agents []wire.Resumable, err error) {
 		var names []string
@@ -151,9 +130,9 @@ func (m *model) openResume() {
 			names = append(names, a.Name)
 		}
 		if err != nil {
-			m.complain(err)
+			svc.Notices.Complain(err)
 		} else {
-			m.offerResume(names)
+			offerResume(svc, names)
 		}
 	})
 }

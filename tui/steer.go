@@ -8,73 +8,83 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"tiller/config"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/inbox"
+	"tiller/tui/internal/layout"
 	"tiller/tui/internal/roster"
+	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
 )
 
 const snoozeTime = 10 * time.Minute
 
-func (m *model) inboxKey(press tea.KeyPressMsg) {
-	act := m.inbox.Update(press, time.Now())
-	e := act.Agent
-	switch act.Verb {
-	case inbox.Close:
-		m.inbox = nil
-	case inbox.Jump:
-		m.inbox = nil
-		m.goTo(e.ID)
-	case inbox.Approve:
-		m.answer(e, wire.Approve, "", nil)
-	case inbox.Deny:
-		m.answer(e, wire.Deny, "", nil)
-	case inbox.Choose:
-		m.answer(e, wire.Choose, act.Option, nil)
-	case inbox.Reply:
-		m.reply(e)
-	case inbox.Interrupt:
-		m.interrupt(e)
-	case inbox.Snooze:
-		handle(m, e, m.client.Ack, wire.Ack{Target: wire.Target{ID: e.ID}, ForMS: snoozeTime.Milliseconds()},
-			func(wire.Agent) string { return e.Name + ": snoozed for " + text.Age(snoozeTime) })
-	case inbox.Dismiss:
-		handle(m, e, m.client.Ack, wire.Ack{Target: wire.Target{ID: e.ID}}, func(wire.Agent) string { return e.Name + ": dismissed" })
-	case inbox.Refused:
-		m.inform(readOnlyNotice)
-	case inbox.None:
-	}
+// steering answers, prompts and interrupts agents.
+type steering struct {
+	svc    *service.Services
+	unsent string // a text that was refused, so that it need not be typed again
 }
 
-// handle makes a request about an agent and tells how it went. An open inbox moves on meanwhile.
-func handle[Arg, Result any](m *model, e *roster.Entry, call func(context.Context, Arg) (Result, error), arg Arg, say func(Result) string) {
-	giveBack := func() {}
-	if m.inbox != nil {
-		giveBack = m.inbox.Take(e)
+// hider takes an agent off a list while a request about it is under way.
+type hider func(*roster.Entry) (giveBack func())
+
+func hideNothing(*roster.Entry) func() { return func() {} }
+
+func openInbox(s *steering, r *roster.Roster, goTo func(id string), preview func(*roster.Entry, layout.Rect) []string) {
+	list := &inbox.Model{ReadOnly: s.svc.ReadOnly, Preview: preview}
+	list.Act = func(verb inbox.Verb, e *roster.Entry, key string) {
+		switch verb {
+		case inbox.Jump:
+			goTo(e.ID)
+		case inbox.Approve:
+			s.answer(e, list.Take, wire.Approve, "", nil)
+		case inbox.Deny:
+			s.answer(e, list.Take, wire.Deny, "", nil)
+		case inbox.Choose:
+			s.answer(e, list.Take, wire.Choose, key, nil)
+		case inbox.Reply:
+			s.reply(e, list.Take)
+		case inbox.Interrupt:
+			s.interrupt(e, list.Take)
+		case inbox.Snooze:
+			s.ack(e, list.Take, snoozeTime, "snoozed for "+text.Age(snoozeTime))
+		case inbox.Dismiss:
+			s.ack(e, list.Take, 0, "dismissed")
+		case inbox.Refused:
+			s.svc.Notices.Inform(readOnlyNotice)
+		}
 	}
-	request(m, call, arg, func(result Result, err error) {
+	list.Update(r)
+	s.svc.Overlays.Open(list)
+}
+
+// handle makes a request about a hidden agent, and tells how it went.
+func handle[Arg, Result any](svc *service.Services, giveBack func(), call func(context.Context, Arg) (Result, error), arg Arg, say func(Result) string) {
+	service.Request(svc, call, arg, func(result Result, err error) {
 		if err != nil {
 			giveBack()
-			m.complain(err)
+			svc.Notices.Complain(err)
 			return
 		}
-		m.inform(say(result))
-		m.after(time.Second, giveBack) // by then the roster has caught up
+		svc.Notices.Inform(say(result))
+		svc.After(time.Second, giveBack) // by then the roster has caught up
 	})
 }
 
+func (s *steering) ack(e *roster.Entry, hide hider, span time.Duration, outcome string) {
+	ack := wire.Ack{Target: wire.Target{ID: e.ID}, ForMS: span.Milliseconds()}
+	handle(s.svc, hide(e), s.svc.Client.Ack, ack, func(wire.Agent) string { return e.Name + ": " + outcome })
+}
+
 // answer is tied to the dialog that was shown.
-func (m *model) answer(e *roster.Entry, verdict wire.Verdict, value string, then func()) {
+func (s *steering) answer(e *roster.Entry, hide hider, verdict wire.Verdict, value string, then func()) {
 	if e.Dialog == nil {
-		m.inform(e.Name + " is not asking anything")
+		s.svc.Notices.Inform(e.Name + " is not asking anything")
 		return
 	}
 	answer := wire.Answer{Target: wire.Target{ID: e.ID}, Dialog: e.Dialog.ID, Verdict: verdict, Value: value}
-	handle(m, e, m.client.Answer, answer, func(result wire.Answered) string {
+	handle(s.svc, hide(e), s.svc.Client.Answer, answer, func(result wire.Answered) string {
 		if then != nil {
 			then()
 		}
@@ -82,131 +92,107 @@ func (m *model) answer(e *roster.Entry, verdict wire.Verdict, value string, then
 	})
 }
 
-func (m *model) interrupt(e *roster.Entry) {
-	handle(m, e, m.client.Interrupt, wire.Target{ID: e.ID}, Interrupted)
+func (s *steering) interrupt(e *roster.Entry, hide hider) {
+	handle(s.svc, hide(e), s.svc.Client.Interrupt, wire.Target{ID: e.ID}, Interrupted)
 }
 
 // reply answers in words: in the dialog if it takes them, else by denying it and sending a prompt.
-func (m *model) reply(e *roster.Entry) {
+// It is written with the pane out of sight, so it is never meant as a shell's command.
+func (s *steering) reply(e *roster.Entry, hide hider) {
 	d := e.Dialog
 	if d == nil {
-		m.compose([]*roster.Entry{e}, e.State == wire.Working)
+		interrupt := e.State == wire.Working
+		s.compose("Send to "+e.Name, &interrupt, func(words string) {
+			s.prompt(e, hide, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: true})
+		})
 		return
 	}
-	takesText := len(d.Options) == 0 || slices.ContainsFunc(d.Options, func(o wire.Option) bool { return o.Meaning == "text" })
-	composer := &dialog.Composer{Title: "Answer " + e.Name + ": " + d.Question}
-	if !takesText {
-		composer.Title = "Deny " + e.Name + ", and tell it what to do instead"
+	if len(d.Options) == 0 || slices.ContainsFunc(d.Options, func(o wire.Option) bool { return o.Meaning == "text" }) {
+		s.compose("Answer "+e.Name+": "+d.Question, nil, func(words string) {
+			s.unsent = words
+			s.answer(e, hide, wire.Write, words, func() { s.unsent = "" })
+		})
+		return
 	}
-	composer.Submit = func(words string) {
-		if m.dialog, m.unsent = nil, words; takesText {
-			m.answer(e, wire.Write, words, func() { m.unsent = "" })
-		} else {
-			m.answer(e, wire.Deny, "", func() { m.prompt(e, wire.SendPrompt{Text: words, NoShell: true}) })
-		}
-	}
-	m.dialog = composer.Start(m.takeUnsent())
+	s.compose("Deny "+e.Name+", and tell it what to do instead", nil, func(words string) {
+		s.unsent = words
+		s.answer(e, hide, wire.Deny, "", func() { s.prompt(e, hide, wire.SendPrompt{Text: words, NoShell: true}) })
+	})
 }
 
-// takeUnsent returns the text of a prompt that was refused, so that it need not be typed again.
-func (m *model) takeUnsent() (words string) {
-	words, m.unsent = m.unsent, ""
-	return words
-}
-
-// openComposer writes to the marked agents, or else the focused one.
-func (m *model) openComposer(focused *roster.Entry) {
-	to := slices.DeleteFunc(slices.Clone(m.roster.All), func(e *roster.Entry) bool { return !m.marked[e.ID] })
-	if len(to) == 0 {
-		to = append(to, focused)
-	}
-	m.compose(to, false)
-}
-
-func (m *model) compose(to []*roster.Entry, interrupt bool) {
+// send writes one prompt to some agents.
+func (s *steering) send(to []*roster.Entry, unmark func(id string)) {
 	var names []string
 	for _, e := range to {
 		names = append(names, e.Name)
 	}
-	composer := &dialog.Composer{Title: "Send to " + names[0], Interrupt: &interrupt}
+	title, interrupt := "Send to "+names[0], false
 	if len(to) > 1 {
-		composer.Title = fmt.Sprintf("Send to %d marked: %s", len(to), strings.Join(names, ", "))
+		title = fmt.Sprintf("Send to %d marked: %s", len(to), strings.Join(names, ", "))
 	}
-	// Only what is written for one pane, with that in sight, may be meant as a command.
-	noShell := len(to) > 1 || m.inbox != nil
-	composer.Submit = func(words string) {
-		m.dialog = nil
+	s.compose(title, &interrupt, func(words string) {
 		for _, e := range to {
-			if m.setMark(e.ID, false); words != "" {
-				m.prompt(e, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: noShell})
-			}
+			unmark(e.ID)
+			// Only what is written for one pane may be meant as a command.
+			s.prompt(e, hideNothing, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: len(to) > 1})
 		}
-	}
-	m.dialog = composer.Start(m.takeUnsent())
+	})
 }
 
-func (m *model) prompt(e *roster.Entry, p wire.SendPrompt) {
-	p.ID, m.unsent = e.ID, ""
-	giveBack := func() {}
-	if m.inbox != nil {
-		giveBack = m.inbox.Take(e)
+func (s *steering) compose(title string, interrupt *bool, submit func(words string)) {
+	composer := &dialog.Composer{Title: title, Interrupt: interrupt}
+	composer.Submit = func(words string) {
+		s.svc.Overlays.Close(composer)
+		submit(words)
 	}
-	request(m, m.client.Prompt, p, func(receipt wire.Prompt, err error) {
-		m.after(time.Second, giveBack)
+	s.svc.Overlays.Open(composer.Start(s.unsent))
+	s.unsent = ""
+}
+
+func (s *steering) prompt(e *roster.Entry, hide hider, p wire.SendPrompt) {
+	if p.Text == "" {
+		return
+	}
+	p.ID, s.unsent = e.ID, ""
+	giveBack := hide(e)
+	service.Request(s.svc, s.svc.Client.Prompt, p, func(receipt wire.Prompt, err error) {
+		s.svc.After(time.Second, giveBack)
 		if err == nil && (receipt.Status == wire.Failed || receipt.Status == wire.Uncertain) {
 			err = errors.New(Receipt(receipt))
 		}
 		if err == nil {
-			m.inform(Receipt(receipt))
+			s.svc.Notices.Inform(Receipt(receipt))
 			return
 		}
-		m.unsent = p.Text
-		m.complain(fmt.Errorf("%w; %s has your text", err, m.keysFor(config.Send)))
+		s.unsent = p.Text
+		s.svc.Notices.Complain(fmt.Errorf("%w; %s has your text", err, s.svc.KeysFor(config.Send)))
 	})
 }
 
-// setMark counts changes, by which the sidebar knows to draw itself again.
-func (m *model) setMark(id string, on bool) {
-	if m.marked[id] != on {
-		m.marked[id] = on
-		m.marks++
-	}
-}
-
-func (m *model) openQueue() {
-	m.hold()
-	request(m, m.client.Queue, "", func(prompts []wire.Prompt, err error) {
-		if err != nil || len(prompts) == 0 {
-			m.dropHeld()
-			if m.inform("no prompts are queued"); err != nil {
-				m.complain(err)
-			}
+func openQueue(svc *service.Services) {
+	service.Await(svc, svc.Client.Queue, "", svc.Notices.Complain, func(prompts []wire.Prompt) {
+		if len(prompts) == 0 {
+			svc.NothingToOpen("no prompts are queued")
 			return
 		}
 		var choices []dialog.Choice
 		for _, p := range prompts {
-			choices = append(choices, dialog.Choice{Name: p.Name, Search: p.Text, Detail: text.Label(p.Text), Pick: func() { m.editPrompt(p) }})
+			choices = append(choices, dialog.Choice{Name: p.Name, Search: p.Text, Detail: text.Label(p.Text), Pick: func() { editPrompt(svc, p) }})
 		}
-		m.dialog, m.keyboard.holding = dialog.NewPicker("Queued prompts", choices), false
+		svc.Overlays.Open(dialog.NewPicker("Queued prompts", choices))
 	})
 }
 
-func (m *model) editPrompt(p wire.Prompt) {
+func editPrompt(svc *service.Services, p wire.Prompt) {
+	edit := func(ctx context.Context, e wire.EditPrompt) (wire.Prompt, error) {
+		return svc.Client.EditPrompt(ctx, p.AgentID, e)
+	}
 	composer := &dialog.Composer{Title: "Edit the prompt for " + p.Name + "; empty it to cancel it"}
 	composer.Submit = func(words string) {
-		m.hold()
-		edit := func(ctx context.Context, e wire.EditPrompt) (wire.Prompt, error) {
-			return m.client.EditPrompt(ctx, p.AgentID, e)
-		}
-		request(m, edit, wire.EditPrompt{ID: p.ID, Text: words, Cancel: words == ""}, func(receipt wire.Prompt, err error) {
-			if err != nil {
-				m.dropHeld()
-				composer.Reject(err)
-				return
-			}
-			m.dialog, m.keyboard.holding = nil, false
-			m.inform(Receipt(receipt))
+		service.Await(svc, edit, wire.EditPrompt{ID: p.ID, Text: words, Cancel: words == ""}, composer.Reject, func(receipt wire.Prompt) {
+			svc.Overlays.Close(composer)
+			svc.Notices.Inform(Receipt(receipt))
 		})
 	}
-	m.dialog = composer.Start(p.Text)
+	svc.Overlays.Open(composer.Start(p.Text))
 }

@@ -1,8 +1,9 @@
 // Package tui is the console. It is a part of the tiller application, not an API.
 //
-// The root model routes messages and owns nothing but the mode that the keyboard
-// is in. Each part under internal has its own model. After every message the
-// root arranges the grid and tells the server, if it has changed, what is on show.
+// The root model routes messages and keeps the stack of overlays. Input goes to the
+// top overlay, or else to the panes. Each part owns its state and has no pointer to
+// the root: what it may do outside itself is in internal/service. After every
+// message the root arranges the panes and tells the server, if it has changed, what is on show.
 package tui
 
 import (
@@ -22,6 +23,7 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/host"
+	"tiller/tui/internal/service"
 )
 
 const (
@@ -100,13 +102,13 @@ func Run(ctx context.Context, c *fleet.Fleet, opt Options) (Result, error) {
 	flushed := make(chan struct{})
 	go func() {
 		defer close(flushed)
-		m.uplink.Run(ctx, c, func(err error) { program.Send(failure{err}) })
+		m.showing.uplink.Run(ctx, c, func(err error) { program.Send(service.Continuation(func() { m.svc.Notices.Complain(err) })) })
 	}()
 
 	_, err = program.Run()
 	// Bubble Tea leaves a blinking block as it is, whatever the operator had.
 	_, _ = os.Stdout.WriteString(ansi.SetCursorStyle(0))
-	m.uplink.Close()
+	m.showing.uplink.Close()
 	select {
 	case <-flushed:
 	case <-time.After(flushTimeout):

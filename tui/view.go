@@ -12,30 +12,21 @@ import (
 
 	"tiller/config"
 	"tiller/tui/internal/bars"
-	"tiller/tui/internal/dialog"
-	"tiller/tui/internal/layout"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/pane"
+	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
 )
-
-// paneArea is all but the sidebar and the status bar. Everything else is drawn
-// over it, so that nothing but the layout resizes an agent.
-func (m *model) paneArea() layout.Rect {
-	w, x := &m.window, 0
-	if m.showSidebar && !m.grid.Walled() {
-		x = bars.SidebarWidth(w.width)
-	}
-	return layout.Rect{X: x, W: w.width - x, H: w.height - 1}
-}
 
 func (m *model) View() tea.View {
 	v := tea.View{AltScreen: true, ReportFocus: true}
 	v.KeyboardEnhancements.ReportAlternateKeys = true
-	if m.opt.Settings.Mouse {
+	if m.svc.Settings.Mouse {
 		v.MouseMode = tea.MouseModeCellMotion
 	}
 	w := &m.window
-	if !m.loaded || w.resizes == 0 {
+	if !m.ready() {
 		return v
 	}
 	if !w.usable() {
@@ -43,123 +34,98 @@ func (m *model) View() tea.View {
 		return v
 	}
 
-	now := time.Now()
-	rows := m.body(now)
-	covered := m.overlay(rows, now)
-	v.Content = m.canvas.Content(append(rows, m.statusBar()))
-	v.WindowTitle, v.ProgramStatus = m.overall()
-	if p, ok := m.grid.Showing(m.grid.Focus()); ok && m.inbox == nil {
+	now, page := time.Now(), m.overlays.Page()
+	rows := m.body(page, now)
+	covered := m.drawStrip(rows, page != nil, now) // rows at the bottom that the cursor must keep out of
+	if m.overlays.DrawDialog(rows, w.theme, w.width) {
+		covered = len(rows)
+	}
+	v.Content = w.canvas.Content(append(rows, m.statusBar(page != nil)))
+	v.WindowTitle, v.ProgramStatus = overall(m.opt.Workspace, m.roster)
+	if p, ok := m.panes.grid.Showing(m.panes.grid.Focus()); ok && page == nil {
 		if cursor := p.CursorIn(p.Box.Inner()); cursor != nil && cursor.Y < len(rows)-covered {
 			v.Cursor = cursor
 		}
-		if p.Hover && m.opt.Settings.Mouse {
+		if p.Hover && m.svc.Settings.Mouse {
 			v.MouseMode = tea.MouseModeAllMotion
 		}
 	}
 	return v
 }
 
-// body draws the sidebar and the panes.
-func (m *model) body(now time.Time) []string {
-	area := m.paneArea()
-	look := pane.Look{Theme: m.theme, Painter: m.window.painter, ExitHint: m.exitHint(), RewindKeys: m.keysFor(config.Rewind)}
-	if m.crops() {
-		look.FitKeys = m.keysFor(config.Fit)
+func (m *model) paneLook() pane.Look {
+	look := pane.Look{Theme: m.window.theme, Painter: m.window.painter, ExitHint: exitHint(m.svc), RewindKeys: m.svc.KeysFor(config.Rewind)}
+	if m.panes.crops() {
+		look.FitKeys = m.svc.KeysFor(config.Fit)
 	}
-	if m.inbox != nil {
-		var preview *pane.Model
-		if e := m.inbox.Selected(); e != nil {
-			preview = m.grid.Pane(e.ID)
-		}
-		look.Box = layout.Rect{W: m.window.width, H: area.H}
-		return m.inbox.View(look, preview, now)
-	}
-	if len(m.roster.All) == 0 {
-		if m.dialog != nil {
-			return slices.Repeat([]string{text.Spaces(m.window.width)}, area.H)
-		}
-		return m.welcome(m.window.width, area.H)
-	}
-	m.canvas.Reset(area.H)
-	if area.X > 0 {
-		m.canvas.Add(0, m.sidebar.View(bars.SidebarLook{
-			Roster: m.roster, Theme: m.theme, Focus: m.grid.Focus(), Width: area.X, Height: area.H, Now: now.Truncate(time.Second),
-			Marks: m.marks, Runs: m.workflows.list,
-		}, m.marked))
-	}
-	m.grid.Draw(&m.canvas, look, m.marked, now.Truncate(time.Second))
-	return m.canvas.Rows()
+	return look
 }
 
-func (m *model) welcome(width, height int) []string {
-	t := m.theme
+// body draws a page, or else the sidebar and the panes.
+func (m *model) body(page overlay.Overlay, now time.Time) []string {
+	w, height := &m.window, m.window.height-1
+	switch {
+	case page != nil:
+		return page.Content(w.theme, w.width, height).Rows
+	case len(m.roster.All) > 0:
+		return m.panes.draw(&w.canvas, m.paneLook(), m.workflows.list, now.Truncate(time.Second))
+	case m.overlays.Top() != nil:
+		return slices.Repeat([]string{text.Spaces(w.width)}, height)
+	}
+	return welcome(m.svc, w.theme, w.width, height)
+}
+
+func welcome(svc *service.Services, t *theme.Theme, width, height int) []string {
 	line := func(action config.Action, what string) string {
-		return t.Accent.Render(m.keysFor(action)) + "  " + what
+		return t.Accent.Render(svc.KeysFor(action)) + "  " + what
 	}
 	page := lipgloss.JoinVertical(lipgloss.Left,
 		t.Bold.Render("No agents yet."), "",
 		line(config.New, "start one"), line(config.Help, "show all keys"), line(config.Detach, "leave"), "",
-		t.Muted.Render("C- means Ctrl. Press "+m.opt.Settings.Prefix.String()+", let go, then the next key."),
+		t.Muted.Render("C- means Ctrl. Press "+svc.Settings.Prefix.String()+", let go, then the next key."),
 		t.Muted.Render("From a shell: tiller new -- claude, or tiller demo"))
 	rows := strings.Split(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, page), "\n")[:height]
-	for y, row := range rows {
-		rows[y] = text.Fit(row, width)
-	}
-	return rows
+	return text.FitAll(rows, width)
 }
 
-// overlay draws the dialog, and the hints or a notice. It returns how many rows
-// from the bottom the cursor must keep out of.
-func (m *model) overlay(rows []string, now time.Time) (covered int) {
-	width := m.window.width
+// drawStrip draws the hints, or the digest and a notice, over the last rows. It returns how many it covers.
+func (m *model) drawStrip(rows []string, onPage bool, now time.Time) int {
+	t, width, bottom := m.window.theme, m.window.width, len(rows)
 	var strip []string
-	if m.keyboard.prefixed {
-		strip = bars.Hints(m.opt.Settings, m.theme, width)
-	} else if now.Before(m.notice.until) {
-		strip = bars.Notice(m.notice.text, m.notice.isError, m.theme, width)
+	if notice, isError, shows := m.svc.Notices.Current(now); shows {
+		strip = bars.Notice(notice, isError, t, width)
 	}
-	if !m.keyboard.prefixed && m.inbox == nil {
-		strip = append(m.digest.View(m.theme, m.keysFor(config.Inbox), width, len(rows)/2, now), strip...)
-	}
-	bottom := len(rows)
-	if m.inbox != nil && !m.keyboard.prefixed {
+	switch {
+	case m.input.Prefixed:
+		strip = bars.Hints(m.svc.Settings, t, width)
+	case onPage:
 		bottom-- // its keys stay in sight
+	default:
+		strip = append(m.presence.digest.View(t, m.svc.KeysFor(config.Inbox), width, len(rows)/2, now), strip...)
 	}
-	covered = copy(rows[max(0, bottom-len(strip)):], strip)
-	if m.dialog == nil {
-		return covered
-	}
-	box := dialog.View(m.dialog, m.theme, width, len(rows))
-	x, top := (width-text.Width(box[0]))/2, (len(rows)-len(box))/3
-	for y, row := range box {
-		if _, bare := m.dialog.(dialog.Bare); !bare {
-			row = text.Splice(rows[top+y], row, x, width)
-		}
-		rows[top+y] = row
-	}
-	return len(rows)
+	return copy(rows[max(0, bottom-len(strip)):], strip)
 }
 
-func (m *model) statusBar() string {
+func (m *model) statusBar(onPage bool) string {
 	look := bars.StatusLook{
-		Roster: m.roster, Theme: m.theme, Workspace: m.opt.Workspace, Focus: m.grid.Focus(),
-		GoKeys: m.keysFor(config.Attention), HelpKeys: m.keysFor(config.Help), Width: m.window.width,
+		Roster: m.roster, Theme: m.window.theme, Workspace: m.opt.Workspace, Focus: m.panes.grid.Focus(),
+		GoKeys: m.svc.KeysFor(config.Attention), HelpKeys: m.svc.KeysFor(config.Help), Width: m.window.width,
 	}
-	_, bare := m.dialog.(dialog.Bare)
-	switch page, pages := m.grid.Page(); {
-	case m.inbox != nil, bare: // no layout shows
-	case m.grid.Zoom && pages > 0:
+	top := m.overlays.Top()
+	switch page, pages := m.panes.grid.Page(); {
+	case onPage, top != nil && top.Traits().Shape == overlay.Full: // no layout shows
+	case m.panes.grid.Zoom && pages > 0:
 		look.Mode = "zoom"
 	case pages > 1:
 		look.Mode = fmt.Sprintf("page %d/%d", page, pages)
 	}
-	if m.attached.ReadOnly {
+	if m.svc.ReadOnly {
 		look.Mode += "  read-only"
 	}
-	if m.reconnecting {
+	if m.hosts.reconnecting {
 		look.Mode += "  reconnecting…"
 	}
-	look.Mode = strings.TrimSpace(look.Mode + "  " + m.runStatus())
-	look.Trouble = m.outageStatus()
+	look.Mode = strings.TrimSpace(look.Mode + "  " + m.workflows.status())
+	look.Trouble = m.hosts.status()
 	return m.status.View(look)
 }

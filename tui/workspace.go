@@ -6,14 +6,12 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"tiller/config"
-	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/digest"
-	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/roster"
+	"tiller/tui/internal/service"
+	"tiller/tui/internal/theme"
 )
 
 // Workspace is one that a console can switch to.
@@ -46,33 +44,28 @@ func (w Workspace) Summary() string {
 	return strings.Join(parts, ", ")
 }
 
-func noArgument[Result any](call func(context.Context) (Result, error)) func(context.Context, struct{}) (Result, error) {
-	return func(ctx context.Context, _ struct{}) (Result, error) { return call(ctx) }
-}
-
-func (m *model) openWorkspaces() {
-	if m.opt.Workspaces == nil {
-		m.inform("this console has only the one workspace")
+// openWorkspaces quits once it has told chosen which to open next.
+func openWorkspaces(svc *service.Services, t *theme.Theme, opt Options, chosen func(id string)) {
+	if opt.Workspaces == nil {
+		svc.Notices.Inform("this console has only the one workspace")
 		return
 	}
-	m.hold()
-	list := func(ctx context.Context) ([]Workspace, error) { return m.opt.Workspaces(ctx), nil }
-	request(m, noArgument(list), struct{}{}, func(list []Workspace, _ error) {
+	fetch := func(ctx context.Context, _ struct{}) ([]Workspace, error) { return opt.Workspaces(ctx), nil }
+	service.Await(svc, fetch, struct{}{}, svc.Notices.Complain, func(list []Workspace) {
 		var choices []dialog.Choice
 		for _, w := range list {
-			if w.ID != m.opt.Workspace {
-				choices = append(choices, dialog.Choice{Name: w.ID, Detail: m.theme.Muted.Render(w.Summary()), Pick: func() {
-					m.result = Result{Switched, w.ID}
-					m.quit()
+			if w.ID != opt.Workspace {
+				choices = append(choices, dialog.Choice{Name: w.ID, Detail: t.Muted.Render(w.Summary()), Pick: func() {
+					chosen(w.ID)
+					svc.Quit()
 				}})
 			}
 		}
 		if len(choices) == 0 {
-			m.dropHeld()
-			m.inform("there is no other workspace; `tiller -w NAME` starts one")
+			svc.NothingToOpen("there is no other workspace; `tiller -w NAME` starts one")
 			return
 		}
-		m.dialog, m.keyboard.holding = dialog.NewPicker("Switch workspace", choices), false
+		svc.Overlays.Open(dialog.NewPicker("Switch workspace", choices))
 	})
 }
 
@@ -80,55 +73,54 @@ func (m *model) openWorkspaces() {
 func (m *model) greet() {
 	switch attached := m.attached; {
 	case m.opt.Replay != nil:
-		m.openRewind(*m.opt.Replay, nil)
+		openRewind(m.svc, m.window.painter, *m.opt.Replay, m.svc.Notices.Complain, m.svc.Quit)
 		return
 	case m.opt.Version != "" && attached.Version != m.opt.Version:
-		m.inform(fmt.Sprintf("this is tiller %s and the server is %s; the newer one's `tiller upgrade` swaps the server, and ends no agent", m.opt.Version, attached.Version))
+		m.svc.Notices.Inform(fmt.Sprintf("this is tiller %s and the server is %s; the newer one's `tiller upgrade` swaps the server, and ends no agent", m.opt.Version, attached.Version))
 	case attached.ReadOnly && !m.opt.ReadOnly:
-		m.inform("this console is inside an agent's pane, so it is read-only")
+		m.svc.Notices.Inform("this console is inside an agent's pane, so it is read-only")
 	case len(attached.Resumable) == 0 || attached.ReadOnly:
 	case len(m.roster.All) == 0:
-		m.offerResume(attached.Resumable)
+		offerResume(m.svc, attached.Resumable)
 	default:
-		m.inform(fmt.Sprintf("a reboot or a stop ended %s; %s brings them back", strings.Join(attached.Resumable, ", "), m.keysFor(config.Resume)))
+		m.svc.Notices.Inform(fmt.Sprintf("a reboot or a stop ended %s; %s brings them back", strings.Join(attached.Resumable, ", "), m.svc.KeysFor(config.Resume)))
 	}
 	if m.window.width < narrow && m.opt.Zoom == "" && len(m.roster.All) > 0 {
-		m.inbox = &inbox.Model{ReadOnly: m.attached.ReadOnly}
+		m.do(config.Inbox)
 	} else {
-		m.digest = digest.New(m.roster, m.attached.LastUsed, time.Now())
-	}
-	m.keyboard.awaySince = time.Now()
-}
-
-// welcomeLatecomers adds to the digest the agents of a host that answers a moment after the console has opened.
-func (m *model) welcomeLatecomers(old *roster.Roster) {
-	const moment = 10 * time.Second
-	k, all := &m.keyboard, m.roster.All
-	if m.arranged && k.lastUsed.IsZero() && time.Since(k.awaySince) < moment && len(all) > len(old.All) && all[len(all)-1].Host != nil {
-		m.digest = digest.New(m.roster, m.attached.LastUsed, time.Now())
+		m.presence.digest = digest.New(m.roster, m.attached.LastUsed, time.Now())
 	}
 }
 
-// present notes a key or a click, which may be the first for a while.
-func (m *model) present() {
-	k, now := &m.keyboard, time.Now()
-	// By the wall clock, as the machine may have slept.
-	if m.digest.Key(now); now.Round(0).Sub(k.awaySince.Round(0)) > digest.AwayTime {
-		m.digest = digest.New(m.roster, k.awaySince, now)
-	}
-	k.lastUsed, k.awaySince = now, now
+const (
+	// lookingTime is how long after a key the operator counts as looking.
+	lookingTime = time.Minute
+	// lateHostTime is how long after the console has opened a host may still join the digest.
+	lateHostTime = 10 * time.Second
+)
+
+// presence knows whether the operator is here, and keeps the digest of what they missed.
+type presence struct {
+	lastUsed  time.Time // of a key or a click
+	awaySince time.Time // the same, or the console's start
+	digest    digest.Model
 }
 
-// crops reports whether this console leaves agents the size that they have.
-func (m *model) crops() bool { return m.attached.ReadOnly || m.window.width < narrow }
+func (p *presence) looking() bool { return time.Since(p.lastUsed) < lookingTime }
 
-func (m *model) fit(e *roster.Entry) {
-	if p, ok := m.grid.Showing(e.ID); ok {
-		request(m, m.client.Resize, wire.Resize{Target: wire.Target{ID: e.ID}, Cols: p.Size.W, Rows: p.Size.H}, m.report)
+// addLateHost makes the digest again when a host's agents come just after the console has opened.
+func (p *presence) addLateHost(old, r *roster.Roster, left time.Time) {
+	justOpened := p.lastUsed.IsZero() && time.Since(p.awaySince) < lateHostTime
+	if justOpened && len(r.All) > len(old.All) && r.All[len(r.All)-1].Host != nil {
+		p.digest = digest.New(r, left, time.Now())
 	}
 }
 
-func (m *model) quit() {
-	m.hold() // what is typed next is for the operator's shell
-	m.cmds = append(m.cmds, tea.Quit)
+// noteInput takes a key or a click, which may be the first for a while.
+func (p *presence) noteInput(r *roster.Roster, now time.Time) {
+	p.digest.Key(now)
+	if now.Round(0).Sub(p.awaySince.Round(0)) > digest.AwayTime { // by the wall clock, as the machine may have slept
+		p.digest = digest.New(r, p.awaySince, now)
+	}
+	p.lastUsed, p.awaySince = now, now
 }

@@ -27,7 +27,7 @@ func Hints(s *config.Settings, t *theme.Theme, width int) []string {
 		}
 		rows[len(rows)-1] += hint
 	}
-	return fitAll(rows, width)
+	return text.FitAll(rows, width)
 }
 
 // Notice draws a passing message.
@@ -41,12 +41,5 @@ func Notice(message string, isError bool, t *theme.Theme, width int) []string {
 	for i, row := range rows {
 		rows[i] = " " + style.Render(row)
 	}
-	return fitAll(rows, width)
-}
-
-func fitAll(rows []string, width int) []string {
-	for i, row := range rows {
-		rows[i] = text.Fit(row, width)
-	}
-	return rows
+	return text.FitAll(rows, width)
 }

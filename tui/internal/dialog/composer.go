@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/theme"
 )
 
@@ -13,6 +14,7 @@ const composerRows = 6
 
 // Composer writes a prompt of several lines.
 type Composer struct {
+	inBox
 	Title     string
 	Interrupt *bool // nil if it is not on offer
 	// Submit gets the text, which is empty only if there was some to begin with.
@@ -38,7 +40,7 @@ func (c *Composer) Start(text string) *Composer {
 // Reject shows why the text was not taken.
 func (c *Composer) Reject(err error) { c.problem = err.Error() }
 
-// Update implements Dialog.
+// Update implements overlay.Overlay.
 func (c *Composer) Update(msg tea.Msg) bool {
 	switch key := keyOf(msg); {
 	case key == "enter":
@@ -52,17 +54,18 @@ func (c *Composer) Update(msg tea.Msg) bool {
 		c.Submit(text)
 	case key == "tab" && c.Interrupt != nil:
 		*c.Interrupt = !*c.Interrupt
+	case key != "":
+		c.area, _ = c.area.Update(msg)
 	default:
 		if paste, ok := msg.(tea.PasteMsg); ok {
-			msg = tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\r\n", "\n")}
+			c.area, _ = c.area.Update(tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\r\n", "\n")})
 		}
-		c.area, _ = c.area.Update(msg)
 	}
 	return cancels(msg)
 }
 
-// Content implements Dialog.
-func (c *Composer) Content(t *theme.Theme, width, height int) Content {
+// Content implements overlay.Overlay.
+func (c *Composer) Content(t *theme.Theme, width, height int) overlay.Content {
 	var notes []string
 	if c.problem != "" {
 		notes = Wrap(c.problem, t.Error, width)
@@ -70,12 +73,13 @@ func (c *Composer) Content(t *theme.Theme, width, height int) Content {
 	keys := "Enter send · C-j new line · Esc cancel"
 	if c.Interrupt != nil {
 		when := t.Muted.Render("[ ] interrupt first; it is typed when the agent is idle")
-		if keys = "Tab interrupt · " + keys; *c.Interrupt {
+		keys = "Tab interrupt · " + keys
+		if *c.Interrupt {
 			when = t.Error.Render("[x] interrupt first")
 		}
 		notes = append(notes, when)
 	}
 	c.area.SetWidth(width)
 	c.area.SetHeight(max(1, min(composerRows, height-len(notes))))
-	return Content{Title: c.Title, Keys: keys, Rows: append(strings.Split(c.area.View(), "\n"), notes...)}
+	return overlay.Content{Title: c.Title, Keys: keys, Rows: append(strings.Split(c.area.View(), "\n"), notes...)}
 }

@@ -10,56 +10,18 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
 
-const (
-	maxWidth = 78
-	padding  = 4     // a border and a blank on each side
-	grey     = "244" // reads on light and dark
-)
+const grey = "244" // reads on light and dark
 
-// Dialog is an overlay.
-type Dialog interface {
-	// Update takes a key or a paste, and reports whether the dialog is over.
-	Update(msg tea.Msg) (done bool)
-	// Content returns what to show in at most this much room.
-	Content(t *theme.Theme, width, height int) Content
-}
+// inBox gives a dialog the plain traits.
+type inBox struct{}
 
-// Wide is a Dialog that takes the whole width.
-type Wide interface{ Wide() }
-
-// Bare is a Dialog that fills the whole area with its Rows, and has no box.
-type Bare interface{ Bare() }
-
-// Content is the inside of a dialog's box.
-type Content struct {
-	Title, Keys string
-	Rows        []string
-}
-
-// View draws a dialog in a box that fits an area of this size.
-func View(d Dialog, t *theme.Theme, width, height int) []string {
-	if _, bare := d.(Bare); bare {
-		return d.Content(t, width, height).Rows
-	}
-	if _, wide := d.(Wide); !wide {
-		width = min(width, maxWidth)
-	}
-	c := d.Content(t, width-padding, height-2)
-	lines := lipgloss.DoubleBorder()
-	edge := func(left, label, right string) string {
-		label = " " + text.Cut(label, width-padding) + " "
-		return t.Accent.Render(left) + label + t.Accent.Render(strings.Repeat(lines.Top, width-2-text.Width(label))+right)
-	}
-	rows, side := []string{edge(lines.TopLeft, t.Bold.Render(text.Label(c.Title)), lines.TopRight)}, t.Accent.Render(lines.Left)
-	for _, row := range c.Rows[:min(len(c.Rows), height-2)] {
-		rows = append(rows, side+" "+text.Fit(text.Even(row), width-padding)+" "+side)
-	}
-	return append(rows, edge(lines.BottomLeft, t.Muted.Render(text.CutKeys(c.Keys, width-padding)), lines.BottomRight))
-}
+// Traits implements overlay.Overlay.
+func (inBox) Traits() overlay.Traits { return overlay.Traits{} }
 
 // NewField returns a focused text field with a cursor that needs no timer.
 func NewField(prompt string) textinput.Model {
@@ -99,11 +61,12 @@ func Wrap(s string, style lipgloss.Style, width int) []string {
 // Confirm asks before something destructive. Only y says yes, so that a stray
 // Enter destroys nothing.
 type Confirm struct {
+	inBox
 	Title, Question string
 	Yes             func()
 }
 
-// Update implements Dialog.
+// Update implements overlay.Overlay.
 func (c *Confirm) Update(msg tea.Msg) bool {
 	key := strings.ToLower(keyOf(msg))
 	if key == "y" {
@@ -112,13 +75,14 @@ func (c *Confirm) Update(msg tea.Msg) bool {
 	return key == "y" || key == "n" || cancels(msg)
 }
 
-// Content implements Dialog.
-func (c *Confirm) Content(_ *theme.Theme, width, _ int) Content {
-	return Content{Title: c.Title, Keys: "y yes · n no", Rows: Wrap(c.Question, lipgloss.NewStyle(), width)}
+// Content implements overlay.Overlay.
+func (c *Confirm) Content(_ *theme.Theme, width, _ int) overlay.Content {
+	return overlay.Content{Title: c.Title, Keys: "y yes · n no", Rows: Wrap(c.Question, lipgloss.NewStyle(), width)}
 }
 
 // Prompt asks for a line of text.
 type Prompt struct {
+	inBox
 	title   string
 	field   textinput.Model
 	submit  func(string)
@@ -140,7 +104,7 @@ func (p *Prompt) Reject(err error) { p.problem, p.note = err.Error(), "" }
 // Note says that the answer is being worked on.
 func (p *Prompt) Note(note string) { p.problem, p.note = "", note }
 
-// Update implements Dialog.
+// Update implements overlay.Overlay.
 func (p *Prompt) Update(msg tea.Msg) bool {
 	if keyOf(msg) != "enter" {
 		p.field, _ = p.field.Update(msg)
@@ -153,9 +117,9 @@ func (p *Prompt) Update(msg tea.Msg) bool {
 	return answer == ""
 }
 
-// Content implements Dialog.
-func (p *Prompt) Content(t *theme.Theme, width, _ int) Content {
-	c := Content{Title: p.title, Keys: "Enter ok · Esc cancel", Rows: []string{viewField(&p.field, width)}}
+// Content implements overlay.Overlay.
+func (p *Prompt) Content(t *theme.Theme, width, _ int) overlay.Content {
+	c := overlay.Content{Title: p.title, Keys: "Enter ok · Esc cancel", Rows: []string{viewField(&p.field, width)}}
 	if p.problem != "" {
 		c.Rows = append(c.Rows, Wrap(p.problem, t.Error, width)...)
 	} else if p.note != "" {

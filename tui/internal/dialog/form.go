@@ -17,6 +17,7 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/kind"
 	"tiller/session/wire"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
@@ -30,6 +31,7 @@ const (
 
 // Form asks what agent to start.
 type Form struct {
+	inBox
 	fields  [fieldCount]textinput.Model
 	current int
 	offers  []string
@@ -51,7 +53,8 @@ func NewForm(dir string, hosts []string, submit func(wire.Spec)) *Form {
 	}
 	f.offers = append(f.offers, cmp.Or(os.Getenv("SHELL"), "sh"))
 	for i, label := range [...]string{"Command    ", "Name       ", "Directory  "} {
-		if f.fields[i] = NewField(label); i != commandField {
+		f.fields[i] = NewField(label)
+		if i != commandField {
 			f.fields[i].Blur()
 		}
 	}
@@ -65,7 +68,7 @@ func NewForm(dir string, hosts []string, submit func(wire.Spec)) *Form {
 // Reject shows why the agent did not start.
 func (f *Form) Reject(err error) { f.problem = err.Error() }
 
-// Update implements Dialog.
+// Update implements overlay.Overlay.
 func (f *Form) Update(msg tea.Msg) bool {
 	switch key := keyOf(msg); {
 	case key == "enter":
@@ -132,11 +135,12 @@ func (f *Form) directory() string {
 	return filepath.Join(f.dir, dir)
 }
 
-// Content implements Dialog.
-func (f *Form) Content(t *theme.Theme, width, height int) Content {
-	c := Content{Title: "New agent", Keys: "Enter start · Tab next field · ↑↓ choose · → edit · Esc cancel"}
+// Content implements overlay.Overlay.
+func (f *Form) Content(t *theme.Theme, width, height int) overlay.Content {
+	c := overlay.Content{Title: "New agent", Keys: "Enter start · Tab next field · ↑↓ choose · → edit · Esc cancel"}
 	f.fields[commandField].Placeholder = text.Label(f.offers[f.offer])
-	if f.fields[dirField].Placeholder = text.Label(text.Path(f.dir)); f.remote() {
+	f.fields[dirField].Placeholder = text.Label(text.Path(f.dir))
+	if f.remote() {
 		f.fields[dirField].Placeholder = "~ on that host"
 	}
 	for i := range f.fields {

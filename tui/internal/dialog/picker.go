@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/sahilm/fuzzy"
 
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
@@ -22,6 +23,9 @@ type Choice struct {
 
 // Picker chooses from a list that typing narrows.
 type Picker struct {
+	Shape overlay.Shape
+	Stays bool // open, under what a choice opens
+
 	title    string
 	field    textinput.Model
 	all      []Choice
@@ -36,11 +40,8 @@ func NewPicker(title string, choices []Choice) *Picker {
 	return p
 }
 
-// WidePicker is a Picker for choices whose details are whole lines.
-type WidePicker struct{ *Picker }
-
-// Wide implements Wide.
-func (WidePicker) Wide() {}
+// Traits implements overlay.Overlay.
+func (p *Picker) Traits() overlay.Traits { return overlay.Traits{Shape: p.Shape} }
 
 // step moves a selection round a list by an arrow key, and reports whether msg was one.
 func step(selected *int, count int, msg tea.Msg) bool {
@@ -51,15 +52,16 @@ func step(selected *int, count int, msg tea.Msg) bool {
 	return by != 0
 }
 
-// Update implements Dialog.
+// Update implements overlay.Overlay.
 func (p *Picker) Update(msg tea.Msg) bool {
 	switch {
 	case keyOf(msg) == "enter" && len(p.shown) > 0:
 		p.shown[p.selected].Pick()
-		return true
+		return !p.Stays
 	case !step(&p.selected, len(p.shown), msg):
 		before := p.field.Value()
-		if p.field, _ = p.field.Update(msg); p.field.Value() != before {
+		p.field, _ = p.field.Update(msg)
+		if p.field.Value() != before {
 			p.filter(strings.TrimSpace(p.field.Value()))
 		}
 	}
@@ -87,9 +89,9 @@ func (p *Picker) filter(query string) {
 	}
 }
 
-// Content implements Dialog.
-func (p *Picker) Content(t *theme.Theme, width, height int) Content {
-	c := Content{Title: p.title, Keys: "↑↓ move · Enter choose · Esc cancel", Rows: []string{viewField(&p.field, width)}}
+// Content implements overlay.Overlay.
+func (p *Picker) Content(t *theme.Theme, width, height int) overlay.Content {
+	c := overlay.Content{Title: p.title, Keys: "↑↓ move · Enter choose · Esc cancel", Rows: []string{viewField(&p.field, width)}}
 	nameWidth := 0
 	for _, choice := range p.all {
 		nameWidth = min(max(nameWidth, text.Width(choice.Name)), width/2)

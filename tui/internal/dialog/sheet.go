@@ -6,11 +6,13 @@ import (
 	"charm.land/bubbles/v2/viewport"
 	tea "charm.land/bubbletea/v2"
 
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/theme"
 )
 
 // Sheet is text to read, which scrolls if it is long.
 type Sheet struct {
+	inBox
 	title string
 	rows  func(t *theme.Theme, width int) []string
 	port  viewport.Model
@@ -28,9 +30,12 @@ func NewSheet(title string, rows func(t *theme.Theme, width int) []string) *Shee
 // Offer adds a key that does something and closes the sheet.
 func (s *Sheet) Offer(key, hint string, action func()) { s.key, s.hint, s.action = key, hint, action }
 
-// Update implements Dialog.
+// Update implements overlay.Overlay.
 func (s *Sheet) Update(msg tea.Msg) bool {
 	key := keyOf(msg)
+	if key == "" {
+		return false
+	}
 	if s.action != nil && key == s.key {
 		s.action()
 		return true
@@ -39,13 +44,13 @@ func (s *Sheet) Update(msg tea.Msg) bool {
 	return cancels(msg) || key == "q" || key == "enter" || key == "?"
 }
 
-// Content implements Dialog.
-func (s *Sheet) Content(t *theme.Theme, width, height int) Content {
+// Content implements overlay.Overlay.
+func (s *Sheet) Content(t *theme.Theme, width, height int) overlay.Content {
 	rows := s.rows(t, width)
 	s.port.SetWidth(width)
 	s.port.SetHeight(min(height, len(rows)))
 	s.port.SetContentLines(rows)
-	c := Content{Title: s.title, Keys: "Esc close", Rows: strings.Split(s.port.View(), "\n")}
+	c := overlay.Content{Title: s.title, Keys: "Esc close", Rows: strings.Split(s.port.View(), "\n")}
 	if len(rows) > height {
 		c.Keys = "↑↓ more · " + c.Keys
 	}

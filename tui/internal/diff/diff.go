@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/session/wire"
-	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -103,10 +103,10 @@ func New(name string, d wire.Diff) *Model {
 	return m
 }
 
-// Wide implements dialog.Wide.
-func (*Model) Wide() {}
+// Traits implements overlay.Overlay.
+func (*Model) Traits() overlay.Traits { return overlay.Traits{Shape: overlay.Wide} }
 
-// Update implements dialog.Dialog.
+// Update implements overlay.Overlay.
 func (m *Model) Update(msg tea.Msg) bool {
 	key, _ := msg.(tea.KeyPressMsg)
 	starts := func(l Line) bool { return l.kind == header && strings.HasPrefix(l.text, fileStart) }
@@ -140,11 +140,11 @@ func (m *Model) Update(msg tea.Msg) bool {
 	return false
 }
 
-// Content implements dialog.Dialog.
-func (m *Model) Content(t *theme.Theme, width, height int) dialog.Content {
+// Content implements overlay.Overlay.
+func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 	m.height = height
 	end := min(m.top+height, len(m.lines))
-	c := dialog.Content{Title: m.title, Keys: fmt.Sprintf("%d%% · ↑↓←→ Space move · n p file · Esc close", 100*end/len(m.lines))}
+	c := overlay.Content{Title: m.title, Keys: fmt.Sprintf("%d%% · ↑↓←→ Space move · n p file · Esc close", 100*end/len(m.lines))}
 	for _, l := range m.lines[m.top:end] {
 		l.text = l.text[:min(len(l.text), maxLine)]
 		c.Rows = append(c.Rows, l.style(t).Render(text.Cut(ansi.TruncateLeft(text.Even(l.inert()), m.left, ""), width)))

@@ -37,7 +37,8 @@ func New(r *roster.Roster, left, now time.Time) Model {
 		if e.Stuck != nil {
 			since = e.Stuck.DetectedAt
 		}
-		if fresh := since.After(left); e.Rank() <= roster.Done && !e.Snoozed || e.State == wire.Exited && fresh {
+		fresh := since.After(left)
+		if e.Needy() || e.State == wire.Exited && fresh {
 			m.entries, news = append(m.entries, e), news || fresh
 		}
 	}
@@ -86,8 +87,5 @@ func (m *Model) View(t *theme.Theme, inboxKeys string, width, height int, now ti
 	for _, e := range shown {
 		rows = append(rows, " "+t.Mark(e.Rank(), " "+text.Fit(text.Label(e.Name), text.Width(longest.Name)))+" "+text.Label(phrase(e, now)))
 	}
-	for i, row := range rows {
-		rows[i] = text.Fit(row, width)
-	}
-	return rows
+	return text.FitAll(rows, width)
 }

@@ -8,6 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tiller/tui/internal/layout"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
 )
 
@@ -20,9 +22,7 @@ type Verb int
 
 // The verbs.
 const (
-	None Verb = iota
-	Close
-	Jump
+	Jump Verb = iota
 	Approve
 	Deny
 	Choose
@@ -35,17 +35,15 @@ const (
 
 var verbs = map[string]Verb{"y": Approve, "n": Deny, "s": Reply, "i": Interrupt, "z": Snooze, "x": Dismiss}
 
-// Act is what a key asks for, with the agent as it was shown.
-type Act struct {
-	Verb   Verb
-	Agent  *roster.Entry
-	Option string
-}
-
-// Model is the inbox.
+// Model is the inbox. Give it a roster first.
 type Model struct {
 	ReadOnly bool
+	// Act does what a key asks for, to the agent as it was shown. Choose's option is the key.
+	Act func(verb Verb, e *roster.Entry, key string)
+	// Preview draws an agent's live screen.
+	Preview func(e *roster.Entry, box layout.Rect) []string
 
+	roster   *roster.Roster
 	items    []*roster.Entry
 	selected int
 	showing  string          // the key of the selected item
@@ -64,11 +62,11 @@ func key(e *roster.Entry) string {
 	return fmt.Sprint(e.ID, e.Rank(), dialog, e.Since())
 }
 
-// Sync follows the roster. The selection stays on its agent, so a newcomer
+// sync follows the roster. The selection stays on its agent, so a newcomer
 // never slides under the operator's finger.
-func (m *Model) Sync(r *roster.Roster, now time.Time) {
-	old, inHand := m.Selected(), map[string]bool{}
-	m.items = slices.DeleteFunc(slices.Clone(r.Needy()), func(e *roster.Entry) bool {
+func (m *Model) sync() {
+	old, inHand := m.current(), map[string]bool{}
+	m.items = slices.DeleteFunc(slices.Clone(m.roster.Needy()), func(e *roster.Entry) bool {
 		inHand[key(e)] = m.inHand[key(e)]
 		return inHand[key(e)]
 	})
@@ -76,22 +74,22 @@ func (m *Model) Sync(r *roster.Roster, now time.Time) {
 	if i := slices.IndexFunc(m.items, func(e *roster.Entry) bool { return old != nil && e.ID == old.ID }); i >= 0 {
 		m.selected = i
 	}
-	m.choose(m.selected, now)
+	m.choose(m.selected)
 }
 
-func (m *Model) choose(i int, now time.Time) {
+func (m *Model) choose(i int) {
 	m.selected = max(0, min(i, len(m.items)-1))
 	showing := ""
-	if e := m.Selected(); e != nil {
+	if e := m.current(); e != nil {
 		showing = key(e)
 	}
 	if showing != m.showing {
-		m.showing, m.shownAt, m.scrolled = showing, now, 0
+		m.showing, m.shownAt, m.scrolled = showing, time.Now(), 0
 	}
 }
 
-// Selected returns the item that keys act on, or nil.
-func (m *Model) Selected() *roster.Entry {
+// current returns the item that keys act on, or nil.
+func (m *Model) current() *roster.Entry {
 	if m.selected < len(m.items) {
 		return m.items[m.selected]
 	}
@@ -103,22 +101,47 @@ func (m *Model) Selected() *roster.Entry {
 func (m *Model) Take(e *roster.Entry) (giveBack func()) {
 	k := key(e)
 	m.inHand[k] = true
-	return func() { delete(m.inHand, k) }
+	m.sync()
+	return func() {
+		delete(m.inHand, k)
+		m.sync()
+	}
 }
 
-// Update takes a key.
-func (m *Model) Update(press tea.KeyPressMsg, now time.Time) Act {
-	act, name := Act{Agent: m.Selected()}, press.String()
+// Traits implements overlay.Overlay.
+func (m *Model) Traits() overlay.Traits {
+	if e := m.current(); e != nil {
+		return overlay.Traits{Shape: overlay.Page, Agent: e.ID}
+	}
+	return overlay.Traits{Shape: overlay.Page}
+}
+
+// Update implements overlay.Overlay.
+func (m *Model) Update(msg tea.Msg) (done bool) {
+	switch msg := msg.(type) {
+	case *roster.Roster:
+		m.roster = msg
+		m.sync()
+	case tea.KeyPressMsg:
+		return m.press(msg.String())
+	}
+	return false
+}
+
+func (m *Model) press(name string) (done bool) {
+	e := m.current()
+	verb, isVerb := verbs[name]
 	switch {
 	case name == "esc", name == "q", name == "ctrl+c":
-		act.Verb = Close
-	case act.Agent == nil:
+		return true
+	case e == nil:
 	case name == "enter":
-		act.Verb = Jump
+		m.Act(Jump, e, name)
+		return true
 	case name == "down", name == "j", name == "tab":
-		m.choose(m.selected+1, now)
+		m.choose(m.selected + 1)
 	case name == "up", name == "k", name == "shift+tab":
-		m.choose(m.selected-1, now)
+		m.choose(m.selected - 1)
 	case name == "pgdown", name == "space":
 		if m.more {
 			m.scrolled += scrollStep
@@ -126,13 +149,13 @@ func (m *Model) Update(press tea.KeyPressMsg, now time.Time) Act {
 	case name == "pgup":
 		m.scrolled = max(0, m.scrolled-scrollStep)
 	case m.ReadOnly:
-		act.Verb = Refused
-	case now.Sub(m.shownAt) < readingTime:
-		m.shownAt = now // a key that is held down never gets through
+		m.Act(Refused, e, name)
+	case time.Since(m.shownAt) < readingTime:
+		m.shownAt = time.Now() // a key that is held down never gets through
 	case len(name) == 1 && name >= "1" && name <= "9":
-		act.Verb, act.Option = Choose, name
-	default:
-		act.Verb = verbs[name]
+		m.Act(Choose, e, name)
+	case isVerb:
+		m.Act(verb, e, name)
 	}
-	return act
+	return false
 }

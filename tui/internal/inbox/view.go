@@ -11,7 +11,7 @@ import (
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/layout"
-	"tiller/tui/internal/pane"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -24,32 +24,29 @@ const (
 	minPreview = 6
 )
 
-// View draws the inbox in look.Box, with the selected agent's live screen in what room is left.
-func (m *Model) View(look pane.Look, preview *pane.Model, now time.Time) []string {
-	t, width, height := look.Theme, look.Box.W, look.Box.H
-	e := m.Selected()
+// Content implements overlay.Overlay. The selected agent's live screen gets what room is left.
+func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
+	e := m.current()
 	rows := []string{t.Chip.Render(" INBOX ") + t.Muted.Render(fmt.Sprintf(" %d of %d", min(m.selected+1, len(m.items)), len(m.items)))}
 	keys := text.WrapKeys(m.keysFor(e), width-1)
 	room := height - len(keys)
 	if e == nil {
 		rows = append(rows, "", " Nobody needs you.")
 	} else {
-		rows = append(append(rows, m.list(t, max(1, height/listShare), now)...), "")
+		rows = append(append(rows, m.list(t, max(1, height/listShare), time.Now())...), "")
 		detail, left := Detail(e, t, width-2), max(2, room-len(rows))
 		detail = detail[min(m.scrolled, len(detail)-1):]
-		if m.more = len(detail) > left; m.more {
+		m.more = len(detail) > left
+		if m.more {
 			detail = append(detail[:left-1], t.Error.Render(fmt.Sprintf("%d more rows: Space", len(detail)-left+1)))
 		}
 		for _, row := range detail {
 			rows = append(rows, " "+row)
 		}
 	}
-	for i, row := range rows {
-		rows[i] = text.Fit(row, width)
-	}
+	rows = text.FitAll(rows, width)
 	if left := room - len(rows); e != nil && left >= minPreview {
-		look.Agent, look.Box = e, layout.Rect{W: width, H: left}
-		rows = append(rows, preview.View(look, now)...)
+		rows = append(rows, m.Preview(e, layout.Rect{W: width, H: left})...)
 	}
 	for len(rows) < room {
 		rows = append(rows, text.Spaces(width))
@@ -57,7 +54,7 @@ func (m *Model) View(look pane.Look, preview *pane.Model, now time.Time) []strin
 	for _, row := range keys {
 		rows = append(rows, text.Fit(" "+t.Muted.Render(row), width))
 	}
-	return rows[:height]
+	return overlay.Content{Rows: rows[:height]}
 }
 
 func (m *Model) list(t *theme.Theme, room int, now time.Time) (rows []string) {
@@ -127,7 +124,8 @@ func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 		if e.Dialog.Kind == "permission" {
 			keys = append(keys, "y approve once")
 		}
-		if keys = append(keys, "n deny"); len(e.Dialog.Options) > 0 {
+		keys = append(keys, "n deny")
+		if len(e.Dialog.Options) > 0 {
 			keys = append(keys, fmt.Sprintf("1-%d pick", min(len(e.Dialog.Options), 9)))
 		}
 		keys = append(keys, "s reply")

@@ -8,12 +8,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/text"
 )
 
 const (
-	// Beat is how often Play should be called.
-	Beat = 100 * time.Millisecond
+	// beat is the step by which a recording plays.
+	beat = 100 * time.Millisecond
 	// longestPause is how much of a silence is played.
 	longestPause = time.Second
 )
@@ -24,12 +25,12 @@ var steps = map[string]time.Duration{
 	"pgup": -time.Minute, "pgdown": time.Minute,
 }
 
-// Model is a dialog that takes the whole window.
+// Model is an overlay that takes the whole window.
 type Model struct {
 	Painter text.Painter
 	Closed  func() // may be nil
-	Playing bool
 
+	playing  bool
 	timeline wire.Timeline
 	fetch    func(wire.Rewind) // its answer comes to Show
 	want     wire.Rewind
@@ -55,7 +56,8 @@ func (m *Model) seek(at time.Time, line string) {
 	} else if at.Before(m.timeline.Start) {
 		at = m.timeline.Start
 	}
-	if m.want.At, m.want.Line = at, line; !m.fetching && m.asked != m.want {
+	m.want.At, m.want.Line = at, line
+	if !m.fetching && m.asked != m.want {
 		m.asked, m.fetching = m.want, true
 		m.fetch(m.asked)
 	}
@@ -63,21 +65,21 @@ func (m *Model) seek(at time.Time, line string) {
 
 // Show takes the answer to the last fetch.
 func (m *Model) Show(moment wire.Moment, err error) {
-	if m.fetching, m.problem = false, ""; err != nil {
-		m.problem, m.Playing = err.Error(), false
+	m.fetching, m.problem = false, ""
+	if err != nil {
+		m.problem, m.playing = err.Error(), false
 	} else {
 		m.moment = moment
 	}
 	m.seek(m.want.At, m.want.Line)
 }
 
-// Play moves on by a beat.
-func (m *Model) Play() {
-	next := m.want.At.Add(Beat)
+func (m *Model) play() {
+	next := m.want.At.Add(beat)
 	if after := m.moment.After; !m.fetching && after != nil && after.Sub(next) > longestPause {
 		next = after.Add(-longestPause)
 	}
-	m.Playing = m.Playing && next.Before(m.timeline.End)
+	m.playing = m.playing && next.Before(m.timeline.End)
 	m.seek(next, "")
 }
 
@@ -98,14 +100,17 @@ func (m *Model) jump(forward, alerts bool) {
 
 func isAlert(m wire.Mark) bool { return m.Stuck != "" || m.State == wire.Waiting }
 
-// Update implements dialog.Dialog.
+// Update implements overlay.Overlay.
 func (m *Model) Update(msg tea.Msg) (done bool) {
+	if msg == (overlay.Beat{}) && m.playing {
+		m.play()
+	}
 	press, ok := msg.(tea.KeyPressMsg)
 	if !ok {
 		return false
 	}
 	key := press.String()
-	m.Playing, m.problem = key == "space" && !m.Playing, ""
+	m.playing, m.problem = key == "space" && !m.playing, ""
 	switch key {
 	case "esc", "q", "ctrl+c":
 		if m.Closed != nil {
@@ -113,7 +118,7 @@ func (m *Model) Update(msg tea.Msg) (done bool) {
 		}
 		return true
 	case "space":
-		if m.Playing && m.want.At.Equal(m.timeline.End) {
+		if m.playing && m.want.At.Equal(m.timeline.End) {
 			m.seek(m.timeline.Start, "")
 		}
 	case "home", "g":

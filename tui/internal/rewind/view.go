@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"tiller/session/wire"
-	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -15,20 +15,22 @@ import (
 
 const keys = "←→ 1s · Space play · a A alert · ↑↓ state · PgUp PgDn 1m · , . step · Esc back"
 
-// Bare implements dialog.Bare: a border would cost the screen its last columns.
-func (m *Model) Bare() {}
+// Traits implements overlay.Overlay. A border would cost the screen its last columns.
+func (m *Model) Traits() overlay.Traits {
+	if m.playing {
+		return overlay.Traits{Shape: overlay.Full, Beat: beat}
+	}
+	return overlay.Traits{Shape: overlay.Full}
+}
 
-// Content implements dialog.Dialog.
-func (m *Model) Content(t *theme.Theme, width, height int) dialog.Content {
+// Content implements overlay.Overlay.
+func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 	foot := t.Muted.Render(" " + text.CutKeys(keys, width-1))
 	if m.problem != "" {
 		foot = t.Error.Render(" " + text.Label(m.problem))
 	}
-	rows := append(m.screen(width, height-3), m.track(t, width), m.heading(t), foot)
-	for i := len(rows) - 3; i < len(rows); i++ {
-		rows[i] = text.Fit(rows[i], width)
-	}
-	return dialog.Content{Rows: rows}
+	bottom := text.FitAll([]string{m.track(t, width), m.heading(t), foot}, width)
+	return overlay.Content{Rows: append(m.screen(width, height-len(bottom)), bottom...)}
 }
 
 // screen crops a tall screen to the line that was searched for, or else to its last text.
@@ -101,7 +103,7 @@ func (m *Model) heading(t *theme.Theme) string {
 	if at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
 		layout = "Jan 02 " + layout
 	}
-	heading := t.Chip.Render(" "+map[bool]string{false: "rewind", true: "playing"}[m.Playing]+" ") + " " + t.Bold.Render(text.Label(m.timeline.Name)) +
+	heading := t.Chip.Render(" "+map[bool]string{false: "rewind", true: "playing"}[m.playing]+" ") + " " + t.Bold.Render(text.Label(m.timeline.Name)) +
 		"  " + at.Format(layout) + t.Muted.Render("  "+text.Age(time.Since(at))+" ago  ")
 	for _, mark := range slices.Backward(m.timeline.Marks) {
 		if !mark.At.After(at) {

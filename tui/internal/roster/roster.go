@@ -55,6 +55,9 @@ func (e *Entry) Rank() Rank {
 	return Unknown
 }
 
+// Needy reports whether the agent needs the operator.
+func (e *Entry) Needy() bool { return e.Rank() <= Done && !e.Snoozed }
+
 var stateRanks = map[wire.State]Rank{
 	wire.Done: Done, wire.Working: Working, wire.Starting: Starting, wire.Idle: Idle, wire.Exited: Ended,
 }
@@ -193,7 +196,7 @@ func (r *Roster) Get(id string) *Entry { return r.position[id] }
 
 // Needy returns the agents that need the operator, most urgent first.
 func (r *Roster) Needy() []*Entry {
-	return slices.DeleteFunc(slices.Clone(r.ByRank), func(e *Entry) bool { return e.Rank() > Done || e.Snoozed })
+	return slices.DeleteFunc(slices.Clone(r.ByRank), func(e *Entry) bool { return !e.Needy() })
 }
 
 // Alerts returns the agents that have an alert. The stuck come first: a pane

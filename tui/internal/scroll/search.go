@@ -30,17 +30,20 @@ func (m *Model) updatePrompt(msg tea.Msg) {
 	}
 }
 
-// search goes to the next match, round the end if need be. A query in lower
-// case matches either case.
+// Pattern returns the regular expression for a query. One in lower case matches either case.
+func Pattern(query string) string {
+	if query == strings.ToLower(query) {
+		return "(?i)" + regexp.QuoteMeta(query)
+	}
+	return regexp.QuoteMeta(query)
+}
+
+// search goes to the next match, round the end if need be.
 func (m *Model) search(backward bool) {
 	if m.query == "" {
 		return
 	}
-	pattern := regexp.QuoteMeta(m.query)
-	if m.query == strings.ToLower(m.query) {
-		pattern = "(?i)" + pattern
-	}
-	matches := m.matches(regexp.MustCompile(pattern))
+	matches := m.matches(regexp.MustCompile(Pattern(m.query)))
 	if m.found, m.missed = nil, len(matches) == 0; m.missed {
 		return
 	}

@@ -94,6 +94,14 @@ func Fit(s string, width int) string {
 	return s + Spaces(width-Width(s))
 }
 
+// FitAll makes each row exactly width columns, in place.
+func FitAll(rows []string, width int) []string {
+	for i, row := range rows {
+		rows[i] = Fit(row, width)
+	}
+	return rows
+}
+
 // Splice draws top over base, starting at column x.
 func Splice(base, top string, x, width int) string {
 	const closeAll = ansi.ResetStyle + "\x1b]8;;\a"

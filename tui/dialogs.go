@@ -1,0 +1,168 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"tiller/config"
+	"tiller/session/wire"
+	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/diff"
+	"tiller/tui/internal/roster"
+	"tiller/tui/internal/service"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+const (
+	helpKeyWidth    = 8
+	helpColumnWidth = 37
+	statusWidth     = 20 // in the picker
+	labelWidth      = 9  // in an explanation
+)
+
+func openPicker(svc *service.Services, t *theme.Theme, r *roster.Roster, pick func(*roster.Entry)) {
+	var choices []dialog.Choice
+	for _, e := range r.ByRank {
+		status, _ := e.Status()
+		where := text.Place(e.Cwd)
+		if e.Branch != nil {
+			where += " " + *e.Branch
+		}
+		state := t.Mark(e.Rank(), " "+text.Label(status)+" "+text.Age(time.Since(e.Since())))
+		choices = append(choices, dialog.Choice{
+			Name: e.Name, Search: strings.Join([]string{status, e.Profile, where}, " "),
+			Detail: text.Fit(state, statusWidth) + t.Muted.Render(text.Label(where)),
+			Pick:   func() { pick(e) },
+		})
+	}
+	svc.Overlays.Open(dialog.NewPicker("Go to agent", choices))
+}
+
+func spell(svc *service.Services, action config.Action) string {
+	var names []string
+	for _, k := range svc.Settings.Keys[action] {
+		names = append(names, k.String())
+	}
+	return strings.Join(names, " ")
+}
+
+func openPalette(svc *service.Services, t *theme.Theme, do func(config.Action)) {
+	var choices []dialog.Choice
+	for _, c := range config.Commands {
+		if c.Action != config.Palette {
+			choices = append(choices, dialog.Choice{
+				Name: string(c.Action), Search: c.Help,
+				Detail: t.Muted.Render(text.Fit(spell(svc, c.Action), helpKeyWidth)) + c.Help,
+				Pick:   func() { do(c.Action) },
+			})
+		}
+	}
+	svc.Overlays.Open(dialog.NewPicker("Commands", choices))
+}
+
+func openHelp(svc *service.Services) {
+	rows := func(t *theme.Theme, width int) []string { return helpRows(svc, t, width) }
+	svc.Overlays.Open(dialog.NewSheet("Keys: press "+svc.Settings.Prefix.String()+", then", rows))
+}
+
+func helpRows(svc *service.Services, t *theme.Theme, width int) []string {
+	var items []string
+	add := func(keys, help string) {
+		items = append(items, text.Fit(t.Accent.Render(text.Fit(keys, helpKeyWidth))+help, helpColumnWidth))
+	}
+	for _, c := range config.Commands {
+		if keys := spell(svc, c.Action); keys != "" {
+			add(keys, c.Help)
+		}
+	}
+	add("1-9", "focus by number")
+	add(svc.Settings.Prefix.String(), "send "+svc.Settings.Prefix.String()+" itself")
+
+	rows := items
+	if width >= 2*helpColumnWidth {
+		half := (len(items) + 1) / 2
+		rows = items[:half]
+		for i, item := range items[half:] {
+			rows[i] += item
+		}
+	}
+	var legend []string
+	for rank, word := range [roster.Ranks]string{
+		roster.Waiting: "needs you", roster.Stuck: "stuck", roster.Failed: "failed", roster.Done: "done",
+		roster.Working: "working", roster.Idle: "idle", roster.Ended: "exited",
+	} {
+		if word != "" {
+			legend = append(legend, t.Mark(roster.Rank(rank), " "+word))
+		}
+	}
+	rows = append(rows, "", strings.Join(legend, "  "))
+	return append(rows, dialog.Wrap("Every other key goes to the focused agent. Click to focus, drag to copy.", t.Muted, width)...)
+}
+
+func openExplanation(svc *service.Services, target wire.Target) {
+	service.Await(svc, svc.Client.Explain, target, svc.Notices.Complain, func(why wire.Explanation) {
+		verdict := string(why.State)
+		if why.Stuck != nil {
+			verdict = "stuck"
+		}
+		sheet := dialog.NewSheet("Why "+why.Name+" is "+verdict, func(t *theme.Theme, width int) (rows []string) {
+			for _, fact := range Facts(why, time.Now()) {
+				label := fact.Label
+				for _, row := range dialog.Wrap(fact.Text, lipgloss.NewStyle(), width-labelWidth) {
+					rows, label = append(rows, t.Muted.Render(text.Fit(label, labelWidth))+row), ""
+				}
+			}
+			return rows
+		})
+		if why.Stuck != nil {
+			sheet.Offer("a", "dismiss the alert", func() { service.Tell(svc, svc.Client.Ack, wire.Ack{Target: target}) })
+		}
+		svc.Overlays.Open(sheet)
+	})
+}
+
+func openRename(svc *service.Services, e *roster.Entry) {
+	var prompt *dialog.Prompt
+	prompt = dialog.NewPrompt("Rename "+e.Name, "new name", func(name string) {
+		rename := wire.Rename{Target: wire.Target{ID: e.ID}, To: name}
+		service.Await(svc, svc.Client.Rename, rename, prompt.Reject, func(wire.Agent) { svc.Overlays.Close(prompt) })
+	})
+	svc.Overlays.Open(prompt)
+}
+
+func openForm(svc *service.Services, size func() (cols, rows int), started func(id string)) {
+	dir, err := os.Getwd()
+	if err != nil {
+		dir = "/"
+		svc.Notices.Complain(fmt.Errorf("the console's own directory is gone (%w); type one", err))
+	}
+	var form *dialog.Form
+	form = dialog.NewForm(dir, svc.Client.Hosts(), func(spec wire.Spec) {
+		if err := svc.Client.CheckName(spec.Name); spec.Name != "" && err != nil {
+			form.Reject(err)
+			return
+		}
+		spec.Environ = wire.Convert[wire.Bytes](os.Environ())
+		spec.Cols, spec.Rows = size()
+		service.Await(svc, svc.Client.Spawn, spec, form.Reject, func(a wire.Agent) {
+			svc.Overlays.Close(form)
+			started(a.ID)
+		})
+	})
+	svc.Overlays.Open(form)
+}
+
+func openDiff(svc *service.Services, e *roster.Entry) {
+	service.Await(svc, svc.Client.Diff, wire.Target{ID: e.ID}, svc.Notices.Complain, func(d wire.Diff) {
+		if len(d.Files) == 0 {
+			svc.NothingToOpen(e.Name + " has changed nothing against " + d.Base)
+			return
+		}
+		svc.Overlays.Open(diff.New(e.Name, d))
+	})
+}

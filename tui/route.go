@@ -1,0 +1,178 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"tiller/config"
+	"tiller/session/wire"
+	"tiller/tui/internal/dialog"
+	"tiller/tui/internal/digest"
+	"tiller/tui/internal/host"
+	"tiller/tui/internal/layout"
+	"tiller/tui/internal/roster"
+	"tiller/tui/internal/service"
+)
+
+const readOnlyNotice = "this console is read-only; attach without --read-only to change anything"
+
+// accept takes a key, a paste or a mouse event from the terminal.
+func (m *model) accept(msg tea.Msg) {
+	if m.ready() && !m.input.Holding() {
+		m.route(msg)
+	} else {
+		m.input.Keep(msg)
+	}
+}
+
+func (m *model) routeHeld() {
+	now := time.Now()
+	for msg := m.input.Next(now); msg != nil; msg = m.input.Next(now) {
+		m.route(msg)
+		m.arrange()
+	}
+}
+
+// route gives input to the prefix's commands, the top overlay or the panes.
+func (m *model) route(msg tea.Msg) {
+	top, prefixed := m.overlays.Top(), m.input.Prefixed
+	_, isMouse := msg.(tea.MouseMsg)
+	_, isClick := msg.(tea.MouseClickMsg)
+	if !isMouse || isClick && top == nil {
+		m.presence.noteInput(m.roster, time.Now())
+		m.input.Prefixed = false
+	}
+	if !isMouse {
+		m.window.blurred = false
+	}
+	press, isKey := msg.(tea.KeyPressMsg)
+	key, prefix := host.Binding(press), m.svc.Settings.Prefix
+	switch {
+	case isKey && key == prefix && !prefixed:
+		m.input.Prefixed, *m.svc.Notices = true, service.Notices{}
+		m.overlays.CloseDialogs()
+	case isKey && key != prefix && prefixed:
+		m.command(key)
+	case top != nil:
+		m.overlays.Send(top, msg)
+	default:
+		m.panes.update(msg)
+	}
+}
+
+// command runs the key after the prefix.
+func (m *model) command(key config.Key) {
+	settings := m.svc.Settings
+	m.presence.digest = digest.Model{}
+	keepsPage := key.Name == "esc" || slices.Contains(settings.Keys[config.Help], key)
+	if page := m.overlays.Page(); page != nil && !keepsPage {
+		// A command acts on the agent that the operator sees selected.
+		if id := page.Traits().Agent; id != "" {
+			m.panes.focus(id)
+		}
+		m.overlays.CloseAll()
+	}
+	for action, keys := range settings.Keys {
+		if slices.Contains(keys, key) {
+			m.do(action)
+			return
+		}
+	}
+	isDigit := len(key.Name) == 1 && key.Name >= "1" && key.Name <= "9"
+	if isDigit && key == (config.Key{Name: key.Name}) {
+		m.panes.focusNumber(int(key.Name[0] - '0'))
+	} else if key.Name != "esc" {
+		m.svc.Notices.Inform(fmt.Sprintf("%s %s does nothing; %s shows the keys", settings.Prefix, key, m.svc.KeysFor(config.Help)))
+	}
+}
+
+// do hands an action, from its key or from the palette, to the part that does it.
+func (m *model) do(action config.Action) {
+	svc := m.svc
+	// The server would refuse these too, but only after the operator had typed it all.
+	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename}, action) {
+		svc.Notices.Inform(readOnlyNotice)
+		return
+	}
+	switch action {
+	case config.Detach:
+		svc.Quit()
+	case config.New:
+		openForm(svc, m.panes.sizeOfNext, m.panes.expect)
+	case config.Help:
+		openHelp(svc)
+	case config.Palette:
+		openPalette(svc, m.window.theme, m.do)
+	case config.Pick:
+		openPicker(svc, m.window.theme, m.roster, m.panes.pick)
+	case config.Inbox:
+		openInbox(&m.steering, m.roster, m.panes.goTo, func(e *roster.Entry, box layout.Rect) []string {
+			return m.panes.preview(m.paneLook(), e, box)
+		})
+	case config.Workflow:
+		m.workflows.open(m.panes.grid.Focus())
+	case config.Search:
+		openSearch(svc, m.window.theme, m.window.painter, m.window.width)
+	case config.Switch:
+		openWorkspaces(svc, m.window.theme, m.opt, func(id string) { m.result = Result{Switched, id} })
+	case config.Hosts:
+		m.hosts.open()
+	case config.Resume:
+		openResume(svc)
+	case config.Queue:
+		openQueue(svc)
+	default:
+		if m.panes.do(action) {
+			return
+		}
+		if e := m.panes.target(); e != nil {
+			m.doTo(e, action)
+		}
+	}
+}
+
+// doTo runs an action on one agent, which stays its target wherever the focus goes.
+func (m *model) doTo(e *roster.Entry, action config.Action) {
+	svc, target := m.svc, wire.Target{ID: e.ID}
+	confirm := func(verb, consequence string, yes func()) {
+		if e.State != wire.Exited {
+			consequence = "It is still running; its processes will be ended. " + consequence
+		}
+		svc.Overlays.Open(&dialog.Confirm{Title: verb + " " + e.Name + "?", Question: consequence, Yes: func() {
+			m.panes.stopTyping() // the operator expects the focus to move on
+			yes()
+		}})
+	}
+	switch action {
+	case config.Close:
+		confirm("Close", "Its screen and scrollback go; its files stay.", func() { service.Tell(svc, svc.Client.Release, target) })
+	case config.Kill:
+		confirm("End", "Its pane stays.", func() { service.Tell(svc, svc.Client.Kill, target) })
+	case config.Restart:
+		confirm("Restart", "Its command starts again on a clean screen, in the same conversation.",
+			func() { service.Tell(svc, svc.Client.Restart, wire.Restart{Target: target}) })
+	case config.Reset:
+		service.Tell(svc, svc.Client.Reset, target)
+	case config.Ack:
+		service.Tell(svc, svc.Client.Ack, wire.Ack{Target: target})
+	case config.Mute:
+		service.Tell(svc, svc.Client.Mute, wire.Mute{Target: target, Off: e.Muted})
+	case config.Send:
+		m.steering.send(m.panes.markedOr(e), m.panes.unmark)
+	case config.Interrupt:
+		m.steering.interrupt(e, hideNothing)
+	case config.Rename:
+		openRename(svc, e)
+	case config.Explain:
+		openExplanation(svc, target)
+	case config.Diff:
+		openDiff(svc, e)
+	case config.Rewind:
+		openRewind(svc, m.window.painter, wire.Rewind{Target: target}, svc.Notices.Complain, nil)
+	default:
+		m.panes.doTo(e, action)
+	}
+}

@@ -1,0 +1,122 @@
+package tui
+
+import (
+	"fmt"
+	"image/color"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"tiller/config"
+	"tiller/session/wire"
+	"tiller/tui/internal/roster"
+	"tiller/tui/internal/service"
+	"tiller/tui/internal/text"
+	"tiller/tui/internal/theme"
+)
+
+// resizeQuiet is how long the window must keep its size before agents get
+// it, so that a drag costs them one repaint.
+const resizeQuiet = 150 * time.Millisecond
+
+// maxNotification is in columns; a desktop shows no more.
+const maxNotification = 200
+
+// window is what is known of the operator's terminal.
+type window struct {
+	svc           *service.Services
+	width, height int
+	resizes       int // counts changes of size
+	dragging      bool
+	blurred       bool
+	painter       text.Painter
+	theme         *theme.Theme
+	canvas        text.Canvas
+}
+
+func (w *window) usable() bool { return w.width >= minWidth && w.height >= minHeight }
+
+func (w *window) update(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		w.width, w.height, w.dragging = msg.Width, msg.Height, w.resizes > 0
+		w.resizes++
+		count := w.resizes
+		w.svc.After(resizeQuiet, func() { w.dragging = w.dragging && w.resizes != count })
+	case tea.FocusMsg:
+		w.blurred = false
+	case tea.BlurMsg:
+		w.blurred = true
+	case tea.ForegroundColorMsg:
+		w.painter.Foreground = colorOf(msg.Color)
+	case tea.BackgroundColorMsg:
+		w.painter.Background = colorOf(msg.Color)
+		if w.svc.Settings.Theme == config.ThemeAuto && msg.Color != nil {
+			w.theme = theme.New(config.ThemeLight)
+			if msg.IsDark() {
+				w.theme = theme.New(config.ThemeDark)
+			}
+		}
+	case tea.ModeReportMsg:
+		// The same test as Bubble Tea's, as both must measure alike.
+		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
+			w.painter.Graphemes = true
+		}
+	}
+}
+
+func colorOf(c color.Color) wire.Color {
+	if c == nil {
+		return ""
+	}
+	r, g, b, _ := c.RGBA()
+	return wire.Color(fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8))
+}
+
+// notify rings the operator's own terminal.
+func notify(svc *service.Services, e wire.Event) {
+	settings := svc.Settings.Notify
+	if settings.Bell {
+		svc.Run(tea.Raw("\a"))
+	}
+	if settings.Terminal {
+		svc.Run(tea.Notify(text.Clean(e.Title), text.Cut(text.Clean(string(e.Text)), maxNotification)))
+	}
+}
+
+// overall sums the workspace up for the outer terminal's title and its status protocol.
+func overall(workspace string, r *roster.Roster) (title string, status *tea.ProgramStatus) {
+	var counts [roster.Ranks]int
+	for _, e := range r.All {
+		if !e.Snoozed {
+			counts[e.Rank()]++
+		}
+	}
+	status = &tea.ProgramStatus{App: "tiller", State: ansi.ProgramStateIdle}
+	var parts []string
+	for _, c := range [...]struct {
+		rank  roster.Rank
+		word  string
+		state ansi.ProgramState
+	}{
+		{roster.Waiting, "waiting", ansi.ProgramStateBlocked}, {roster.Stuck, "stuck", ansi.ProgramStateError},
+		{roster.Failed, "failed", ansi.ProgramStateError}, {roster.Done, "done", ansi.ProgramStateDone},
+		{roster.Working, "working", ansi.ProgramStateWorking},
+	} {
+		if counts[c.rank] == 0 {
+			continue
+		}
+		parts = append(parts, fmt.Sprintf("%d %s", counts[c.rank], c.word))
+		if len(parts) == 1 {
+			status.State = c.state
+		}
+	}
+	title = "tiller " + text.Clean(workspace)
+	status.Message = strings.Join(parts, ", ")
+	if parts != nil {
+		title += ": " + status.Message
+	}
+	return title, status
+}
