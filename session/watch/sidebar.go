@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -23,10 +24,11 @@ func minEdge(cols int) int { return cols*3/5 + 1 }
 // cut returns a row without its part of the sidebar.
 func (s sidebar) cut(text string) string {
 	gap := strings.Repeat(" ", s.gap)
-	if len(text) <= s.edge || !strings.Contains(text, gap) {
+	// A column takes a byte at least, so most rows are ruled out without being measured.
+	if len(text) <= s.edge || !strings.Contains(text[max(0, s.edge-s.gap):], gap) {
 		return text
 	}
-	left := ansi.Truncate(text, s.edge, "")
+	left := leftOf(text, s.edge)
 	if s.gap == 0 {
 		return left
 	}
@@ -36,6 +38,27 @@ func (s sidebar) cut(text string) string {
 		return text
 	}
 	return text[:from+len(main)]
+}
+
+// narrowSymbols are punctuation, arrows, boxes, shapes and braille that take one column each.
+var narrowSymbols = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: '‐', Hi: '‧', Stride: 1}, {Lo: '‰', Hi: '›', Stride: 1}, {Lo: '←', Hi: '⋿', Stride: 1}, {Lo: '─', Hi: '◼', Stride: 1}, {Lo: '⠀', Hi: '⣿', Stride: 1},
+}}
+
+// leftOf returns the text before a column. Measuring graphemes would be a third
+// of a sample's cost, so Latin letters and narrow symbols are only counted.
+func leftOf(text string, column int) string {
+	x := 0
+	for at, r := range text {
+		if r >= '\u0300' && !unicode.Is(narrowSymbols, r) {
+			return ansi.Truncate(text, column, "")
+		}
+		if x == column {
+			return text[:at]
+		}
+		x++
+	}
+	return text
 }
 
 // looseSidebar also takes in toasts and hints that stand far to the right on a single row.
