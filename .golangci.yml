@@ -33,18 +33,20 @@ linters:
     depguard:
       rules:
         leaves:
+          list-mode: lax
           files: ["${base-path}/config/**"]
-          deny: [{ pkg: tiller/, desc: config imports nothing of ours }]
+          allow: [tiller/config/plain]
+          deny: [{ pkg: tiller/, desc: config imports only plain }]
         detect:
           list-mode: lax
           files: ["${base-path}/detect/**"]
-          allow: [tiller/detect]
-          deny: [{ pkg: tiller/, desc: detect imports nothing of ours }]
+          allow: [tiller/config/plain, tiller/detect]
+          deny: [{ pkg: tiller/, desc: detect imports only plain }]
         ptyio:
           list-mode: lax
           files: ["${base-path}/ptyio/**"]
-          allow: [tiller/ptyio]
-          deny: [{ pkg: tiller/, desc: ptyio imports nothing of ours }]
+          allow: [tiller/config/plain, tiller/ptyio]
+          deny: [{ pkg: tiller/, desc: ptyio imports only plain }]
         session:
           files: ["${base-path}/session/**"]
           deny:

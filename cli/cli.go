@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
+	"tiller/config/plain"
 
-	"tiller/config"
+	"github.com/spf13/cobra"
 )
 
 // app holds the flags that every verb takes.
@@ -84,7 +84,7 @@ has exited, 5 refused.`,
 			for _, c := range cmd.Commands() {
 				verbs = append(verbs, c.Name())
 			}
-			return fmt.Errorf("no verb %.80q%s", args[0], config.Suggest(args[0], verbs, "to start a program, use `tiller new -- PROGRAM`"))
+			return fmt.Errorf("no verb %.80q%s", args[0], plain.Suggest(args[0], verbs, "to start a program, use `tiller new -- PROGRAM`"))
 		},
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.running = true
@@ -151,5 +151,5 @@ func subverbOnly(cmd *cobra.Command, args []string) error {
 	for _, c := range cmd.Commands() {
 		verbs = append(verbs, c.Name())
 	}
-	return fmt.Errorf("%s has no verb %.80q%s", cmd.Name(), args[0], config.Suggest(args[0], verbs, "use one of "+strings.Join(verbs, ", ")))
+	return fmt.Errorf("%s has no verb %.80q%s", cmd.Name(), args[0], plain.Suggest(args[0], verbs, "use one of "+strings.Join(verbs, ", ")))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/hooks"
 	"tiller/session/kind"
 	"tiller/session/wire"
@@ -60,7 +60,7 @@ func hookAgents(names []string, unnamed func(hooks.Agent) bool) ([]hooks.Agent, 
 	for i, name := range names {
 		names[i] = strings.ToLower(name)
 		if !slices.Contains(known, names[i]) {
-			return nil, usagef("tiller has no hooks for %.80q%s", name, config.Suggest(name, known, "it has them for "+strings.Join(known, ", ")))
+			return nil, usagef("tiller has no hooks for %.80q%s", name, plain.Suggest(name, known, "it has them for "+strings.Join(known, ", ")))
 		}
 	}
 	agents := slices.DeleteFunc(kind.WithHooks(), func(agent hooks.Agent) bool {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"tiller/config/plain"
 )
 
 // Key is a key with its modifiers.
@@ -59,7 +61,7 @@ func ParseKey(text string) (Key, error) {
 		}
 		known = append(known, spellings...)
 	}
-	return k, fmt.Errorf("%q is not a key%s", text, Suggest(rest, known, `write one like "a", "Enter" or "C-q"`))
+	return k, fmt.Errorf("%q is not a key%s", text, plain.Suggest(rest, known, `write one like "a", "Enter" or "C-q"`))
 }
 
 func (k *Key) setModifier(word string) bool {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config/plain"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -91,7 +93,7 @@ func (r *reader) apply(e entry) error {
 			return r.openHostTable(e)
 		}
 		if !slices.Contains(tables, name) {
-			return fmt.Errorf("unknown table %q%s", written, Suggest(name, tables, "the tables are "+strings.Join(tables, ", ")))
+			return fmt.Errorf("unknown table %q%s", written, plain.Suggest(name, tables, "the tables are "+strings.Join(tables, ", ")))
 		}
 		return nil
 	}
@@ -137,7 +139,7 @@ func (r *reader) unknown(written, name string) error {
 		}
 		return fmt.Errorf("unknown setting %q; %s belongs above the first [table]", written, k)
 	}
-	return fmt.Errorf("unknown setting %q%s", written, Suggest(name, known, "`tiller config --defaults` lists them all"))
+	return fmt.Errorf("unknown setting %q%s", written, plain.Suggest(name, known, "`tiller config --defaults` lists them all"))
 }
 
 func (r *reader) setPrefix(v value) error {

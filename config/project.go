@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config/plain"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -176,7 +178,7 @@ func (r *projectReader) apply(e entry) error {
 	setters := r.setters(agent)
 	set, known := setters[name]
 	if !known {
-		return fmt.Errorf("unknown key %.80q%s", name, Suggest(name, slices.Collect(maps.Keys(setters)), "`tiller up --help` lists the keys"))
+		return fmt.Errorf("unknown key %.80q%s", name, plain.Suggest(name, slices.Collect(maps.Keys(setters)), "`tiller up --help` lists the keys"))
 	}
 	if line, twice := r.seen[name]; twice {
 		return fmt.Errorf("%s is already set on line %d; remove one", name, line)

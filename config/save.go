@@ -31,3 +31,20 @@ func SaveJSON[T any](path string, value T) error {
 	}
 	return ReplaceFile(path, append(data, '\n'), 0o600)
 }
+
+// ReplaceUnsynced is for a private file that is written often and may be lost in a power cut.
+// It does not wait for the disk, as renameio always does. Calls for one path must not overlap.
+func ReplaceUnsynced(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	fresh := path + ".new"
+	err := os.WriteFile(fresh, data, 0o600)
+	if err == nil {
+		err = os.Rename(fresh, path)
+	}
+	if err != nil {
+		os.Remove(fresh)
+	}
+	return err
+}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"tiller/config/plain"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -189,7 +191,7 @@ func condition(v value) (string, error) {
 	}
 	word := strings.ReplaceAll(v.word(), " ", "")
 	if !slices.Contains(known, word) {
-		return "", fmt.Errorf("%q is not a condition%s", v.text, Suggest(word, known, "write state:STATE, stuck:REASON, stuck:any or class:CLASS"))
+		return "", fmt.Errorf("%q is not a condition%s", v.text, plain.Suggest(word, known, "write state:STATE, stuck:REASON, stuck:any or class:CLASS"))
 	}
 	return word, nil
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"tiller/config/plain"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -19,7 +21,7 @@ func (v value) word() string { return strings.ToLower(strings.TrimSpace(v.text))
 func oneOf(target *string, choices ...string) setter {
 	return func(v value) error {
 		if !slices.Contains(choices, v.word()) {
-			return fmt.Errorf("%q is not one of %s%s", v.text, strings.Join(choices, ", "), Suggest(v.word(), choices, "choose one"))
+			return fmt.Errorf("%q is not one of %s%s", v.text, strings.Join(choices, ", "), plain.Suggest(v.word(), choices, "choose one"))
 		}
 		*target = v.word()
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"tiller/config/plain"
 	"tiller/detect/internal/line"
 	"tiller/detect/internal/menu"
 )
@@ -171,7 +172,7 @@ func (s *sighting) readSubject(p *profile, quoted []*row, said string) {
 		}
 		s.Subject = strings.TrimPrefix(strings.TrimSpace(strings.Join(rows, "\n")), "$ ")
 	}
-	s.Subject = line.Printable(s.Subject)
+	s.Subject = plain.Spaced(s.Subject)
 	s.Truncated = p.matches(ruleElision, s.Subject)
 }
 
@@ -199,7 +200,7 @@ func (p *page) describeLine(s *sighting, at int) {
 	text := p.rows[at].Body
 	s.Layout, s.Question = LayoutLine, line.Clean(text, maxQuestion)
 	if at > 0 && p.rows[at-1].Lead == '$' && p.prompt != "$" {
-		s.Subject, s.top = line.Printable(p.rows[at-1].Body), at-1
+		s.Subject, s.top = plain.Spaced(p.rows[at-1].Body), at-1
 	}
 	if found := answers().FindStringSubmatchIndex(text); found != nil {
 		s.Question = cmp.Or(line.Clean(text[:found[0]], maxQuestion), s.Question)

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"tiller/config/plain"
 	"tiller/detect/internal/sieve"
 )
 
@@ -41,7 +42,7 @@ var (
 
 // apply adds a file's rules to its profile, before those already there.
 func (r *Rules) apply(file RuleFile, builtin bool) error {
-	data := bytes.TrimPrefix(file.Data, []byte("\ufeff"))
+	data := plain.TrimBOM(file.Data)
 	spec, line, err := decodeRules(data)
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", file.Name, line, err)

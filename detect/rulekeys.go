@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config/plain"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -62,11 +64,7 @@ func (s keySet) add(written string) error {
 	case slices.Contains(fileKeys, key):
 		return fmt.Errorf("%q must come before the first [[rule]]", key)
 	}
-	meant, err := oneOf("key", written, s.valid)
-	if err == nil {
-		err = fmt.Errorf("unknown key %q; did you mean %q?", written, meant)
-	}
-	return err
+	return fmt.Errorf("unknown key %q%s", written, plain.Suggest(key, s.valid, "use one of "+strings.Join(s.valid, ", ")))
 }
 
 // addValue returns the assignment that is at fault, which may be one within n.

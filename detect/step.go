@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"tiller/config/plain"
 	"tiller/detect/internal/history"
 	"tiller/detect/internal/line"
 )
@@ -53,7 +54,7 @@ func NewStep(from Source, event StepEvent, tool, subject, message string) Step {
 	if runes := []rune(subject); len(runes) > maxSubject {
 		subject = string(runes[:maxSubject]) + "…"
 	}
-	return Step{Source: from, Event: event, Tool: line.Clean(tool, maxQuote), Subject: line.Printable(subject), Message: line.Clean(message, maxQuestion)}
+	return Step{Source: from, Event: event, Tool: line.Clean(tool, maxQuote), Subject: plain.Spaced(subject), Message: line.Clean(message, maxQuestion)}
 }
 
 // SetResult keeps the ends of a result's lines, and a digest that is equal for
@@ -73,7 +74,7 @@ func (s *Step) SetResult(call string, result []string) {
 	if runes := []rune(excerpt); len(runes) > maxExcerpt {
 		excerpt = string(runes[:maxExcerpt/2]) + "\n" + string(runes[len(runes)-maxExcerpt/2:])
 	}
-	s.Message = line.Printable(excerpt)
+	s.Message = plain.Spaced(excerpt)
 }
 
 func (s Step) tell(d *Detector) {

@@ -1,13 +1,11 @@
 package detect
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
+	"tiller/config/plain"
 )
 
 // Verdict is what is known of an agent. Nothing that it points to changes later.
@@ -182,19 +180,8 @@ func oneOf[T ~string](what, word string, valid []T) (T, error) {
 			return v, nil
 		}
 	}
-	distance := func(name string) int {
-		return levenshtein.ComputeDistance(want[:min(len(want), maxCompared)], name[:min(len(name), maxCompared)])
-	}
-	// Of two that are as near, the longer has more in common with the word.
-	nearer := func(a, b string) int { return cmp.Or(distance(a)-distance(b), len(b)-len(a)) }
-	if nearest := slices.MinFunc(names, nearer); distance(nearest) <= (len(nearest)+1)/2 {
-		return "", fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
-	}
-	return "", fmt.Errorf("unknown %s %q; use one of %s", what, word, strings.Join(names, ", "))
+	return "", fmt.Errorf("unknown %s %q%s", what, word, plain.Suggest(want, names, "use one of "+strings.Join(names, ", ")))
 }
-
-// maxCompared bounds, in bytes, the cost of finding the word that was meant.
-const maxCompared = 64
 
 // plainWord evens out the ways of writing one word.
 func plainWord(word string) string {

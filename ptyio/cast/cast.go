@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tiller/config/plain"
 )
 
 const (
@@ -108,7 +110,7 @@ func (r *Reader) Next() (Event, error) {
 func (r *Reader) nextLine() ([]byte, error) {
 	for r.lines.Scan() {
 		r.line++
-		if text := bytes.TrimSpace(bytes.TrimPrefix(r.lines.Bytes(), []byte("\ufeff"))); len(text) > 0 {
+		if text := bytes.TrimSpace(plain.TrimBOM(r.lines.Bytes())); len(text) > 0 {
 			return text, nil
 		}
 	}

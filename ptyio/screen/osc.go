@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"tiller/config/plain"
 )
 
 // Limits in bytes. A longer title is cut; a longer link shows as plain text.
@@ -48,14 +48,7 @@ func (s *Screen) osc(body, terminator string) {
 }
 
 // printable drops control characters and broken UTF-8.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == utf8.RuneError {
-			return -1
-		}
-		return r
-	}, text)
-}
+func printable(text string) string { return strings.ReplaceAll(plain.Line(text), "\ufffd", "") }
 
 // linkTarget percent-encodes what OSC 8 does not allow in a URI.
 func linkTarget(target string) string {

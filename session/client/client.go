@@ -84,7 +84,8 @@ func greet(ctx context.Context, transport Transport, deliver func(wire.Event) bo
 		l := newLink(conn, deliver)
 		limited, cancel := context.WithTimeout(ctx, helloTimeout)
 		_, err = l.exchange(limited, wire.TypeHello, encode(wire.Hello{ClientName: "tiller/session/client", Caller: os.Getenv(config.EnvAgentID), Quiet: true}))
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return l, nil
 		}
 		l.close()
@@ -121,13 +122,22 @@ func (c *Client) told(kind wire.Type) json.RawMessage {
 	return c.setting[kind]
 }
 
+// tell keeps the payload of a standing request for later servers.
+func (c *Client) tell(kind wire.Type, payload json.RawMessage) (old json.RawMessage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	old, c.setting[kind] = c.setting[kind], payload
+	return old
+}
+
 func (c *Client) stayLinked() {
 	defer close(c.closed)
 	defer close(c.events)
 	for l := c.link; ; {
 		stop := context.AfterFunc(c.life, l.close)
 		<-l.lost
-		if stop(); c.life.Err() != nil || c.stopped.Load() {
+		stop()
+		if c.life.Err() != nil || c.stopped.Load() {
 			return
 		}
 		c.deliver(wire.Event{Kind: wire.KindReconnecting})
@@ -165,72 +175,3 @@ func (c *Client) Events() <-chan wire.Event { return c.events }
 
 // Done is closed when the client has been closed, or the workspace has ended.
 func (c *Client) Done() <-chan struct{} { return c.closed }
-
-// manner says what becomes of a request when the server is lost.
-type manner struct {
-	repeat   bool          // it may have been carried out, and is sent again all the same
-	patience time.Duration // for the next server, from the loss of the last; zero is no limit
-}
-
-var errLate = &wire.Error{Code: wire.CodeRefused, Retryable: true, Message: "the server cannot be reached just now, so nothing was typed"}
-
-// exchange asks for the payload anew at each try.
-func (c *Client) exchange(ctx context.Context, kind wire.Type, m manner, payload func() json.RawMessage) (json.RawMessage, error) {
-	for {
-		c.mu.Lock()
-		l, relink := c.link, c.relink
-		c.mu.Unlock()
-		reply, err := l.exchange(ctx, kind, payload())
-		if !errors.Is(err, ErrClosed) || ctx.Err() != nil {
-			return reply, err
-		}
-		var late <-chan time.Time
-		if m.patience > 0 {
-			late = time.After(time.Until(l.drain(m.patience).Add(m.patience)))
-		}
-		select {
-		case <-relink:
-			if !m.repeat && !errors.Is(err, errNotSent) {
-				return nil, ErrInterrupted
-			}
-		case <-late:
-			return nil, errLate
-		case <-c.closed:
-			return nil, ErrClosed
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// call makes a request that must not be carried out twice.
-func call[Result, Request any](ctx context.Context, c *Client, kind wire.Type, request Request) (Result, error) {
-	return decode[Result](c.exchange(ctx, kind, manner{}, func() json.RawMessage { return encode(request) }))
-}
-
-// ask makes a request that is safe to repeat.
-func ask[Result, Request any](ctx context.Context, c *Client, kind wire.Type, request Request) (Result, error) {
-	return decode[Result](c.exchange(ctx, kind, manner{repeat: true}, func() json.RawMessage { return encode(request) }))
-}
-
-// set makes one of the standing requests. The next server is told of it in any case.
-func set[Result, Request any](ctx context.Context, c *Client, kind wire.Type, m manner, request Request) (Result, error) {
-	payload := encode(request)
-	c.mu.Lock()
-	old := c.setting[kind]
-	c.setting[kind] = payload
-	c.mu.Unlock()
-	result, err := decode[Result](c.exchange(ctx, kind, m, func() json.RawMessage { return payload }))
-	if errors.Is(err, errLate) {
-		return result, nil
-	}
-	if _, refused := errors.AsType[*wire.Error](err); refused {
-		c.mu.Lock()
-		c.setting[kind] = old
-		c.mu.Unlock()
-	}
-	return result, err
-}
-
-// none is the result of a request that has none.
-type none struct{}

@@ -25,6 +25,11 @@ const (
 // lost its server, and ends if that fails.
 type Transport func(context.Context) (io.ReadWriteCloser, error)
 
+// Untrusted marks a Transport's stream as one from another machine. Text that comes
+// on it loses its control characters, other than line feeds and tabs, so that it
+// cannot act on a terminal. Raw output and patches stay exact.
+type Untrusted interface{ Untrusted() }
+
 // Dial connects to a workspace on this machine. The empty id selects it as the
 // tiller command would. Dial starts no server.
 func Dial(ctx context.Context, workspace string) (*Client, error) {

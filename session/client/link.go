@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"tiller/config/plain"
 	"tiller/session/wire"
 )
 
@@ -56,7 +57,8 @@ func (l *link) close() { _ = l.conn.Close() }
 func (l *link) drain(limit time.Duration) time.Time {
 	failedAt := time.Now()
 	defer time.AfterFunc(limit, l.close).Stop()
-	if <-l.lost; l.lostAt.Before(failedAt) {
+	<-l.lost
+	if l.lostAt.Before(failedAt) {
 		return l.lostAt
 	}
 	return failedAt
@@ -79,7 +81,10 @@ func (l *link) read(deliver func(wire.Event) bool) {
 			}
 		}
 		var event struct{ Payload wire.Event }
-		if json.Unmarshal(line, &event) == nil && !deliver(event.Payload) { // else a kind from a later version
+		if err := decode(l, line, &event); err != nil {
+			continue // a kind from a later version
+		}
+		if !deliver(event.Payload) {
 			return
 		}
 	}
@@ -92,7 +97,7 @@ func (l *link) answer(e wire.Envelope) {
 		delete(l.pending, e.RequestID)
 		reply <- e
 	} else if e.RequestID == "" {
-		_, l.refusal = unwrap(e)
+		_, l.refusal = l.unwrap(e)
 	}
 }
 
@@ -140,37 +145,48 @@ func (l *link) exchange(ctx context.Context, kind wire.Type, payload json.RawMes
 	}
 	select {
 	case e := <-reply:
-		return unwrap(e)
+		return l.unwrap(e)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-l.lost:
 		if len(reply) == 0 {
 			return nil, ErrClosed
 		}
-		return unwrap(<-reply)
+		return l.unwrap(<-reply)
 	}
 }
 
-func unwrap(e wire.Envelope) (json.RawMessage, error) {
+func (l *link) unwrap(e wire.Envelope) (json.RawMessage, error) {
 	if e.Type != wire.TypeError {
 		return e.Payload, nil
 	}
 	refusal := &wire.Error{}
-	if err := json.Unmarshal(e.Payload, refusal); err != nil {
+	if err := decode(l, e.Payload, refusal); err != nil {
 		return nil, err
 	}
 	return nil, refusal
 }
 
-func encode[Request any](request Request) json.RawMessage {
+func encode[Payload any](request Payload) json.RawMessage {
 	payload, _ := json.Marshal(request) // only a hook's payload can be invalid, and Report checks that
 	return payload
 }
 
-func decode[Result any](payload json.RawMessage, err error) (Result, error) {
+// ask makes a request of this one server.
+func ask[Payload, Result any](ctx context.Context, l *link, request wire.Request[Payload, Result], payload Payload) (Result, error) {
 	var ok wire.OK[Result]
+	reply, err := l.exchange(ctx, request.Type, encode(payload))
 	if err == nil {
-		err = json.Unmarshal(payload, &ok)
+		err = decode(l, reply, &ok)
 	}
 	return ok.Result, err
+}
+
+// decode is the way in for every reply, refusal and event.
+func decode[Message any](l *link, data []byte, message *Message) error {
+	err := json.Unmarshal(data, message)
+	if _, untrusted := l.conn.(Untrusted); untrusted {
+		plain.Fields(message)
+	}
+	return err
 }

@@ -69,12 +69,12 @@ func (s *Subscription) open() error {
 	}()
 	if s.events != nil && len(s.resume.Agents) == 0 {
 		// An agent that has come since the start has written nothing that we have seen.
-		list, _ := decode[wire.Agents](l.exchange(s.ctx, wire.TypeList, nil)) // the next exchange fails too
+		list, _ := ask(s.ctx, l, wire.ReqList, wire.List{}) // the next exchange fails too
 		for _, a := range list.Agents {
 			s.resume.Offsets[a.ID] += 0
 		}
 	}
-	begun, err := decode[wire.Subscribed](l.exchange(s.ctx, wire.TypeSubscribe, encode(s.resume)))
+	begun, err := ask(s.ctx, l, wire.ReqSubscribe, s.resume)
 	if err != nil {
 		l.close()
 		return err
@@ -106,7 +106,8 @@ func (s *Subscription) Events() iter.Seq2[wire.Event, error] {
 					s.cancel()
 					return
 				}
-				if s.note(e); !yield(e, nil) {
+				s.note(e)
+				if !yield(e, nil) {
 					return
 				}
 			}

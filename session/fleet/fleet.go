@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/wire"
 )
@@ -118,7 +119,7 @@ func (f *Fleet) memberOf(word string) (*member, error) {
 		return f.members()[at], nil
 	}
 	return nil, &wire.Error{Code: wire.CodeNotFound, Message: fmt.Sprintf("no host named %.80q%s", host,
-		config.Suggest(host, f.Hosts()[1:], "add it under [[hosts]] in the settings, or use --host"))}
+		plain.Suggest(host, f.Hosts()[1:], "add it under [[hosts]] in the settings, or use --host"))}
 }
 
 // share is a host's part of a request that goes to several.

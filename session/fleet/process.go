@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/config/plain"
+	"tiller/session/client"
 	"tiller/session/wire"
 )
 
@@ -130,12 +132,16 @@ func (p *process) Read(data []byte) (int, error) {
 		if !p.lines.Scan() {
 			return 0, cmp.Or(p.lines.Err(), io.EOF)
 		}
-		p.unread = defuse(p.lines.Bytes())
+		p.unread = append(bytes.Clone(p.lines.Bytes()), '\n')
 	}
 	n := copy(data, p.unread)
 	p.unread = p.unread[n:]
 	return n, nil
 }
+
+var _ client.Untrusted = (*process)(nil)
+
+func (p *process) Untrusted() {}
 
 func (p *process) Write(data []byte) (int, error) { return p.in.Write(data) }
 
@@ -177,7 +183,7 @@ func open(ctx context.Context, h config.Host, workspace string) (io.ReadWriteClo
 		defer p.Close() //nolint:errcheck // it has none
 		var refusal wire.Error
 		_ = json.Unmarshal(reply.Payload, &refusal) // without it there is only less to say
-		return nil, &unreachable{lasting: true, text: fmt.Sprintf("its tiller does not suit this one (%.300s); install the same version on both, and run `tiller upgrade` there", refusal.Message)}
+		return nil, &unreachable{lasting: true, text: fmt.Sprintf("its tiller does not suit this one (%.300s); install the same version on both, and run `tiller upgrade` there", plain.Line(refusal.Message))}
 	}
 	return p, nil
 }
@@ -190,7 +196,7 @@ func (p *process) greet() (reply wire.Envelope, err error) {
 		return reply, err
 	}
 	for read := 0; read < maxPreamble && p.lines.Scan(); read += len(p.lines.Bytes()) + 1 {
-		line := defuse(p.lines.Bytes())
+		line := p.lines.Bytes()
 		if at := bytes.Index(line, []byte(`{"`)); at >= 0 && json.Unmarshal(line[at:], &reply) == nil && reply.RequestID == id && reply.Type != wire.TypeHello {
 			return reply, nil
 		}
@@ -216,7 +222,7 @@ func (p *process) diagnose(h config.Host) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	all := strings.TrimSpace(string(p.stderr))
-	said := fmt.Sprintf("%.300s", inert(all[strings.LastIndexByte(all, '\n')+1:]))
+	said := fmt.Sprintf("%.300s", plain.Line(all[strings.LastIndexByte(all, '\n')+1:]))
 	has := func(pattern string) bool { return regexp.MustCompile(`(?i)` + pattern).MatchString(all) }
 	const sshFailed, notFound = 255, 127
 	switch bySSH := h.SSH != "" && status == sshFailed; {

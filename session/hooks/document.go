@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config/plain"
+
 	"github.com/tailscale/hujson"
 )
 
 const (
-	bom    = "\ufeff"
 	spaces = " \t\r\n"
 )
 
@@ -27,9 +28,9 @@ type document struct {
 
 func parseDocument(text []byte) (*document, error) {
 	d := &document{newline: "\n", indent: "  "}
-	text, marked := bytes.CutPrefix(text, []byte(bom))
+	text, marked := bytes.CutPrefix(text, []byte(plain.BOM))
 	if marked {
-		d.bom = bom
+		d.bom = plain.BOM
 	}
 	if bytes.Contains(text, []byte("\r\n")) {
 		d.newline = "\r\n"

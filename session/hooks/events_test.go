@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"tiller/config/plain"
+
 	"github.com/tailscale/hujson"
 )
 
@@ -15,7 +17,7 @@ func commandsOf(t *testing.T, text []byte, event string) (commands []string) {
 	var settings struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
-	standard, err := hujson.Standardize([]byte(strings.TrimPrefix(string(text), bom)))
+	standard, err := hujson.Standardize([]byte(strings.TrimPrefix(string(text), plain.BOM)))
 	if err != nil || json.Unmarshal(standard, &settings) != nil {
 		t.Fatalf("%v in:\n%s", err, text)
 	}
@@ -34,7 +36,7 @@ func TestInstallingIsIdempotentAndUninstallingGivesBackEveryByte(t *testing.T) {
 		`{"a":1}`,
 		`{ "a": 1e400, "b": "\u00e9<" }`,
 		"{\n\t\"a\": [1,\n 2]\n}\n",
-		bom + "{\r\n    \"a\": 1\r\n}\r\n",
+		plain.BOM + "{\r\n    \"a\": 1\r\n}\r\n",
 		"// mine\n{\n  /* why */\n  \"a\": 1 // note\n  // more\n}\n// end\n",
 		"{\r\n  \"a\": 1, // trailing comma\r\n}",
 		"{\n  // only a comment\n}\n",
@@ -50,7 +52,7 @@ func TestInstallingIsIdempotentAndUninstallingGivesBackEveryByte(t *testing.T) {
 				t.Errorf("%s runs %q in:\n%s", event, got, installed)
 			}
 		}
-		if plain := strings.TrimPrefix(original, bom); json.Valid([]byte(plain)) && !json.Valid([]byte(strings.TrimPrefix(string(installed), bom))) {
+		if json.Valid(plain.TrimBOM([]byte(original))) && !json.Valid(plain.TrimBOM(installed)) {
 			t.Errorf("no longer plain JSON:\n%s", installed)
 		}
 		if crlf := strings.Count(string(installed), "\r\n"); crlf > 0 && crlf != strings.Count(string(installed), "\n") {

@@ -3,6 +3,8 @@ package hooks
 import (
 	"errors"
 	"strings"
+
+	"tiller/config/plain"
 )
 
 // Plugin is the source of a file that is wholly tiller's. Its first line says so.
@@ -10,7 +12,7 @@ type Plugin string
 
 func (p Plugin) wrote(text []byte) bool {
 	firstLine, _, _ := strings.Cut(string(p), "\n")
-	return strings.HasPrefix(strings.TrimPrefix(string(text), bom), firstLine)
+	return strings.HasPrefix(plain.TrimBOM(string(text)), firstLine)
 }
 
 // With implements Format.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config/plain"
 	"tiller/detect"
 )
 
@@ -53,7 +54,7 @@ type hookPayload struct {
 // not know is no error, since agents keep adding them.
 func ParseHook(payload []byte) (Hook, error) {
 	var p hookPayload
-	if err := json.Unmarshal(bytes.TrimPrefix(payload, []byte("\ufeff")), &p); err != nil {
+	if err := json.Unmarshal(plain.TrimBOM(payload), &p); err != nil {
 		return Hook{}, fmt.Errorf("a hook's payload must be a JSON object: %w", err)
 	}
 	if p.Event == "" {

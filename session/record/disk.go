@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"tiller/session/internal/atomicfile"
+	"tiller/config"
 )
 
 const (
@@ -81,7 +81,7 @@ func (d *disk) full() bool {
 func (d *disk) checkpoint(j job) {
 	j.Kind = Checkpoint
 	block := seal([]byte(magic), j.header, appendEntry(nil, Checkpoint, 0, j.checkpoint()), quick)
-	if err := atomicfile.Write(filepath.Join(d.opt.Journal, checkpointName), block); err != nil {
+	if err := config.ReplaceUnsynced(filepath.Join(d.opt.Journal, checkpointName), block); err != nil {
 		os.Remove(filepath.Join(d.opt.Journal, checkpointName)) // it would be taken for the latest
 		slog.Warn("writing a checkpoint", "error", err)
 	}
@@ -105,7 +105,7 @@ func (d *disk) append(j job) error {
 	}
 	if d.archived && (!d.metaSaved || d.size == 0) {
 		data, err := json.Marshal(d.meta)
-		if err = errors.Join(err, atomicfile.Write(filepath.Join(d.opt.Archive, metaName), data)); err != nil {
+		if err = errors.Join(err, config.ReplaceUnsynced(filepath.Join(d.opt.Archive, metaName), data)); err != nil {
 			return err
 		}
 		d.metaSaved = true

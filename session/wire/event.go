@@ -80,7 +80,7 @@ type Event struct {
 	Text   Bytes   `json:"text,omitempty"`
 
 	Stream   string  `json:"stream,omitempty"`
-	Chunk    string  `json:"chunk,omitempty"`
+	Chunk    string  `json:"chunk,omitempty" plain:"exact"`
 	ChunkB64 []byte  `json:"chunk_b64,omitempty"` // only if the chunk is not UTF-8
 	Offset   int64   `json:"offset,omitempty"`    // the bytes that the agent has written, to the chunk's end
 	Missed   *Missed `json:"missed,omitempty"`

@@ -1,14 +1,25 @@
 package wire
 
 // The requests that exist for Agent Relay's clients, and work for any.
+var (
+	ReqMessage  = Request[Message, Sent]{TypeMessage, ByRight, Once}
+	ReqJoin     = Request[Channels, *None]{TypeJoin, ByRight, Once}
+	ReqLeave    = Request[Channels, *None]{TypeLeave, ByRight, Once}
+	ReqResize   = Request[Resize, Agent]{TypeResize, Anyone, Repeatable}
+	ReqMetrics  = Request[None, Metrics]{TypeMetrics, Anyone, Repeatable}
+	ReqShutdown = Request[None, *None]{TypeShutdown, Anyone, Once}           // releases what this connection spawned, and closes it
+	ReqDefaults = Request[Defaults, *None]{TypeDefaults, Anyone, Repeatable} // no reply without a request id
+)
+
+// Their names.
 const (
-	TypeMessage  Type = "send_message"         // Message; Sent
-	TypeJoin     Type = "subscribe_channels"   // Channels; none
-	TypeLeave    Type = "unsubscribe_channels" // Channels; none
-	TypeResize   Type = "resize_pty"           // Resize; Agent
-	TypeMetrics  Type = "get_metrics"          // none; Metrics
-	TypeShutdown Type = "shutdown"             // none; none. Releases what this connection spawned, and closes it
-	TypeDefaults Type = "set_defaults"         // Defaults; none, and no reply without a request id
+	TypeMessage  Type = "send_message"
+	TypeJoin     Type = "subscribe_channels"
+	TypeLeave    Type = "unsubscribe_channels"
+	TypeResize   Type = "resize_pty"
+	TypeMetrics  Type = "get_metrics"
+	TypeShutdown Type = "shutdown"
+	TypeDefaults Type = "set_defaults"
 )
 
 // Message is text for an agent, for "*" or for a "#channel". It is typed with

@@ -2,36 +2,96 @@ package wire
 
 import "encoding/json"
 
-// The requests, each with its payload and its result.
+// Request declares a request. The server's dispatch and the client's calls take their types and rules from it.
+type Request[Payload, Result any] struct {
+	Type   Type
+	Access Access
+	Repeat Repeat
+}
+
+// None is the payload of a request that has none. As a result, it is a nil pointer.
+type None struct{}
+
+// Access says who may make a request.
+type Access uint8
+
+// The kinds of access.
 const (
-	TypeHello      Type = "hello"           // Hello; answered by TypeHelloAck
-	TypeStatus     Type = "get_status"      // none; Status
-	TypeList       Type = "list_agents"     // List; Agents
-	TypeSpawn      Type = "spawn_agent"     // Spawn; Agent
-	TypeInput      Type = "send_input"      // SendInput; none
-	TypeRead       Type = "read_screen"     // Read; Screen
-	TypeWait       Type = "wait_agents"     // Wait; Waited
-	TypeExplain    Type = "explain_agent"   // Target; Explanation
-	TypeReport     Type = "report_status"   // Report; none
-	TypeAck        Type = "ack_alert"       // Ack; Agent
-	TypeRename     Type = "rename_agent"    // Rename; Agent
-	TypeReset      Type = "reset_terminal"  // Target; Agent
-	TypeKill       Type = "kill_agent"      // Target; Agent
-	TypeRestart    Type = "restart_agent"   // Restart; Agent
-	TypeRelease    Type = "release_agent"   // Target; Agent
-	TypeStop       Type = "stop_workspace"  // none; none
-	TypePrompt     Type = "send_prompt"     // SendPrompt; Prompt
-	TypeQueue      Type = "list_prompts"    // none; Prompts
-	TypeEditPrompt Type = "edit_prompt"     // EditPrompt; Prompt
-	TypeAnswer     Type = "answer_dialog"   // Answer; Answered
-	TypeInterrupt  Type = "interrupt_agent" // Target; Interrupted
-	TypeLastAnswer Type = "read_answer"     // Target; LastAnswer
-	TypeMute       Type = "mute_agent"      // Mute; Agent
-	TypePulses     Type = "list_pulses"     // none; Pulses
-	TypeLog        Type = "read_log"        // ReadLog; Interventions
-	TypePing       Type = "ping"            // none; Pong
-	TypeAttach     Type = "attach"          // Attach; Attached
-	TypeShowView   Type = "show_view"       // View; none
+	Operator Access = iota // no agent, unless it may oversee the others
+	ByRight                // an agent too, if it has the right that the request needs
+	Anyone                 // a read-only connection too
+)
+
+// Repeat says whether a request that a lost server may have carried out is sent again to the next.
+type Repeat bool
+
+// The two answers.
+const (
+	Once       Repeat = false
+	Repeatable Repeat = true
+)
+
+// The requests about agents and the workspace.
+var (
+	ReqStatus     = Request[None, Status]{TypeStatus, Anyone, Repeatable}
+	ReqList       = Request[List, Agents]{TypeList, Anyone, Repeatable}
+	ReqSpawn      = Request[Spawn, Agent]{TypeSpawn, ByRight, Once}
+	ReqInput      = Request[SendInput, *None]{TypeInput, ByRight, Once}
+	ReqRead       = Request[Read, Screen]{TypeRead, Anyone, Repeatable}
+	ReqWait       = Request[Wait, Waited]{TypeWait, Anyone, Repeatable}
+	ReqExplain    = Request[Target, Explanation]{TypeExplain, Anyone, Repeatable}
+	ReqReport     = Request[Report, *None]{TypeReport, ByRight, Once}
+	ReqAck        = Request[Ack, Agent]{TypeAck, ByRight, Repeatable}
+	ReqRename     = Request[Rename, Agent]{TypeRename, ByRight, Repeatable}
+	ReqReset      = Request[Target, Agent]{TypeReset, ByRight, Repeatable}
+	ReqKill       = Request[Target, Agent]{TypeKill, ByRight, Once}
+	ReqRestart    = Request[Restart, Agent]{TypeRestart, ByRight, Once}
+	ReqRelease    = Request[Target, Agent]{TypeRelease, ByRight, Once}
+	ReqStop       = Request[None, *None]{TypeStop, Operator, Once}
+	ReqPrompt     = Request[SendPrompt, Prompt]{TypePrompt, ByRight, Once} // repeatable with a Key
+	ReqQueue      = Request[None, Prompts]{TypeQueue, Anyone, Repeatable}
+	ReqEditPrompt = Request[EditPrompt, Prompt]{TypeEditPrompt, ByRight, Once}
+	ReqAnswer     = Request[Answer, Answered]{TypeAnswer, ByRight, Once}
+	ReqInterrupt  = Request[Target, Interrupted]{TypeInterrupt, ByRight, Once}
+	ReqLastAnswer = Request[Target, LastAnswer]{TypeLastAnswer, Anyone, Repeatable}
+	ReqMute       = Request[Mute, Agent]{TypeMute, ByRight, Repeatable}
+	ReqPulses     = Request[None, Pulses]{TypePulses, Anyone, Repeatable}
+	ReqLog        = Request[ReadLog, Interventions]{TypeLog, Anyone, Repeatable}
+	ReqPing       = Request[None, Pong]{TypePing, Anyone, Repeatable}
+	ReqAttach     = Request[Attach, Attached]{TypeAttach, Anyone, Repeatable}
+	ReqShowView   = Request[View, *None]{TypeShowView, Anyone, Repeatable}
+)
+
+// Their names.
+const (
+	TypeHello      Type = "hello" // Hello; answered by TypeHelloAck
+	TypeStatus     Type = "get_status"
+	TypeList       Type = "list_agents"
+	TypeSpawn      Type = "spawn_agent"
+	TypeInput      Type = "send_input"
+	TypeRead       Type = "read_screen"
+	TypeWait       Type = "wait_agents"
+	TypeExplain    Type = "explain_agent"
+	TypeReport     Type = "report_status"
+	TypeAck        Type = "ack_alert"
+	TypeRename     Type = "rename_agent"
+	TypeReset      Type = "reset_terminal"
+	TypeKill       Type = "kill_agent"
+	TypeRestart    Type = "restart_agent"
+	TypeRelease    Type = "release_agent"
+	TypeStop       Type = "stop_workspace"
+	TypePrompt     Type = "send_prompt"
+	TypeQueue      Type = "list_prompts"
+	TypeEditPrompt Type = "edit_prompt"
+	TypeAnswer     Type = "answer_dialog"
+	TypeInterrupt  Type = "interrupt_agent"
+	TypeLastAnswer Type = "read_answer"
+	TypeMute       Type = "mute_agent"
+	TypePulses     Type = "list_pulses"
+	TypeLog        Type = "read_log"
+	TypePing       Type = "ping"
+	TypeAttach     Type = "attach"
+	TypeShowView   Type = "show_view"
 )
 
 // Target names one agent, by id if that is set.
@@ -42,6 +102,9 @@ type Target struct {
 
 // Agent returns the target of any request that embeds one.
 func (t Target) Agent() Target { return t }
+
+// SetAgent changes the target of any request that embeds one.
+func (t *Target) SetAgent(to Target) { *t = to }
 
 // List asks for the agents that match a selector: a name, "all", "state:S",
 // "stuck:any", "stuck:REASON" or "project:P", or several joined by commas.

@@ -1,9 +1,15 @@
 package wire
 
 // The requests of the event stream.
+var (
+	ReqSubscribe   = Request[Subscribe, Subscribed]{TypeSubscribe, Anyone, Once}
+	ReqUnsubscribe = Request[Filter, *None]{TypeUnsubscribe, Anyone, Once}
+)
+
+// Their names.
 const (
-	TypeSubscribe   Type = "subscribe"   // Subscribe; Subscribed
-	TypeUnsubscribe Type = "unsubscribe" // Filter; none
+	TypeSubscribe   Type = "subscribe"
+	TypeUnsubscribe Type = "unsubscribe"
 )
 
 // The kinds of event that can be subscribed to, beside notices. Each that is

@@ -2,20 +2,34 @@ package wire
 
 import "time"
 
-// The requests about workflows and worktrees, each with its payload and its result.
-const (
-	TypeStartRun       Type = "start_run"       // StartRun; Run
-	TypeResumeRun      Type = "resume_run"      // ResumeRun; Run
-	TypeCancelRun      Type = "cancel_run"      // RunID; Run
-	TypeRuns           Type = "list_runs"       // ListRuns; Runs
-	TypeStepOutput     Type = "read_step"       // ReadStep; StepOutput
-	TypeDiff           Type = "read_diff"       // ReadDiff; Diff
-	TypeRemoveWorktree Type = "remove_worktree" // RemoveWorktree; none
+// The requests about workflows and worktrees.
+var (
+	ReqStartRun        = Request[StartRun, Run]{TypeStartRun, Operator, Once}
+	ReqResumeRun       = Request[ResumeRun, Run]{TypeResumeRun, Operator, Once}
+	ReqCancelRun       = Request[RunID, Run]{TypeCancelRun, Operator, Repeatable}
+	ReqRuns            = Request[ListRuns, Runs]{TypeRuns, Anyone, Repeatable}
+	ReqStepOutput      = Request[ReadStep, StepOutput]{TypeStepOutput, Anyone, Repeatable}
+	ReqDiff            = Request[ReadDiff, Diff]{TypeDiff, Anyone, Repeatable}
+	ReqRemoveWorktree  = Request[RemoveWorktree, *None]{TypeRemoveWorktree, Operator, Once}
+	ReqRemoveWorktrees = Request[RemoveWorktrees, Removals]{TypeRemoveWorktrees, Operator, Once}
+	ReqListUndo        = Request[ListUndo, UndoSteps]{TypeListUndo, Anyone, Repeatable}
+	ReqUndo            = Request[Undo, UndoStep]{TypeUndo, Operator, Once}
+	ReqPurgeUndo       = Request[PurgeUndo, *None]{TypePurgeUndo, Operator, Once}
+)
 
-	TypeRemoveWorktrees Type = "remove_worktrees" // RemoveWorktrees; Removals
-	TypeListUndo        Type = "list_undo"        // ListUndo; UndoSteps
-	TypeUndo            Type = "undo"             // Undo; UndoStep
-	TypePurgeUndo       Type = "purge_undo"       // PurgeUndo; none
+// Their names.
+const (
+	TypeStartRun        Type = "start_run"
+	TypeResumeRun       Type = "resume_run"
+	TypeCancelRun       Type = "cancel_run"
+	TypeRuns            Type = "list_runs"
+	TypeStepOutput      Type = "read_step"
+	TypeDiff            Type = "read_diff"
+	TypeRemoveWorktree  Type = "remove_worktree"
+	TypeRemoveWorktrees Type = "remove_worktrees"
+	TypeListUndo        Type = "list_undo"
+	TypeUndo            Type = "undo"
+	TypePurgeUndo       Type = "purge_undo"
 )
 
 // The kinds of event about workflows.
@@ -169,7 +183,7 @@ type Diff struct {
 	Base      string        `json:"base"` // a branch, a commit or HEAD
 	Files     []ChangedFile `json:"files"`
 	Overlaps  []Overlap     `json:"overlaps"`
-	Patch     Bytes         `json:"patch"`
+	Patch     Bytes         `json:"patch" plain:"exact"`
 	Truncated bool          `json:"truncated"`
 }
 

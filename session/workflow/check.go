@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/workflow/internal/shell"
 )
 
@@ -50,7 +50,7 @@ func (w *Workflow) Variables() []string {
 }
 
 func suggest[T any](word string, known map[string]T, advice string) string {
-	return config.Suggest(word, slices.Collect(maps.Keys(known)), advice)
+	return plain.Suggest(word, slices.Collect(maps.Keys(known)), advice)
 }
 
 func (w *Workflow) checkStep(s *step) {

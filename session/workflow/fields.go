@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/workflow/internal/yamltree"
 )
 
@@ -104,7 +104,7 @@ func (f *fields) choice(key string, choices ...string) string {
 		return choices[at]
 	}
 	if t.line != 0 {
-		f.src.errorf(t.line, "%s cannot be %.80q%s", key, t.value, config.Suggest(t.value, choices, "use one of "+strings.Join(choices, ", ")))
+		f.src.errorf(t.line, "%s cannot be %.80q%s", key, t.value, plain.Suggest(t.value, choices, "use one of "+strings.Join(choices, ", ")))
 	}
 	return ""
 }
@@ -176,7 +176,7 @@ func (f *fields) notRun(severity Severity, key, why string) {
 func (f *fields) finish() {
 	for _, field := range f.list {
 		if !strings.HasPrefix(field.Key, "x-") && !slices.ContainsFunc(f.known, func(key string) bool { return sameKey(key, field.Key) }) {
-			f.src.report(Warning, field.Line, "%.80q has no effect in %s%s", field.Key, f.what, config.Suggest(field.Key, f.known, "remove it, or start its name with x-"))
+			f.src.report(Warning, field.Line, "%.80q has no effect in %s%s", field.Key, f.what, plain.Suggest(field.Key, f.known, "remove it, or start its name with x-"))
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/internal/launch"
 	"tiller/session/wire"
 )
@@ -323,5 +324,5 @@ func (rn *Runner) Output(read wire.ReadStep) (wire.StepOutput, error) {
 		}
 	}
 	return wire.StepOutput{}, refusal(wire.CodeBadRequest, "run %d has no step %.80q%s", r.ID, read.Step,
-		config.Suggest(read.Step, names, "`tiller workflow status` lists them"))
+		plain.Suggest(read.Step, names, "`tiller workflow status` lists them"))
 }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
+
+	"tiller/config/plain"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/unicode/norm"
@@ -82,14 +83,7 @@ func (t *task) runCheck(output string) error {
 func canonical(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
 
 // plainText drops the colours and carriage returns of a program's output.
-func plainText(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, ansi.Strip(text))
-}
+func plainText(text string) string { return plain.Text(ansi.Strip(text)) }
 
 // withoutEcho cuts a prompt out of an answer that repeats it, however it is
 // wrapped. The prompt names the words that verification looks for.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/workflow/internal/yamltree"
 )
 
@@ -149,7 +150,7 @@ func Parse(file string, data []byte, name string) (*Workflow, Problems) {
 	at := 0
 	if name != "" && len(all) > 0 {
 		if at = slices.Index(names, name); at < 0 {
-			src.errorf(1, "no workflow is named %.80q%s", name, config.Suggest(name, names, "the file has "+strings.Join(names, ", ")))
+			src.errorf(1, "no workflow is named %.80q%s", name, plain.Suggest(name, names, "the file has "+strings.Join(names, ", ")))
 		}
 	}
 	problems := src.take()

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tiller/session/internal/atomicfile"
+	"tiller/config"
 )
 
 // obstacle says why the tree cannot come back as things stand.
@@ -150,12 +150,12 @@ func (r *removal) relink(ctx context.Context, own string) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(filepath.Join(r.gitDirAside(), "gitdir"), []byte(root+"/.git\n")); err != nil {
+	if err := config.ReplaceFile(filepath.Join(r.gitDirAside(), "gitdir"), []byte(root+"/.git\n"), 0o600); err != nil {
 		return err
 	}
 	return writeLink(filepath.Join(files, ".git"), own) // last, as it tells that all is done
 }
 
 func writeLink(dotGit, gitDir string) error {
-	return atomicfile.Write(dotGit, fmt.Appendf(nil, "gitdir: %s\n", gitDir))
+	return config.ReplaceFile(dotGit, fmt.Appendf(nil, "gitdir: %s\n", gitDir), 0o600)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"tiller/config/plain"
 )
 
 const (
@@ -139,21 +141,11 @@ func HasWords(s string) bool { return strings.ContainsFunc(s, isWord) }
 // Clean makes a program's text safe to show: one line of at most limit runes,
 // with no control or direction characters.
 func Clean(s string, limit int) string {
-	s = strings.Join(strings.Fields(Printable(s)), " ")
+	s = strings.Join(strings.Fields(plain.Spaced(s)), " ")
 	if utf8.RuneCountInString(s) <= limit {
 		return s
 	}
 	return string([]rune(s)[:limit-1]) + "…"
-}
-
-// Printable replaces control and direction characters, except newlines, with spaces.
-func Printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return ' '
-		}
-		return r
-	}, s)
 }
 
 func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

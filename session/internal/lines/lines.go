@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"iter"
+
+	"tiller/config/plain"
 )
 
 // Read yields each line that is not blank, without a byte order mark. A line
@@ -33,7 +35,7 @@ func Read(r io.Reader, limit int) iter.Seq[[]byte] {
 				if start != nil {
 					line, start = append(start, line...), nil
 				}
-				if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 && !yield(line) {
+				if line = bytes.TrimSpace(plain.TrimBOM(line)); len(line) > 0 && !yield(line) {
 					return
 				}
 			}

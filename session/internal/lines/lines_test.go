@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"tiller/config/plain"
 )
 
 func FuzzReadAgreesWithSplitting(f *testing.F) {
@@ -16,7 +18,7 @@ func FuzzReadAgreesWithSplitting(f *testing.F) {
 		for line := range bytes.Lines(data) {
 			if len(line) > int(limit) {
 				want = append(want, "")
-			} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
+			} else if line = bytes.TrimSpace(plain.TrimBOM(line)); len(line) > 0 {
 				want = append(want, string(line))
 			}
 		}

@@ -16,12 +16,12 @@ import (
 	"strings"
 	"syscall"
 	"time"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/detect"
 	"tiller/session/wire"
 )
@@ -116,7 +116,7 @@ func run(dir string) (status int, err error) {
 	if err := os.Remove(filepath.Join(dir, orderFile)); err != nil {
 		return 0, err
 	}
-	title := []rune(strings.Map(printable, order.Title))
+	title := []rune(plain.Line(order.Title))
 	result := Result{V: version, Title: string(title[:min(len(title), maxTitle)]), Code: notFound}
 	// A silent command would otherwise be in no known state, and never be found to hang.
 	working := ansi.SetProgramStatus(ansi.ProgramStatus{State: ansi.ProgramStateWorking, App: detect.BatchApp})
@@ -135,7 +135,7 @@ func run(dir string) (status int, err error) {
 		if errors.Is(err, exec.ErrNotFound) {
 			err = fmt.Errorf("the command %q was not found on PATH; install it or give its full path", argv[0])
 		}
-		fmt.Fprintln(os.Stderr, strings.Map(printable, err.Error()))
+		fmt.Fprintln(os.Stderr, plain.Line(err.Error()))
 	} else if wait, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
 		result.Code, result.Signal = bySignal+int(wait.Signal()), unix.SignalName(wait.Signal())
 	} else {
@@ -171,13 +171,6 @@ func save(dir string, result Result, asked <-chan os.Signal) error {
 			return config.SaveJSON(filepath.Join(dir, resultFile), result)
 		}
 	}
-}
-
-func printable(r rune) rune {
-	if unicode.IsControl(r) {
-		return ' '
-	}
-	return r
 }
 
 // ends keeps the start and the end of a stream.

@@ -7,12 +7,12 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/config"
+	"tiller/config/plain"
 )
 
 // Clean makes text inert: one line, with no control or direction characters.
@@ -20,15 +20,7 @@ func Clean(s string) string {
 	if printable(s) == len(s) {
 		return s
 	}
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n', r == '\t':
-			return ' '
-		case unicode.IsControl(r), r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		}
-		return r
-	}, s)
+	return plain.Line(s)
 }
 
 // printable returns how many bytes at the start of s are printable ASCII.
@@ -42,14 +34,14 @@ func printable(s string) (n int) {
 // Label is Clean text that has the same width on every terminal.
 func Label(s string) string { return Even(Clean(s)) }
 
-func plain(s string) bool {
+func isPlain(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 // Even replaces each cluster on whose width terminals disagree, such as a
 // joined emoji, with its first character, padded to the cluster's width.
 func Even(s string) string {
-	if plain(s) {
+	if isPlain(s) {
 		return s
 	}
 	var b strings.Builder
