@@ -3,6 +3,7 @@ package rig
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,7 +78,8 @@ type Rig struct {
 	Home string   // also the directory that commands run in
 	Env  []string // of every command; later entries win
 
-	user *syscall.Credential // nil for the test's own
+	user   *syscall.Credential // nil for the test's own
+	binary string              // empty for Binary
 }
 
 // New returns a rig whose default workspace is stopped when the test ends.
@@ -120,7 +122,7 @@ func (r *Rig) checkLogs() {
 
 // With returns the same user with more variables set.
 func (r *Rig) With(env ...string) *Rig {
-	return &Rig{T: r.T, Home: r.Home, Env: slices.Concat(r.Env, env), user: r.user}
+	return &Rig{T: r.T, Home: r.Home, Env: slices.Concat(r.Env, env), user: r.user, binary: r.binary}
 }
 
 // User returns another Unix user, who shares the temporary folder. It takes root.
@@ -132,6 +134,13 @@ func (r *Rig) User(uid int) *Rig {
 	other.Home, other.user = home, &syscall.Credential{Uid: uint32(uid), Gid: uint32(uid)}
 	r.T.Cleanup(func() { other.Must("stop", "--yes") })
 	return other
+}
+
+// Using returns the same user, for whom Run and all that is built on it run another tiller.
+func (r *Rig) Using(binary string) *Rig {
+	other := *r
+	other.binary = binary
+	return &other
 }
 
 // Path returns the path of a file in the home.
@@ -175,7 +184,7 @@ func (r *Rig) Pipe(input string, args ...string) Result {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*Patience)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := r.Command(ctx, Binary, args...)
+	cmd := r.Command(ctx, cmp.Or(r.binary, Binary), args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return Result{Stderr: err.Error(), Code: -1}
