@@ -19,7 +19,7 @@ func (a *app) ackVerb() *cobra.Command {
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.forEach(cmd.Context(), args, "acknowledged", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
-				return c.Ack(ctx, wire.Ack{Target: wire.Target{ID: agent.ID}, ForMS: snooze.milliseconds()})
+				return fleet.Do(ctx, c, wire.ReqAck, wire.Ack{Target: wire.Target{ID: agent.ID}, ForMS: snooze.milliseconds()})
 			})
 		},
 	}

@@ -78,10 +78,11 @@ func (a *app) answerAll(ctx context.Context, c *fleet.Fleet, selector string, ag
 	}
 	results, err := inParallel(ctx, agents, func(ctx context.Context, agent wire.Agent) (wire.Answered, error) {
 		answer := answer
-		if answer.ID = agent.ID; answer.Dialog == 0 && agent.Dialog != nil {
+		answer.ID = agent.ID
+		if answer.Dialog == 0 && agent.Dialog != nil {
 			answer.Dialog = agent.Dialog.ID
 		}
-		return c.Answer(ctx, answer)
+		return fleet.Do(ctx, c, wire.ReqAnswer, answer)
 	})
 	if err != nil && a.json {
 		return err

@@ -65,14 +65,16 @@ func (a *app) console(ctx context.Context, w config.Workspace, opt tui.Options) 
 	if opt.Settings, err = consoleSettings(); err != nil {
 		return result, err
 	}
-	if opt.Workspace = w.ID(); os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
+	opt.Workspace = w.ID()
+	if os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
 		return result, refusal(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; attach from another terminal", w.ID())
 	}
 	hosts, err := a.fleetOptions(starting)
 	if err != nil {
 		return result, err
 	}
-	if hosts.Warn = func(error) {}; a.host != "" { // the console shows an outage itself
+	hosts.Warn = func(error) {} // the console shows an outage itself
+	if a.host != "" {
 		opt.Workspaces = nil
 	}
 	f := fleet.New(hosts)

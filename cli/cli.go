@@ -25,8 +25,8 @@ type app struct {
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
-	if run, ok := internalVerb(args); ok {
-		if err := run(args[1:]); err != nil {
+	if verb, ok := internalVerb(args); ok {
+		if err := verb(args[1:]); err != nil {
 			fmt.Fprintln(os.Stderr, "tiller:", err)
 			return exitFailed
 		}

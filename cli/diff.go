@@ -26,11 +26,8 @@ files too.`,
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
-				read := c.Diff
-				if !a.json && !stat && !term.IsTerminal(os.Stdout.Fd()) {
-					read = c.Patch
-				}
-				d, err := read(cmd.Context(), agent)
+				toApply := !a.json && !stat && !term.IsTerminal(os.Stdout.Fd())
+				d, err := fleet.Do(cmd.Context(), c, wire.ReqDiff, wire.ReadDiff{Target: agent, Whole: toApply})
 				if err != nil {
 					return err
 				}

@@ -53,7 +53,7 @@ others. Their worktrees stay, and the next up goes back to them.`,
 				names = append(names, agent.Name)
 			}
 			return a.forEach(cmd.Context(), names, "removed", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
-				return c.Release(ctx, wire.Target{ID: agent.ID})
+				return fleet.Do(ctx, c, wire.ReqRelease, wire.Target{ID: agent.ID})
 			})
 		},
 	}

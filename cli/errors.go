@@ -48,7 +48,8 @@ func (a *app) fail(err error) int {
 	if cause, ok := errors.AsType[*wire.Error](err); ok {
 		e = *cause
 	}
-	switch e.Message = err.Error(); {
+	e.Message = err.Error()
+	switch {
 	case errors.Is(err, errReported):
 	case a.json:
 		_ = printJSON(struct { // there is nowhere left to report a failure to

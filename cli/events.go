@@ -37,7 +37,8 @@ kind, seq and ts. Output is left out unless --kind names worker_stream, or all.`
 			if selector := strings.Join(args, ""); selector != "" && fleet.Bare(selector) != "all" {
 				return a.withAgents(ctx, selector, func(f *fleet.Fleet, agents []wire.Agent) error {
 					for _, agent := range agents {
-						if req.Agents = append(req.Agents, fleet.Bare(agent.ID)); fleet.HostOf(agent.ID) != fleet.HostOf(agents[0].ID) {
+						req.Agents = append(req.Agents, fleet.Bare(agent.ID))
+						if fleet.HostOf(agent.ID) != fleet.HostOf(agents[0].ID) {
 							return usagef("each host numbers its own events; follow one at a time, as in `tiller events HOST/all`")
 						}
 					}
@@ -64,7 +65,8 @@ func printEvents(ctx context.Context, f *fleet.Fleet, word string, req wire.Subs
 	}
 	defer sub.Close()
 	for e, err := range sub.Events() {
-		if f.Qualify(word, &e); err == nil {
+		f.Qualify(word, &e)
+		if err == nil {
 			err = printJSON(e)
 		}
 		if err != nil {

@@ -40,7 +40,7 @@ asciicast v2 recording at full speed, and print a line for each change.`,
 				return usagef("--profile goes with --cast; a live agent's is pinned by `tiller new --profile`")
 			}
 			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
-				e, err := c.Explain(cmd.Context(), agent)
+				e, err := fleet.Do(cmd.Context(), c, wire.ReqExplain, agent)
 				if err != nil {
 					return err
 				}

@@ -29,7 +29,8 @@ NAME --at TIME" shows that moment.`,
 		Example: "  tiller grep -i 'permission denied'\n  tiller grep FAIL api --since 2h",
 		Args:    takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if req.Pattern, req.Select, req.Since = args[0], strings.Join(args[1:], ","), time.Time(since); literal {
+			req.Pattern, req.Select, req.Since = args[0], strings.Join(args[1:], ","), time.Time(since)
+			if literal {
 				req.Pattern = regexp.QuoteMeta(req.Pattern)
 			}
 			if ignoreCase {

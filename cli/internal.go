@@ -15,7 +15,7 @@ import (
 var errInternal = errors.New("this verb is only for tiller's own use; see `tiller --help`")
 
 // internalVerb finds the verbs by which tiller runs itself. They are not part of its interface.
-func internalVerb(args []string) (run func(args []string) error, ok bool) {
+func internalVerb(args []string) (verb func(args []string) error, ok bool) {
 	if len(args) == 0 {
 		return nil, false
 	}

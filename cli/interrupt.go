@@ -28,7 +28,7 @@ func (a *app) interruptVerb() *cobra.Command {
 					return !a.named(selector, agent) && (agent.State == wire.Exited || agent.State == wire.Waiting)
 				})
 				results, err := inParallel(cmd.Context(), agents, func(ctx context.Context, agent wire.Agent) (wire.Interrupted, error) {
-					return c.Interrupt(ctx, wire.Target{ID: agent.ID})
+					return fleet.Do(ctx, c, wire.ReqInterrupt, wire.Target{ID: agent.ID})
 				})
 				if err != nil && a.json {
 					return err

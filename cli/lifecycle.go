@@ -10,28 +10,34 @@ import (
 )
 
 func (a *app) killVerb() *cobra.Command {
-	return a.actionVerb("kill", "ended", "End agents and all their processes, keeping their panes", (*fleet.Fleet).Kill)
+	return a.actionVerb("kill", "ended", "End agents and all their processes, keeping their panes", doing(wire.ReqKill))
 }
 
 func (a *app) rmVerb() *cobra.Command {
-	return a.actionVerb("rm", "removed", "End agents that still run, and remove their panes", (*fleet.Fleet).Release)
+	return a.actionVerb("rm", "removed", "End agents that still run, and remove their panes", doing(wire.ReqRelease))
 }
 
 func (a *app) restartVerb() *cobra.Command {
 	var fresh bool
 	cmd := a.actionVerb("restart", "restarted", "Start agents again in the same conversations, ending them first if they run",
-		func(c *fleet.Fleet, ctx context.Context, agent wire.Target) (wire.Agent, error) {
-			return c.Restart(ctx, wire.Restart{Target: agent, Fresh: fresh})
+		func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
+			return fleet.Do(ctx, c, wire.ReqRestart, wire.Restart{Target: wire.Target{ID: agent.ID}, Fresh: fresh})
 		})
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "begin a new conversation")
 	return cmd
 }
 
 func (a *app) resetVerb() *cobra.Command {
-	return a.actionVerb("reset", "reset", "Put agents' terminals back in their default modes", (*fleet.Fleet).Reset)
+	return a.actionVerb("reset", "reset", "Put agents' terminals back in their default modes", doing(wire.ReqReset))
 }
 
-func (a *app) actionVerb(name, done, short string, call func(*fleet.Fleet, context.Context, wire.Target) (wire.Agent, error)) *cobra.Command {
+func doing(request wire.Request[wire.Target, wire.Agent]) action {
+	return func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
+		return fleet.Do(ctx, c, request, wire.Target{ID: agent.ID})
+	}
+}
+
+func (a *app) actionVerb(name, done, short string, call action) *cobra.Command {
 	return &cobra.Command{
 		Use:               name + " NAMES",
 		Short:             short,
@@ -39,9 +45,7 @@ func (a *app) actionVerb(name, done, short string, call func(*fleet.Fleet, conte
 		Args:              takes(1, -1),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.forEach(cmd.Context(), args, done, func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
-				return call(c, ctx, wire.Target{ID: agent.ID})
-			})
+			return a.forEach(cmd.Context(), args, done, call)
 		},
 	}
 }

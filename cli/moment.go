@@ -32,7 +32,8 @@ func (m *moment) Set(text string) error {
 			continue
 		}
 		if t.Year() == 0 {
-			if t = time.Date(now.Year(), now.Month(), now.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.Local); t.After(now) {
+			t = time.Date(now.Year(), now.Month(), now.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.Local)
+			if t.After(now) {
 				t = t.AddDate(0, 0, -1)
 			}
 		}

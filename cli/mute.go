@@ -23,7 +23,7 @@ func (a *app) muteVerb() *cobra.Command {
 				done = "unmuted"
 			}
 			return a.forEach(cmd.Context(), args, done, func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
-				return c.Mute(ctx, wire.Mute{Target: wire.Target{ID: agent.ID}, Off: off})
+				return fleet.Do(ctx, c, wire.ReqMute, wire.Mute{Target: wire.Target{ID: agent.ID}, Off: off})
 			})
 		},
 	}

@@ -45,7 +45,8 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 			}
 			return a.withFleet(starting, func(f *fleet.Fleet) error {
 				if len(names) > 0 {
-					if spec.Name = names[0]; f.CheckName(spec.Name) != nil {
+					spec.Name = names[0]
+					if f.CheckName(spec.Name) != nil {
 						return asUsage(f.CheckName(spec.Name))
 					}
 				}
@@ -73,7 +74,8 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 
 // place gives a spec its directory. Another machine completes that itself.
 func place(ctx context.Context, f *fleet.Fleet, spec *wire.Spec, dir string, tree *worktreeFlags) error {
-	if spec.Cwd = wire.Bytes(dir); f.Remote(spec.Name) {
+	spec.Cwd = wire.Bytes(dir)
+	if f.Remote(spec.Name) {
 		if tree.on {
 			return usagef("a worktree is made on this machine alone; use `ssh HOST tiller new --worktree`")
 		}

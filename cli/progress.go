@@ -46,7 +46,8 @@ func (p *progress) print(run wire.Run) {
 		}
 	} else {
 		width, height, _ := term.GetSize(os.Stdout.Fd())
-		if lines = tui.RunLines(run, len(run.Steps), now); run.State == wire.ProgressRunning {
+		lines = tui.RunLines(run, len(run.Steps), now)
+		if run.State == wire.ProgressRunning {
 			lines = append(tui.RunLines(run, height-4, now), "`tiller` shows the panes; Ctrl+C leaves the run going")
 			for i := range lines { // a row that wrapped could not be erased
 				lines[i] = ansi.Truncate(lines[i], width-1, "…")
@@ -68,7 +69,8 @@ func (a *app) followRun(ctx context.Context, run wire.Run) error {
 	defer stop()
 	p := progress{live: term.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb", said: map[string]string{}}
 	err := a.watchRun(ctx, run.ID, func(latest wire.Run) {
-		if run = latest; !a.json {
+		run = latest
+		if !a.json {
 			p.print(run)
 		}
 	})
@@ -97,7 +99,8 @@ func (a *app) watchRun(ctx context.Context, id int, see func(wire.Run)) error {
 		for tick := time.Tick(time.Second); ; {
 			// If the workspace has stopped, the run's end is still among the events.
 			if runs, err := c.Runs(ctx, wire.ListRuns{ID: id}); err == nil {
-				if see(runs[0]); runs[0].State != wire.ProgressRunning {
+				see(runs[0])
+				if runs[0].State != wire.ProgressRunning {
 					return nil
 				}
 			} else if !errors.Is(err, client.ErrClosed) {

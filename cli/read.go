@@ -25,17 +25,17 @@ func (a *app) readVerb() *cobra.Command {
 			}
 			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
 				if last {
-					text, err := c.LastAnswer(cmd.Context(), agent)
+					answer, err := fleet.Do(cmd.Context(), c, wire.ReqLastAnswer, agent)
 					if err != nil {
 						return err
 					}
 					var lines []string
-					for line := range strings.Lines(text) {
+					for line := range strings.Lines(answer.Text) {
 						lines = append(lines, strings.TrimRight(tui.Clean(strings.ReplaceAll(line, "\t", "    ")), " "))
 					}
-					return show(a, wire.LastAnswer{Text: text}, lines...)
+					return show(a, answer, lines...)
 				}
-				screen, err := c.Read(cmd.Context(), wire.Read{Target: agent, History: history})
+				screen, err := fleet.Do(cmd.Context(), c, wire.ReqRead, wire.Read{Target: agent, History: history})
 				if err != nil {
 					return err
 				}

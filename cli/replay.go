@@ -21,7 +21,7 @@ import (
 // withRecording is withAgent for an agent that may have been removed, of a workspace that may have stopped.
 func (a *app) withRecording(ctx context.Context, name string, use func(*fleet.Fleet, wire.Timeline) error) error {
 	return a.withFleet(starting, func(f *fleet.Fleet) error {
-		timeline, err := f.Timeline(ctx, wire.Target{Name: name})
+		timeline, err := fleet.Do(ctx, f, wire.ReqTimeline, wire.Target{Name: name})
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ the moment that --at names.`,
 					req.At = timeline.End
 				}
 				if a.json || tui.CheckTerminal() != nil {
-					then, err := c.Rewind(ctx, req)
+					then, err := fleet.Do(ctx, c, wire.ReqRewind, req)
 					if err != nil {
 						return err
 					}
@@ -97,7 +97,7 @@ showed, and what its hooks said, so read it before you share it.`,
 			return a.withRecording(cmd.Context(), args[0], func(c *fleet.Fleet, timeline wire.Timeline) error {
 				write := func(w io.Writer) error {
 					out := bufio.NewWriter(w)
-					return errors.Join(export.Cast(cmd.Context(), out, c.ReadPage, timeline, rules, !plain), out.Flush())
+					return errors.Join(export.Cast(cmd.Context(), out, fleet.Bind(c, wire.ReqPage), timeline, rules, !plain), out.Flush())
 				}
 				if path == "" || path == "-" {
 					return write(os.Stdout)

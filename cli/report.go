@@ -22,7 +22,7 @@ or done; "clear" takes the last report back. The screen overrules a stale report
 		Args:    takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			send := func(c *fleet.Fleet, agent wire.Target) error {
-				err := c.Report(cmd.Context(), wire.Report{Target: agent, State: args[0], Class: class, Message: strings.Join(args[1:], " ")})
+				_, err := fleet.Do(cmd.Context(), c, wire.ReqReport, wire.Report{Target: agent, State: args[0], Class: class, Message: strings.Join(args[1:], " ")})
 				if err != nil {
 					return err
 				}

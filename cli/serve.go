@@ -45,7 +45,8 @@ func (a *app) serve(ctx context.Context) error {
 		return err
 	}
 	conn, err := client.Local(a.workspaceID)(ctx)
-	if c.Close(); err != nil {
+	c.Close()
+	if err != nil {
 		return err
 	}
 	defer conn.Close() //nolint:errcheck // all has been written

@@ -130,7 +130,8 @@ func bringUp(ctx context.Context, c *client.Client, project *config.Project, mem
 	if err != nil {
 		return nil, "", err
 	}
-	if spec.Origin = &origin; old >= 0 {
+	spec.Origin = &origin
+	if old >= 0 {
 		_, _ = c.Release(ctx, wire.Target{ID: agents[old].ID}) // if it stays, its name is refused
 	}
 	result := upStarted
@@ -158,7 +159,8 @@ func bringUp(ctx context.Context, c *client.Client, project *config.Project, mem
 func wake(ctx context.Context, c *client.Client, d wire.Resumable, spec wire.Spec) (result string, err error) {
 	req := wire.Resume{Names: []string{d.Name}, Environ: spec.Environ, Env: spec.Env, OnlyEnv: true}
 	argv := wire.Convert[string](append([]wire.Bytes{spec.CLI}, spec.Args...))
-	if result = upResumed; d.Cwd != string(spec.Cwd) || !slices.Equal(d.Argv, argv) {
+	result = upResumed
+	if d.Cwd != string(spec.Cwd) || !slices.Equal(d.Argv, argv) {
 		result, req.Forget = upStarted, true
 	}
 	revivals, err := c.Resume(ctx, req)

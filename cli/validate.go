@@ -53,7 +53,8 @@ func (f *workflowFlags) check(file string) (c checked, err error) {
 	if info, err := os.Stat(c.dir); err != nil || !info.IsDir() {
 		return c, usagef("--cwd %q is not a directory", f.dir)
 	}
-	if c.flow, c.Problems = workflow.Parse(file, c.source, f.name); c.flow != nil {
+	c.flow, c.Problems = workflow.Parse(file, c.source, f.name)
+	if c.flow != nil {
 		survey := c.flow.Survey
 		if f.wholeFile && f.name == "" {
 			survey = c.flow.SurveyFile
@@ -65,7 +66,8 @@ func (f *workflowFlags) check(file string) (c checked, err error) {
 			c.Problems[i].Severity = workflow.Error
 		}
 	}
-	if c.Valid = c.Problems.Count(workflow.Error) == 0; c.Valid {
+	c.Valid = c.Problems.Count(workflow.Error) == 0
+	if c.Valid {
 		c.Waves = c.flow.Waves()
 	}
 	return c, nil

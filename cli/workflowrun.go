@@ -19,7 +19,8 @@ import (
 func parseVars(written []string) (vars []wire.Variable, err error) {
 	for _, v := range written {
 		name, value, ok := strings.Cut(v, "=")
-		if name = strings.TrimSpace(name); !ok || name == "" {
+		name = strings.TrimSpace(name)
+		if !ok || name == "" {
 			return nil, usagef("--var %.80q is not of the form NAME=VALUE", v)
 		}
 		vars = append(vars, wire.Variable{Name: name, Value: wire.Bytes(value)})

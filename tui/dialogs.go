@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/diff"
@@ -105,7 +106,7 @@ func helpRows(svc *service.Services, t *theme.Theme, width int) []string {
 }
 
 func openExplanation(svc *service.Services, target wire.Target) {
-	service.Await(svc, svc.Client.Explain, target, svc.Notices.Complain, func(why wire.Explanation) {
+	service.Await(svc, fleet.Bind(svc.Client, wire.ReqExplain), target, svc.Notices.Complain, func(why wire.Explanation) {
 		verdict := string(why.State)
 		if why.Stuck != nil {
 			verdict = "stuck"
@@ -120,7 +121,7 @@ func openExplanation(svc *service.Services, target wire.Target) {
 			return rows
 		})
 		if why.Stuck != nil {
-			sheet.Offer("a", "dismiss the alert", func() { service.Tell(svc, svc.Client.Ack, wire.Ack{Target: target}) })
+			sheet.Offer("a", "dismiss the alert", func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqAck), wire.Ack{Target: target}) })
 		}
 		svc.Overlays.Open(sheet)
 	})
@@ -158,7 +159,7 @@ func openForm(svc *service.Services, size func() (cols, rows int), started func(
 }
 
 func openDiff(svc *service.Services, e *roster.Entry) {
-	service.Await(svc, svc.Client.Diff, wire.Target{ID: e.ID}, svc.Notices.Complain, func(d wire.Diff) {
+	service.Await(svc, fleet.Bind(svc.Client, wire.ReqDiff), wire.ReadDiff{Target: wire.Target{ID: e.ID}}, svc.Notices.Complain, func(d wire.Diff) {
 		if len(d.Files) == 0 {
 			svc.NothingToOpen(e.Name + " has changed nothing against " + d.Base)
 			return

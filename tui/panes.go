@@ -158,7 +158,7 @@ func (p *panes) doTo(e *roster.Entry, action config.Action) {
 		p.markChanges++
 	case !shows:
 	case action == config.Fit:
-		service.Tell(p.svc, p.svc.Client.Resize, wire.Resize{Target: wire.Target{ID: e.ID}, Cols: placed.Size.W, Rows: placed.Size.H})
+		service.Tell(p.svc, fleet.Bind(p.svc.Client, wire.ReqResize), wire.Resize{Target: wire.Target{ID: e.ID}, Cols: placed.Size.W, Rows: placed.Size.H})
 	case action == config.Scroll && placed.Scroll != nil:
 		placed.Scroll.Peek = false
 	case action == config.Scroll:
@@ -204,7 +204,7 @@ func (p *panes) pollWall() {
 // openScroll fetches a pane's history. Opened by the wheel, it is a peek that starts a notch up.
 func (p *panes) openScroll(placed grid.Placed, byWheel bool) {
 	read := wire.Read{Target: wire.Target{ID: placed.Agent.ID}, History: true}
-	service.Await(p.svc, p.svc.Client.Read, read, p.svc.Notices.Complain, func(screen wire.Screen) {
+	service.Await(p.svc, fleet.Bind(p.svc.Client, wire.ReqRead), read, p.svc.Notices.Complain, func(screen wire.Screen) {
 		s := scroll.New(screen, placed.Box.Inner().W, placed.Box.Inner().H)
 		s.Peek = byWheel
 		if byWheel {

@@ -22,13 +22,13 @@ import (
 
 // openRewind opens at the end if no time is given. closed may be nil.
 func openRewind(svc *service.Services, painter text.Painter, first wire.Rewind, failed func(error), closed func()) {
-	service.Await(svc, svc.Client.Timeline, first.Target, failed, func(timeline wire.Timeline) {
+	service.Await(svc, fleet.Bind(svc.Client, wire.ReqTimeline), first.Target, failed, func(timeline wire.Timeline) {
 		if first.At.IsZero() {
 			first.At = timeline.End
 		}
 		var r *rewind.Model
 		r = rewind.New(timeline, first, func(req wire.Rewind) {
-			service.Request(svc, svc.Client.Rewind, req, func(moment wire.Moment, err error) { r.Show(moment, err) })
+			service.Request(svc, fleet.Bind(svc.Client, wire.ReqRewind), req, func(moment wire.Moment, err error) { r.Show(moment, err) })
 		})
 		r.Painter, r.Closed = painter, closed
 		svc.Overlays.Open(r)

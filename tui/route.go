@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/digest"
@@ -148,18 +149,18 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	}
 	switch action {
 	case config.Close:
-		confirm("Close", "Its screen and scrollback go; its files stay.", func() { service.Tell(svc, svc.Client.Release, target) })
+		confirm("Close", "Its screen and scrollback go; its files stay.", func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqRelease), target) })
 	case config.Kill:
-		confirm("End", "Its pane stays.", func() { service.Tell(svc, svc.Client.Kill, target) })
+		confirm("End", "Its pane stays.", func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqKill), target) })
 	case config.Restart:
 		confirm("Restart", "Its command starts again on a clean screen, in the same conversation.",
-			func() { service.Tell(svc, svc.Client.Restart, wire.Restart{Target: target}) })
+			func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqRestart), wire.Restart{Target: target}) })
 	case config.Reset:
-		service.Tell(svc, svc.Client.Reset, target)
+		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqReset), target)
 	case config.Ack:
-		service.Tell(svc, svc.Client.Ack, wire.Ack{Target: target})
+		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqAck), wire.Ack{Target: target})
 	case config.Mute:
-		service.Tell(svc, svc.Client.Mute, wire.Mute{Target: target, Off: e.Muted})
+		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqMute), wire.Mute{Target: target, Off: e.Muted})
 	case config.Send:
 		m.steering.send(m.panes.markedOr(e), m.panes.unmark)
 	case config.Interrupt:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/inbox"
@@ -74,7 +75,7 @@ func handle[Arg, Result any](svc *service.Services, giveBack func(), call func(c
 
 func (s *steering) ack(e *roster.Entry, hide hider, span time.Duration, outcome string) {
 	ack := wire.Ack{Target: wire.Target{ID: e.ID}, ForMS: span.Milliseconds()}
-	handle(s.svc, hide(e), s.svc.Client.Ack, ack, func(wire.Agent) string { return e.Name + ": " + outcome })
+	handle(s.svc, hide(e), fleet.Bind(s.svc.Client, wire.ReqAck), ack, func(wire.Agent) string { return e.Name + ": " + outcome })
 }
 
 // answer is tied to the dialog that was shown.
@@ -84,7 +85,7 @@ func (s *steering) answer(e *roster.Entry, hide hider, verdict wire.Verdict, val
 		return
 	}
 	answer := wire.Answer{Target: wire.Target{ID: e.ID}, Dialog: e.Dialog.ID, Verdict: verdict, Value: value}
-	handle(s.svc, hide(e), s.svc.Client.Answer, answer, func(result wire.Answered) string {
+	handle(s.svc, hide(e), fleet.Bind(s.svc.Client, wire.ReqAnswer), answer, func(result wire.Answered) string {
 		if then != nil {
 			then()
 		}
@@ -93,7 +94,7 @@ func (s *steering) answer(e *roster.Entry, hide hider, verdict wire.Verdict, val
 }
 
 func (s *steering) interrupt(e *roster.Entry, hide hider) {
-	handle(s.svc, hide(e), s.svc.Client.Interrupt, wire.Target{ID: e.ID}, Interrupted)
+	handle(s.svc, hide(e), fleet.Bind(s.svc.Client, wire.ReqInterrupt), wire.Target{ID: e.ID}, Interrupted)
 }
 
 // reply answers in words: in the dialog if it takes them, else by denying it and sending a prompt.

@@ -10,96 +10,34 @@ import (
 	"tiller/session/wire"
 )
 
-// The methods in this file are the client's of the same names, for an agent on any host.
-
-// Read is routed to the agent's host.
-func (f *Fleet) Read(ctx context.Context, r wire.Read) (wire.Screen, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Read, nil)
+// addressed is a pointer to a payload that embeds a wire.Target.
+type addressed[Payload any] interface {
+	*Payload
+	Agent() wire.Target
+	SetAgent(wire.Target)
 }
 
-// LastAnswer is routed to the agent's host.
-func (f *Fleet) LastAnswer(ctx context.Context, r wire.Target) (string, error) {
-	return route(ctx, f, &r, &r, (*client.Client).LastAnswer, nil)
+// Do makes a request about an agent on that agent's host. The methods below are for those that need more.
+func Do[Payload, Result any, P addressed[Payload]](ctx context.Context, f *Fleet, request wire.Request[Payload, Result], payload Payload) (Result, error) {
+	agent := P(&payload).Agent()
+	P(&payload).SetAgent(bareTarget(agent))
+	return route(ctx, f, agent, func(c *client.Client) (Result, error) { return client.Do(ctx, c, request, payload) })
 }
 
-// Explain is routed to the agent's host.
-func (f *Fleet) Explain(ctx context.Context, r wire.Target) (wire.Explanation, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Explain, func(m *member, e *wire.Explanation) { m.qualifyAgent(&e.Agent) })
+// Bind returns [Do] for one request, to be called later.
+func Bind[Payload, Result any, P addressed[Payload]](f *Fleet, request wire.Request[Payload, Result]) func(context.Context, Payload) (Result, error) {
+	return func(ctx context.Context, payload Payload) (Result, error) {
+		return Do[Payload, Result, P](ctx, f, request, payload)
+	}
 }
 
-// Ack is routed to the agent's host.
-func (f *Fleet) Ack(ctx context.Context, r wire.Ack) (wire.Agent, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Ack, (*member).qualifyAgent)
-}
+func bareTarget(t wire.Target) wire.Target { return wire.Target{ID: Bare(t.ID), Name: Bare(t.Name)} }
 
-// Mute is routed to the agent's host.
-func (f *Fleet) Mute(ctx context.Context, r wire.Mute) (wire.Agent, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Mute, (*member).qualifyAgent)
-}
-
-// Reset is routed to the agent's host.
-func (f *Fleet) Reset(ctx context.Context, r wire.Target) (wire.Agent, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Reset, (*member).qualifyAgent)
-}
-
-// Kill is routed to the agent's host.
-func (f *Fleet) Kill(ctx context.Context, r wire.Target) (wire.Agent, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Kill, (*member).qualifyAgent)
-}
-
-// Release is routed to the agent's host.
-func (f *Fleet) Release(ctx context.Context, r wire.Target) (wire.Agent, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Release, (*member).qualifyAgent)
-}
-
-// Restart is routed to the agent's host.
-func (f *Fleet) Restart(ctx context.Context, r wire.Restart) (wire.Agent, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Restart, (*member).qualifyAgent)
-}
-
-// Resize is routed to the agent's host.
-func (f *Fleet) Resize(ctx context.Context, r wire.Resize) (wire.Agent, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Resize, (*member).qualifyAgent)
-}
-
-// Prompt is routed to the agent's host.
+// Prompt is the client's, which keeps a prompt from being typed twice or late.
 func (f *Fleet) Prompt(ctx context.Context, r wire.SendPrompt) (wire.Prompt, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Prompt, (*member).qualifyPrompt)
-}
-
-// Answer is routed to the agent's host.
-func (f *Fleet) Answer(ctx context.Context, r wire.Answer) (wire.Answered, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Answer, func(m *member, a *wire.Answered) { m.qualifyAll(&a.Name) })
-}
-
-// Interrupt is routed to the agent's host.
-func (f *Fleet) Interrupt(ctx context.Context, r wire.Target) (wire.Interrupted, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Interrupt, func(m *member, i *wire.Interrupted) { m.qualifyAll(&i.Name) })
-}
-
-// Diff is routed to the agent's host.
-func (f *Fleet) Diff(ctx context.Context, r wire.Target) (wire.Diff, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Diff, nil)
-}
-
-// Patch is routed to the agent's host.
-func (f *Fleet) Patch(ctx context.Context, r wire.Target) (wire.Diff, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Patch, nil)
-}
-
-// Timeline is routed to the agent's host.
-func (f *Fleet) Timeline(ctx context.Context, r wire.Target) (wire.Timeline, error) {
-	return route(ctx, f, &r, &r, (*client.Client).Timeline, func(m *member, t *wire.Timeline) { m.qualifyAll(&t.ID, &t.Name) })
-}
-
-// Rewind is routed to the agent's host.
-func (f *Fleet) Rewind(ctx context.Context, r wire.Rewind) (wire.Moment, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).Rewind, nil)
-}
-
-// ReadPage is routed to the agent's host.
-func (f *Fleet) ReadPage(ctx context.Context, r wire.ReadPage) (wire.Page, error) {
-	return route(ctx, f, &r, &r.Target, (*client.Client).ReadPage, nil)
+	agent := r.Target
+	r.Target = bareTarget(agent)
+	return route(ctx, f, agent, func(c *client.Client) (wire.Prompt, error) { return c.Prompt(ctx, r) })
 }
 
 // Rename takes the new name with or without the agent's host.
@@ -107,7 +45,7 @@ func (f *Fleet) Rename(ctx context.Context, r wire.Rename) (wire.Agent, error) {
 	if host := HostOf(r.To); host != "" && host == HostOf(r.ID) {
 		r.To = Bare(r.To)
 	}
-	return route(ctx, f, &r, &r.Target, (*client.Client).Rename, (*member).qualifyAgent)
+	return Do(ctx, f, wire.ReqRename, r)
 }
 
 // Spawn starts an agent on the host in its name. One on another machine gets nothing of our environment but Env.
@@ -117,7 +55,7 @@ func (f *Fleet) Spawn(ctx context.Context, spec wire.Spec) (wire.Agent, error) {
 	}
 	target := wire.Target{Name: spec.Name}
 	spec.Name = Bare(spec.Name)
-	return route(ctx, f, &spec, &target, (*client.Client).Spawn, (*member).qualifyAgent)
+	return route(ctx, f, target, func(c *client.Client) (wire.Agent, error) { return c.Spawn(ctx, spec) })
 }
 
 // CheckName says what is wrong with the name for a new agent, if anything. After a host, it may be empty.
@@ -141,19 +79,7 @@ func (f *Fleet) Remote(word string) bool {
 
 // EditPrompt changes a prompt on the host of a name or id.
 func (f *Fleet) EditPrompt(ctx context.Context, word string, r wire.EditPrompt) (wire.Prompt, error) {
-	return route(ctx, f, &r, &wire.Target{Name: word}, (*client.Client).EditPrompt, (*member).qualifyPrompt)
-}
-
-func resultless[Request any](call func(*client.Client, context.Context, Request) error) func(*client.Client, context.Context, Request) (struct{}, error) {
-	return func(c *client.Client, ctx context.Context, r Request) (struct{}, error) {
-		return struct{}{}, call(c, ctx, r)
-	}
-}
-
-// Report is routed to the agent's host.
-func (f *Fleet) Report(ctx context.Context, r wire.Report) error {
-	_, err := route(ctx, f, &r, &r.Target, resultless((*client.Client).Report), nil)
-	return err
+	return route(ctx, f, wire.Target{Name: word}, func(c *client.Client) (wire.Prompt, error) { return c.EditPrompt(ctx, r) })
 }
 
 // SendInput takes Expires by our clock. It applies only to another machine,
@@ -166,13 +92,13 @@ func (f *Fleet) SendInput(ctx context.Context, r wire.SendInput) error {
 	} else {
 		r.Expires = time.Time{}
 	}
-	_, err := route(ctx, f, &r, &r.Target, resultless((*client.Client).SendInput), nil)
+	_, err := Do(ctx, f, wire.ReqInput, r)
 	return err
 }
 
 // Home makes a method of the client one of the home host's.
 func Home[Request, Result any](f *Fleet, call func(*client.Client, context.Context, Request) (Result, error)) func(context.Context, Request) (Result, error) {
 	return func(ctx context.Context, r Request) (Result, error) {
-		return route(ctx, f, &r, &wire.Target{}, call, nil)
+		return route(ctx, f, wire.Target{}, func(c *client.Client) (Result, error) { return call(c, ctx, r) })
 	}
 }

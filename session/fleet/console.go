@@ -44,7 +44,8 @@ type console struct {
 // join as they answer, and are kept connected.
 func (f *Fleet) Attach(ctx context.Context, attach wire.Attach) (wire.Attached, error) {
 	con, first := &f.console, attach
-	if con.attach = (wire.Attach{ReadOnly: attach.ReadOnly}); f.home.remote() {
+	con.attach = wire.Attach{ReadOnly: attach.ReadOnly}
+	if f.home.remote() {
 		first = con.attach
 	}
 	var (
@@ -61,14 +62,16 @@ func (f *Fleet) Attach(ctx context.Context, attach wire.Attach) (wire.Attached, 
 	}
 	f.home.client = c
 	attached, err := c.Attach(ctx, first)
-	if con.events = c.Events(); err != nil || len(f.members()) == 1 && !f.home.remote() {
+	con.events = c.Events()
+	if err != nil || len(f.members()) == 1 && !f.home.remote() {
 		return attached, err
 	}
 	attached.Focus = f.home.qualify(attached.Focus)
 	con.joined = make(chan wire.Event, eventBuffer)
 	con.events = con.joined
 	for _, m := range f.members() {
-		if m.followed = true; m != f.home {
+		m.followed = true
+		if m != f.home {
 			m.down = &Outage{Host: m.host.Name, Since: time.Now()}
 		}
 	}
@@ -88,7 +91,8 @@ func (f *Fleet) Events() <-chan wire.Event { return f.console.events }
 // Outages returns the hosts that are down. Each change comes with a roster.
 func (f *Fleet) Outages() (list []Outage) {
 	for _, m := range f.members() {
-		if m.mu.Lock(); m.down != nil && m.down.Problem != "" {
+		m.mu.Lock()
+		if m.down != nil && m.down.Problem != "" {
 			list = append(list, *m.down)
 		}
 		m.mu.Unlock()
@@ -185,7 +189,8 @@ func (m *member) apply(r *wire.Roster) (changed []wire.Agent) {
 // setUp reports false if the view has changed since the host was told it.
 func (m *member) setUp(told wire.View) (current bool) {
 	m.update(func() []wire.Agent {
-		if current = told.Arrangement == m.view.Arrangement && slices.Equal(told.Panes, m.view.Panes); current {
+		current = told.Arrangement == m.view.Arrangement && slices.Equal(told.Panes, m.view.Panes)
+		if current {
 			m.down = nil
 		}
 		return nil

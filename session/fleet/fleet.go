@@ -1,5 +1,5 @@
-// Package fleet puts the workspaces of several machines behind the client's
-// methods. It is a part of the tiller application, not an API.
+// Package fleet makes the client's requests of the workspaces of several
+// machines. It is a part of the tiller application, not an API.
 //
 // A remote agent's name and id begin with its host and a slash, and that routes
 // every request. A name without one is on the home host: this machine, or the
@@ -7,6 +7,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func (f *Fleet) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, m := range append([]*member{f.home}, f.others...) {
-		if m.mu.Lock(); m.client != nil {
+		m.mu.Lock()
+		if m.client != nil {
 			defer m.client.Close()
 		}
 		m.mu.Unlock()
@@ -158,7 +160,7 @@ func (f *Fleet) divide(selector string) (shares []share, err error) {
 }
 
 // gather asks the hosts of a selector at once, and joins their answers in their order.
-func gather[Item any](ctx context.Context, f *Fleet, selector string, qualify func(*member, *Item), ask func(c *client.Client, selector string) ([]Item, error)) ([]Item, error) {
+func gather[Item any](ctx context.Context, f *Fleet, selector string, ask func(c *client.Client, selector string) ([]Item, error)) ([]Item, error) {
 	shares, err := f.divide(selector)
 	results, errs := make([][]Item, len(shares)), make([]error, len(shares))
 	var group sync.WaitGroup
@@ -170,7 +172,7 @@ func gather[Item any](ctx context.Context, f *Fleet, selector string, qualify fu
 				err = s.blame(err)
 			}
 			for j := range results[i] {
-				qualify(s.member, &results[i][j])
+				s.qualifyResult(&results[i][j])
 			}
 			errs[i] = err
 		})
@@ -189,15 +191,9 @@ func gather[Item any](ctx context.Context, f *Fleet, selector string, qualify fu
 	return append([]Item{}, slices.Concat(results...)...), err
 }
 
-// route makes a request of the host of a target, which is a part of the request.
-func route[Request, Result any](ctx context.Context, f *Fleet, request *Request, target *wire.Target,
-	call func(*client.Client, context.Context, Request) (Result, error), qualify func(*member, *Result),
-) (result Result, err error) {
-	word := target.ID
-	if word == "" {
-		word = target.Name
-	}
-	m, err := f.memberOf(word)
+// route makes a call on an agent's host.
+func route[Result any](ctx context.Context, f *Fleet, agent wire.Target, call func(*client.Client) (Result, error)) (result Result, err error) {
+	m, err := f.memberOf(cmp.Or(agent.ID, agent.Name))
 	if err != nil {
 		return result, err
 	}
@@ -205,9 +201,9 @@ func route[Request, Result any](ctx context.Context, f *Fleet, request *Request,
 	if err != nil {
 		return result, err
 	}
-	*target = wire.Target{ID: Bare(target.ID), Name: Bare(target.Name)}
-	if result, err = call(c, ctx, *request); err == nil && qualify != nil {
-		qualify(m, &result)
+	result, err = call(c)
+	if err == nil {
+		m.qualifyResult(&result)
 	}
 	return result, m.blame(err)
 }

@@ -97,7 +97,8 @@ func (m *member) watch(c *client.Client) {
 		if err == nil {
 			err = m.ping(ctx, c)
 		}
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return
 		}
 		select {

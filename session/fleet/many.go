@@ -16,14 +16,14 @@ import (
 
 // List returns the agents that match, host by host.
 func (f *Fleet) List(ctx context.Context, list wire.List) ([]wire.Agent, error) {
-	return gather(ctx, f, list.Select, (*member).qualifyAgent, func(c *client.Client, selector string) ([]wire.Agent, error) {
+	return gather(ctx, f, list.Select, func(c *client.Client, selector string) ([]wire.Agent, error) {
 		return c.List(ctx, wire.List{Select: selector, Caller: list.Caller, Strict: list.Strict})
 	})
 }
 
 // Queue returns the prompts that wait for the agents of a selector.
 func (f *Fleet) Queue(ctx context.Context, selector string) ([]wire.Prompt, error) {
-	return gather(ctx, f, selector, (*member).qualifyPrompt, func(c *client.Client, selector string) ([]wire.Prompt, error) {
+	return gather(ctx, f, selector, func(c *client.Client, selector string) ([]wire.Prompt, error) {
 		agents, listErr := c.List(ctx, wire.List{Select: selector})
 		prompts, err := c.Queue(ctx)
 		return slices.DeleteFunc(prompts, func(p wire.Prompt) bool {
@@ -34,14 +34,12 @@ func (f *Fleet) Queue(ctx context.Context, selector string) ([]wire.Prompt, erro
 
 // Pulses returns those of one host.
 func (f *Fleet) Pulses(ctx context.Context, host string) ([]wire.Pulse, error) {
-	qualify := func(m *member, p *wire.Pulse) { m.qualifyAll(&p.ID) }
-	return gather(ctx, f, host+"/", qualify, func(c *client.Client, _ string) ([]wire.Pulse, error) { return c.Pulses(ctx) })
+	return gather(ctx, f, host+"/", func(c *client.Client, _ string) ([]wire.Pulse, error) { return c.Pulses(ctx) })
 }
 
 // Interventions returns the audit log of the hosts of a selector, oldest first.
 func (f *Fleet) Interventions(ctx context.Context, selector string) ([]wire.Intervention, error) {
-	qualify := func(m *member, e *wire.Intervention) { m.qualifyAll(&e.AgentID, &e.Name) }
-	entries, err := gather(ctx, f, selector, qualify, func(c *client.Client, selector string) ([]wire.Intervention, error) {
+	entries, err := gather(ctx, f, selector, func(c *client.Client, selector string) ([]wire.Intervention, error) {
 		return c.Interventions(ctx, Names(selector))
 	})
 	slices.SortStableFunc(entries, func(a, b wire.Intervention) int { return a.TS.Compare(b.TS) })
@@ -63,10 +61,10 @@ func (f *Fleet) Resume(ctx context.Context, resume wire.Resume) ([]wire.Revival,
 	if Names(selector) == nil {
 		selector = "/"
 	}
-	qualify := func(m *member, r *wire.Revival) { m.qualifyAll(&r.ID, &r.Name) }
-	return gather(ctx, f, selector, qualify, func(c *client.Client, selector string) ([]wire.Revival, error) {
+	return gather(ctx, f, selector, func(c *client.Client, selector string) ([]wire.Revival, error) {
 		req := resume
-		if req.Names = Names(selector); !f.isLocal(c) {
+		req.Names = Names(selector)
+		if !f.isLocal(c) {
 			req.Environ = nil
 		}
 		return c.Resume(ctx, req)
@@ -82,8 +80,7 @@ func (f *Fleet) isLocal(c *client.Client) bool {
 // Search returns the newest matches of all.
 func (f *Fleet) Search(ctx context.Context, search wire.Search) (wire.Matches, error) {
 	var more atomic.Bool
-	qualify := func(m *member, match *wire.Match) { m.qualifyAll(&match.ID, &match.Name) }
-	matches, err := gather(ctx, f, search.Select, qualify, func(c *client.Client, selector string) ([]wire.Match, error) {
+	matches, err := gather(ctx, f, search.Select, func(c *client.Client, selector string) ([]wire.Match, error) {
 		search := search
 		search.Select = selector
 		found, err := c.Search(ctx, search)
@@ -114,11 +111,7 @@ func (f *Fleet) Wait(ctx context.Context, wait wire.Wait) (met []wire.Met, err e
 		go func() {
 			part := wait
 			part.IDs = ids
-			met, err := route(ctx, f, &part, &wire.Target{Name: host + "/"}, (*client.Client).Wait, func(m *member, met *[]wire.Met) {
-				for i := range *met {
-					m.qualifyAgent(&(*met)[i].Agent)
-				}
-			})
+			met, err := route(ctx, f, wire.Target{Name: host + "/"}, func(c *client.Client) ([]wire.Met, error) { return c.Wait(ctx, part) })
 			answers <- answer{met, err}
 		}()
 	}

@@ -65,7 +65,8 @@ func (m *member) transport(timeout, patience time.Duration) client.Transport {
 		for start, pause := time.Now(), time.Duration(0); ; {
 			limited, cancel := context.WithTimeout(ctx, timeout)
 			conn, err := open(limited, m.host, m.fleet.opt.Workspace)
-			if cancel(); err == nil || !again || time.Since(start) >= patience {
+			cancel()
+			if err == nil || !again || time.Since(start) >= patience {
 				return conn, err
 			}
 			if pause == 0 {
@@ -145,7 +146,35 @@ func (m *member) qualifyAgent(a *wire.Agent) {
 	}
 }
 
-func (m *member) qualifyPrompt(p *wire.Prompt) { m.qualifyAll(&p.AgentID, &p.Name) }
+// qualifyResult takes a pointer to any request's result. Each that names an agent has a case.
+func (m *member) qualifyResult(result any) {
+	switch r := result.(type) {
+	case *wire.Agent:
+		m.qualifyAgent(r)
+	case *wire.Explanation:
+		m.qualifyAgent(&r.Agent)
+	case *[]wire.Met:
+		for i := range *r {
+			m.qualifyAgent(&(*r)[i].Agent)
+		}
+	case *wire.Answered:
+		m.qualifyAll(&r.Name)
+	case *wire.Interrupted:
+		m.qualifyAll(&r.Name)
+	case *wire.Intervention:
+		m.qualifyAll(&r.AgentID, &r.Name)
+	case *wire.Match:
+		m.qualifyAll(&r.ID, &r.Name)
+	case *wire.Prompt:
+		m.qualifyAll(&r.AgentID, &r.Name)
+	case *wire.Pulse:
+		m.qualifyAll(&r.ID)
+	case *wire.Revival:
+		m.qualifyAll(&r.ID, &r.Name)
+	case *wire.Timeline:
+		m.qualifyAll(&r.ID, &r.Name)
+	}
+}
 
 // HostOf returns the host in an agent's name or id, which is empty on this machine.
 func HostOf(word string) string {

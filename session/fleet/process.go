@@ -73,7 +73,8 @@ func argvOf(h config.Host, workspace string) []string {
 	}
 	// ssh gives its command to a shell.
 	argv = append(argv, "--", h.SSH, quote(cmp.Or(h.Tiller, "tiller")), "serve", "--stdio")
-	if workspace = cmp.Or(h.Workspace, workspace); workspace != config.DefaultWorkspace {
+	workspace = cmp.Or(h.Workspace, workspace)
+	if workspace != config.DefaultWorkspace {
 		argv = append(argv, "-w", workspace)
 	}
 	return argv

@@ -104,7 +104,8 @@ func holdSignals() (release func()) {
 	held := make(chan os.Signal, 1)
 	signal.Notify(held, unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
 	return func() {
-		if signal.Stop(held); len(held) > 0 {
+		signal.Stop(held)
+		if len(held) > 0 {
 			_ = unix.Kill(os.Getpid(), (<-held).(unix.Signal)) // our own process is always there
 		}
 	}

@@ -83,7 +83,8 @@ func (w *writer) entry(e wire.Entry) {
 	default:
 		w.time += clock - w.clock
 	}
-	switch w.clock = clock; {
+	w.clock = clock
+	switch {
 	case e.Screen != nil:
 		w.begin(e)
 	case e.Output != nil:

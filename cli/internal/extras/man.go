@@ -67,7 +67,8 @@ func (p *page) flags(set *pflag.FlagSet) {
 			names = "-" + f.Shorthand + ", " + names
 		}
 		value, usage := pflag.UnquoteUsage(f)
-		if value = escape(value); value != "" && f.NoOptDefVal != "" {
+		value = escape(value)
+		if value != "" && f.NoOptDefVal != "" {
 			value = `[=\fI` + value + `\fR]`
 		} else if value != "" {
 			value = ` \fI` + value + `\fR`
