@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
-	"tiller/session"
+	"tiller/session/tuning"
 	"tiller/tui"
 )
 
@@ -23,7 +23,7 @@ func (a *app) configVerb() *cobra.Command {
 			if !defaults {
 				var err error
 				if settings, err = config.Load(); err == nil {
-					_, err = session.LoadRules()
+					_, err = tuning.LoadRules()
 				}
 				if err != nil {
 					return asUsage(err)

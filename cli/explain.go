@@ -13,8 +13,8 @@ import (
 	"tiller/config"
 	"tiller/detect"
 	"tiller/ptyio/cast"
-	"tiller/session"
 	"tiller/session/fleet"
+	"tiller/session/tuning"
 	"tiller/session/watch"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -78,7 +78,7 @@ func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 
 
 func (a *app) explainCast(path, profile string) error {
 	settings, settingsErr := config.Load()
-	rules, rulesErr := session.LoadRules()
+	rules, rulesErr := tuning.LoadRules()
 	if err := errors.Join(settingsErr, rulesErr); err != nil {
 		return asUsage(err)
 	}
@@ -91,7 +91,7 @@ func (a *app) explainCast(path, profile string) error {
 	var printErr error
 	recording, err := cast.NewReader(f)
 	if err == nil {
-		options := detect.Options{Rules: rules, Profile: profile, Thresholds: session.Thresholds(settings)}
+		options := detect.Options{Rules: rules, Profile: profile, Thresholds: tuning.Thresholds(settings)}
 		err = watch.Replay(recording, options, func(t time.Duration, v detect.Verdict) {
 			printErr = cmp.Or(printErr, a.showChange(t, v))
 		})
@@ -103,7 +103,7 @@ func (a *app) explainCast(path, profile string) error {
 }
 
 func (a *app) showChange(t time.Duration, v detect.Verdict) error {
-	c := change{T: seconds(t), State: v.State, Dialog: session.DialogOf(v.Dialog), Why: v.Why}
+	c := change{T: seconds(t), State: v.State, Dialog: watch.DialogOf(v.Dialog), Why: v.Why}
 	text := v.Why
 	if s := v.Stuck; s != nil {
 		c.Stuck = &castStuck{Reason: s.Reason, Since: seconds(s.Since), DetectedAt: seconds(s.DetectedAt), Evidence: s.Evidence}

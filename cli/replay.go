@@ -12,8 +12,8 @@ import (
 
 	"tiller/cli/internal/export"
 	"tiller/detect"
-	"tiller/session"
 	"tiller/session/fleet"
+	"tiller/session/tuning"
 	"tiller/session/wire"
 	"tiller/tui"
 )
@@ -90,7 +90,7 @@ showed, and what its hooks said, so read it before you share it.`,
 			if len(args) > 1 {
 				path = args[1]
 			}
-			rules, err := session.LoadRules()
+			rules, err := tuning.LoadRules()
 			if err != nil { // `tiller config` names the mistake
 				rules, _ = detect.LoadRules()
 			}

@@ -1,195 +1,176 @@
 package session
 
 import (
-	"slices"
+	"cmp"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"tiller/config"
-	"tiller/ptyio"
+	"tiller/detect"
+	"tiller/session/audit"
+	"tiller/session/internal/launch"
+	"tiller/session/internal/repo"
+	"tiller/session/internal/status"
+	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
+	"tiller/session/internal/term"
+	"tiller/session/internal/wake"
 	"tiller/session/kind"
+	"tiller/session/record"
+	"tiller/session/tuning"
 	"tiller/session/wire"
 )
 
 // Agent is a pane: a command, and its latest run.
 type Agent struct {
-	ws      *Workspace
-	id      string
-	spec    wire.Spec
-	created time.Time
-	parent  string // the id of the agent that spawned it
-	mailbox config.Mailbox
-	file    *store.File
-	// envChecks are of the variables that it was given explicitly.
-	envChecks map[string]store.Check
-	// forgetful says that the last server could not save it, so that keys of prompts may be missing.
-	forgetful bool
-	info      atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
-	painted   notifier                   // the screen may have changed
-	stirred   notifier                   // its Info or its queue has
+	Status  *status.Status
+	Queue   *steer.Queue
+	Driver  *steer.Driver
+	Audit   audit.Trail
+	Ladders *store.Ladders
 
-	spoke      atomic.Int64 // counts the prompts that it has sent to agents
-	restarting atomic.Bool  // so that a wait does not give up between two runs
+	ws           *Workspace
+	id           string
+	created      time.Time
+	command      *launch.Command
+	file         *store.File
+	conversation conversation
+	term         atomic.Pointer[term.Term]
+	painted      wake.Group // the screen may have changed
+	taps         taps
 
-	life        sync.Mutex // held while the agent is ended or restarted; taken before mu
-	removed     bool
-	followsAuth atomic.Bool
+	life    sync.Mutex // held while the agent is ended or restarted
+	removed bool
+}
 
-	steering sync.Mutex // held while tiller itself types; taken before mu
+// newAgent returns the agent that a file describes, with its prompts and no run yet. Spec has the values of its variables.
+func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailbox, forgetful bool) *Agent {
+	a := &Agent{ws: w, id: saved.ID, created: saved.Created}
+	a.command = launch.NewCommand(w.opt.Paths, w.opt.Version, a.id, spec, box, saved.FollowsAuth)
+	a.conversation.known = saved.Conversation
+	fixed := store.Agent{ID: a.id, Created: a.created, Parent: saved.Parent, Mailbox: box}
+	fixed.SetSpec(spec, a.command.Inherited())
+	a.file = w.saved.File(a.id, func() store.Agent { return a.describe(fixed) }, w.saveFailed)
+	a.Ladders = store.NewLadders(saved.Ladders, a.file)
 
-	mu              sync.Mutex
-	name            string
-	project, branch string
-	changes         *wire.Changes
-	run             *run
-	taps            map[*tap]bool
-	queue           []*prompt
-	dispatching     bool
-	ending          store.Ending            // until its next run
-	ladders         map[string]store.Ladder // replaced, never modified
-	muted           bool
-	snooze          *store.Snooze
-	dialogs         int       // the highest dialog id of any run
-	settled         []*prompt // the last few that have a key
-	channels        []string
-	conversation    kind.Conversation
-	restarts        int
-	chatter         store.Chatter
+	info := wire.Agent{ID: a.id, Argv: launch.Argv(spec), Cwd: string(spec.Cwd), Origin: spec.Origin, Parent: saved.Parent, Job: spec.Job}
+	if box.Root != "" {
+		info.Socket, info.Outbox = new(filepath.Join(box.Root, box.Socket)), new(filepath.Join(box.Root, box.Outbox))
+	}
+	a.Status = status.New(info, saved, w.Events, func() {
+		if a.Term() != nil { // until then it is saved only on purpose
+			a.file.SaveSoon()
+			w.changes.Wake()
+		}
+	})
+	a.Audit = audit.Trail{Log: w.audit, Info: a.Status.Info}
+	a.Queue = steer.NewQueue(steer.Agent{
+		Workspace: w.steering, Status: a.Status, Audit: a.Audit, File: a.file, Terminal: func() steer.Terminal { return a.Term() },
+	}, saved, forgetful)
+	a.Driver = steer.NewDriver(a.Queue)
+	return a
+}
+
+// describe completes the agent's file.
+func (a *Agent) describe(s store.Agent) store.Agent {
+	// The status is asked before the terminal. If a new run begins between the two,
+	// the file has the old pid, and the next server takes the rest from the keeper.
+	a.Status.Save(&s)
+	if t := a.Term(); t != nil {
+		t.Save(&s.Run)
+	}
+	a.Queue.Save(&s)
+	s.Ladders, s.Conversation, s.FollowsAuth = a.Ladders.All(), a.conversation.get(), a.command.FollowsAuth()
+	return s
 }
 
 // ID returns the agent's id.
 func (a *Agent) ID() string { return a.id }
 
 // Info returns the agent's status. It is a new pointer after each change.
-func (a *Agent) Info() *wire.Agent { return a.info.Load() }
+func (a *Agent) Info() *wire.Agent { return a.Status.Info() }
+
+// Spec returns how the agent was asked to start. The caller must not modify it.
+func (a *Agent) Spec() *wire.Spec { return &a.command.Spec }
+
+// Term returns the terminal of the agent's latest run.
+func (a *Agent) Term() *term.Term { return a.term.Load() }
 
 // Follow wakes a channel whenever the agent's screen may have changed.
-func (a *Agent) Follow(wake chan<- struct{}) (stop func()) { return a.painted.add(wake) }
+func (a *Agent) Follow(ch chan<- struct{}) (stop func()) { return a.painted.Add(ch) }
 
-// intend saves why the agent is about to be ended. It needs a.life.
-func (a *Agent) intend(ending store.Ending) error {
-	a.mu.Lock()
-	a.ending = ending
-	a.mu.Unlock()
-	a.stirred.wake()
-	return a.file.Save()
+func (a *Agent) meta() record.Meta {
+	info := a.Info()
+	return record.Meta{ID: a.id, Name: info.Name, Argv: info.Argv, Profile: a.Spec().Profile}
 }
 
-// finish does what the last server had begun.
-func (a *Agent) finish(ending store.Ending) {
-	_ = a.Audited(Actor{By: "tiller", Why: "the last server had begun to"}, string(ending), "", func() error { // the log has the outcome
-		switch ending {
-		case store.Kill:
-			return a.Kill()
-		case store.Remove, store.Stop:
-			return a.ws.remove(a, ending)
-		default:
-			return a.restart(ending)
-		}
-	})
+// RefreshBranch looks up the agent's project and branch again.
+func (a *Agent) RefreshBranch() {
+	project, branch := repo.Describe(a.Info().Cwd)
+	a.Status.SetBranch(cmp.Or(a.Spec().Project, project), branch)
 }
 
-// tree needs a.mu.
-func (a *Agent) tree() ptyio.Tree { return ptyio.Tree{Marker: a.marker(), Shared: sharedDaemon} }
-
-// end ends the agent's process tree and waits for its last output. It needs a.life.
-func (a *Agent) end() error {
-	a.mu.Lock()
-	r, tree := a.run, a.tree()
-	if r.exit == nil {
-		tree.Leader, r.ended = r.child.PID, true
-	}
-	a.mu.Unlock()
-	if err := tree.End(); err != nil {
-		return err
-	}
-	<-r.done
-	return nil
+// SetProblem is status.SetProblem, and outlasts a crash.
+func (a *Agent) SetProblem(text string) {
+	a.Status.SetProblem(text)
+	_ = a.file.Save() // a failure is warned of
 }
 
-// EndedOnPurpose reports whether the agent's run was, or is being, ended by request.
-func (a *Agent) EndedOnPurpose() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.run.ended
+// Ack takes the agent out of the inbox until it needs something else, or for a time.
+func (a *Agent) Ack(span time.Duration) {
+	a.Queue.EndExchange(0)
+	// Neither fails but for an agent that has exited, which has no alert.
+	_ = a.Term().Observe(detect.Ack{For: span})
+	if a.Info().State == wire.Done && span == 0 {
+		_ = a.Term().Observe(detect.Seen{})
+	}
+	a.Status.PutOff(span)
 }
 
-func (a *Agent) exitedError() error {
-	return refusal(wire.CodeExited, "%s has exited; `tiller read %[1]s` shows its last screen, `tiller restart %[1]s` starts it again", a.Info().Name)
+// Report takes the agent's own word on its status.
+func (a *Agent) Report(report wire.Report) error {
+	if report.Hook != nil {
+		return a.reportHook(report.Hook)
+	}
+	var stateErr, classErr error
+	o := detect.Report{Message: report.Message}
+	if report.State != "" {
+		o.State, stateErr = detect.ParseState(report.State)
+	}
+	if report.Class != "" {
+		o.Class, classErr = detect.ParseClass(report.Class)
+	}
+	if err := cmp.Or(stateErr, classErr); err != nil {
+		return wire.Errorf(wire.CodeBadRequest, "%v", err)
+	}
+	return a.Status.Named(a.Term().Observe(o))
 }
 
-// Kill ends the agent and keeps its pane.
-func (a *Agent) Kill() error {
-	a.life.Lock()
-	defer a.life.Unlock()
-	if a.Info().State == wire.Exited {
-		return a.exitedError()
-	}
-	_ = a.intend(store.Kill) // a full disk is no reason to leave it running
-	return a.end()
-}
-
-// Restart ends the agent if it runs, and starts its command again in the same conversation.
-func (a *Agent) Restart() error { return a.restart(store.Restart) }
-
-// RestartFresh is Restart with a new conversation.
-func (a *Agent) RestartFresh() error { return a.restart(store.RestartFresh) }
-
-func (a *Agent) restart(ending store.Ending) error {
-	a.life.Lock()
-	defer a.life.Unlock()
-	if a.removed {
-		return refusal(wire.CodeNotFound, "%s has been removed", a.Info().Name)
-	}
-	defer a.ws.changes.wake()
-	defer a.restarting.Store(false)
-	defer a.clearEnding()
-	a.ws.Reload()
-	// An agent that could not be started again is better left running.
-	if _, err := a.command(a.Info().Name, a.argv(), 0, 0); err != nil {
-		return err
-	}
-	a.restarting.Store(true)
-	if err := a.intend(ending); err != nil {
-		return notSaved(err, a.Info().Name+" was not restarted")
-	}
-	if err := a.end(); err != nil {
-		return err
-	}
-	a.mu.Lock()
-	next := opening{offset: a.run.recorder.Offset(), after: a.run.recorder.Last(), event: wire.KindRestarted}
-	next.cols, next.rows = a.run.watch.Screen().Size()
-	a.restarts++
-	a.mu.Unlock()
-	a.planAgain(&next, ending == store.RestartFresh, nil)
-	if a.mailbox.Root != "" {
-		a.ws.opt.Post.Open(a.id, a.Info().Name, a.mailbox)
-	}
-	err := a.start(next)
+func (a *Agent) reportHook(payload []byte) error {
+	hook, err := kind.ParseHook(payload)
 	if err != nil {
-		a.ws.opt.Post.Ended(a.id)
+		return wire.Errorf(wire.CodeBadRequest, "%v", err)
 	}
-	return err
+	t := a.Term()
+	answer, _ := steer.Clean(hook.Answer) // one too long is read from the screen
+	midTurn := t.NoteHook(hook.Step, answer)
+	if a.conversation.noteHook(hook, midTurn) {
+		a.file.SaveSoon()
+	}
+	return a.Status.Named(t.Observe(hook.Step))
 }
 
-// clearEnding follows a restart, whether or not it has worked.
-func (a *Agent) clearEnding() {
-	a.mu.Lock()
-	a.ending = ""
-	a.mu.Unlock()
-	a.file.SaveSoon()
-}
-
-// Quiet returns how long ago the agent last wrote anything.
-func (a *Agent) Quiet() time.Duration {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.run.now() - a.run.outputAt
-}
-
-// Environment returns the variables that the agent was asked to start with.
-func (a *Agent) Environment() []string {
-	return wire.Convert[string](slices.Concat(a.spec.Environ, a.spec.Env))
+// Explain returns the evidence for the agent's state.
+func (a *Agent) Explain() wire.Explanation {
+	e, wantsHooks := a.Term().Explain()
+	e.Agent, e.Notes = *a.Info(), []string{}
+	if wantsHooks {
+		e.Notes = append(e.Notes, tuning.HooksHint(e.Profile))
+	}
+	if problem := a.ws.Tuning.Current().Problem; problem != "" {
+		e.Notes = append(e.Notes, problem)
+	}
+	return e
 }

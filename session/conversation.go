@@ -2,76 +2,92 @@ package session
 
 import (
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"tiller/detect"
+	"tiller/ptyio/keeper"
+	"tiller/session/internal/launch"
 	"tiller/session/internal/store"
 	"tiller/session/kind"
+	"tiller/session/wire"
 )
 
 // refusalTime is how soon an agent exits that was asked to resume an empty conversation.
 const refusalTime = 20 * time.Second
 
-// noteConversation follows the agent from one conversation to the next. It needs a.mu.
-func (a *Agent) noteConversation(h kind.Hook) {
-	c := a.conversation
-	// In a turn, another conversation is that of an agent which this one has started.
-	nested := c.ID != "" && c.Begun && a.run.verdict.State == detect.Working && a.run.turn.hooked
-	if h.Session != c.ID && kind.ValidID(h.Session) && !nested && (h.Step.Event == detect.StepSession || h.Step.Event == detect.StepPrompt || c.ID == "") {
-		c = kind.Conversation{ID: h.Session}
-	}
-	if c.Begun = c.Begun || h.Step.Event != detect.StepSession && h.Step.Event != detect.StepOther; c != a.conversation {
-		a.conversation = c
-		a.file.SaveSoon()
+// conversation follows an agent from one conversation to the next.
+type conversation struct {
+	mu    sync.Mutex
+	known kind.Conversation
+	// doubtedAt is when a run was asked to resume one that may be empty, if it was.
+	doubtedAt time.Time
+}
+
+func (c *conversation) get() kind.Conversation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.known
+}
+
+func (c *conversation) open(planned kind.Conversation, outcome kind.Outcome) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.known, c.doubtedAt = planned, time.Time{}
+	if outcome == kind.Same && !planned.Begun {
+		c.doubtedAt = time.Now()
 	}
 }
 
-// closeConversation reads an agent's last words, and reports whether it has
-// refused to resume. It needs a.mu.
-func (a *Agent) closeConversation(r *run) (refused bool) {
-	program := kind.Conversing(a.argv())
+func (c *conversation) begin() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.known.Begun = true
+}
+
+func (c *conversation) noteHook(h kind.Hook, midTurn bool) (changed bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	old, event := c.known, h.Step.Event
+	// In a turn, another conversation is that of an agent which this one has started.
+	nested := old.ID != "" && old.Begun && midTurn
+	opens := event == detect.StepSession || event == detect.StepPrompt || old.ID == ""
+	if h.Session != old.ID && kind.ValidID(h.Session) && opens && !nested {
+		c.known = kind.Conversation{ID: h.Session}
+	}
+	if event != detect.StepSession && event != detect.StepOther {
+		c.known.Begun = true
+	}
+	return c.known != old
+}
+
+// close reads an agent's last screen, and reports whether it has refused to resume.
+func (c *conversation) close(argv []string, screen string, exit keeper.Exit) (refused bool) {
+	program := kind.Conversing(argv)
 	if program == nil {
 		return false
 	}
-	var text strings.Builder
-	for _, l := range r.watch.Screen().View().Lines {
-		if text.WriteString(l.Text); !l.Wrapped {
-			text.WriteByte('\n')
-		}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id := program.PrintedID(screen); id != "" {
+		c.known = kind.Conversation{ID: id, Begun: true}
 	}
-	if id := program.PrintedID(text.String()); id != "" {
-		a.conversation = kind.Conversation{ID: id, Begun: true}
-	}
-	failed := r.exit.Code != nil && *r.exit.Code != 0
-	if refused = r.doubtful && failed && !r.ended && !a.conversation.Begun && r.now() < refusalTime; refused {
-		a.restarting.Store(true)
-	}
-	return refused
+	failed := exit.Code != nil && *exit.Code != 0
+	return failed && !c.known.Begun && time.Since(c.doubtedAt) < refusalTime
 }
 
-// startOver gives a new conversation to an agent that had none to resume.
-func (a *Agent) startOver() {
-	defer a.restarting.Store(false)
-	_ = a.Audited(Actor{By: "tiller", Why: "its conversation could not be resumed"}, "restart", "", a.RestartFresh)
-}
-
-// planAgain chooses the command for a later run. Others are the dormant agents
-// that may share its directory.
-func (a *Agent) planAgain(o *opening, fresh bool, others []store.Agent) {
+// planAgain chooses the command for a later run. Dormant agents may share its directory too.
+func (a *Agent) planAgain(fresh bool, dormant []store.Agent) (p plan) {
+	argv := a.Info().Argv
 	if fresh {
-		o.argv, o.conversation, o.outcome = kind.Fresh(a.argv())
-		return
+		p.argv, p.conversation, p.outcome = kind.Fresh(argv)
+		return p
 	}
-	a.mu.Lock()
-	conversation := a.conversation
-	a.mu.Unlock()
-	for _, b := range a.ws.Agents() {
-		others = append(others, store.Agent{ID: b.id, Spec: b.spec})
+	rival := func(id string, spec wire.Spec) bool {
+		return id != a.id && spec.Cwd == a.Spec().Cwd && kind.Conversing(launch.Argv(spec)) == kind.Conversing(argv)
 	}
-	program := kind.Conversing(a.argv())
-	alone := !slices.ContainsFunc(others, func(s store.Agent) bool {
-		return s.ID != a.id && s.Spec.Cwd == a.spec.Cwd && kind.Conversing(argvOf(s.Spec)) == program
-	})
-	o.argv, o.conversation, o.outcome = kind.Again(a.argv(), conversation, alone)
+	shared := slices.ContainsFunc(dormant, func(s store.Agent) bool { return rival(s.ID, s.Spec) }) ||
+		slices.ContainsFunc(a.ws.Agents(), func(b *Agent) bool { return rival(b.id, *b.Spec()) })
+	p.argv, p.conversation, p.outcome = kind.Again(argv, a.conversation.get(), !shared)
+	return p
 }

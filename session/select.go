@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tiller/config"
+	"tiller/session/internal/status"
 	"tiller/session/wire"
 )
 
@@ -15,7 +16,7 @@ func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
 		if term = strings.TrimSpace(term); term == "" {
 			continue
 		}
-		match, err := w.selector(term, list)
+		match, err := selector(w, term, list)
 		if err != nil {
 			return nil, err
 		}
@@ -32,7 +33,7 @@ func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
 	return found, nil
 }
 
-func (w *Workspace) selector(term string, list wire.List) (func(*wire.Agent) bool, error) {
+func selector(w *Workspace, term string, list wire.List) (func(*wire.Agent) bool, error) {
 	field, value, qualified := strings.Cut(term, ":")
 	field, word := strings.ToLower(field), strings.ToLower(value)
 	switch {
@@ -45,7 +46,7 @@ func (w *Workspace) selector(term string, list wire.List) (func(*wire.Agent) boo
 		}
 		return func(a *wire.Agent) bool { return a.Name == term }, err
 	case field == "state":
-		return func(a *wire.Agent) bool { return inState(a, word) }, checkWord("state", word, config.States)
+		return func(a *wire.Agent) bool { return status.InState(a, wire.State(word)) }, checkWord("state", word, config.States)
 	case field == "stuck":
 		return func(a *wire.Agent) bool { return a.Stuck != nil && (word == "any" || a.Stuck.Reason == word) },
 			checkWord("stuck reason", word, append([]string{"any"}, config.StuckReasons...))
@@ -55,15 +56,10 @@ func (w *Workspace) selector(term string, list wire.List) (func(*wire.Agent) boo
 	return nil, checkWord("selector", field+":", []string{"state:", "stuck:", "project:"})
 }
 
-// inState takes done for a kind of idle.
-func inState(a *wire.Agent, state string) bool {
-	return a.State == wire.State(state) || wire.State(state) == wire.Idle && a.State == wire.Done
-}
-
 func checkWord(what, word string, known []string) error {
 	if slices.Contains(known, word) {
 		return nil
 	}
-	return refusal(wire.CodeBadRequest, "%.80q is not a %s%s", word, what,
+	return wire.Errorf(wire.CodeBadRequest, "%.80q is not a %s%s", word, what,
 		config.Suggest(word, known, "use one of "+strings.Join(known, ", ")))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/internal/status"
 	"tiller/session/wire"
 )
 
@@ -16,68 +17,10 @@ const (
 
 	// matchPause keeps a wait for text from reading a busy screen after every write.
 	matchPause = 20 * time.Millisecond
-	// maxTapped is how much of one wrapped line a tap keeps, in bytes.
-	maxTapped = 16 << 10
 )
 
 // defaultWait is every state in which an agent gets nowhere without someone.
 var defaultWait = []string{string(wire.Idle), string(wire.Waiting), string(wire.Exited), forStuck}
-
-// tap looks for a pattern in the lines that scroll off a screen between two
-// looks at it. It is guarded by the agent's mu.
-type tap struct {
-	pattern *regexp.Regexp
-	line    string // the start of a wrapped line
-	found   *string
-}
-
-func (t *tap) search(text string) {
-	if at := t.pattern.FindStringIndex(text); at != nil && t.found == nil {
-		t.found = new(text[at[0]:at[1]])
-	}
-}
-
-// scrolled runs under a.mu.
-func (a *Agent) scrolled(text string, wrapped bool) {
-	for t := range a.taps {
-		if t.line += text; !wrapped || len(t.line) > maxTapped {
-			t.search(t.line)
-			t.line = ""
-		}
-	}
-}
-
-func (a *Agent) addTap(t *tap) (remove func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.taps == nil {
-		a.taps = map[*tap]bool{}
-	}
-	a.taps[t] = true
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		delete(a.taps, t)
-	}
-}
-
-// match returns the text that the tap has found, on the screen or off it.
-func (a *Agent) match(t *tap) *string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	var text strings.Builder
-	text.WriteString(t.line)
-	_, lines := a.view()
-	for _, l := range lines {
-		if l.Wrapped {
-			text.WriteString(l.Text)
-		} else {
-			text.WriteString(strings.TrimRight(l.Text, " ") + "\n")
-		}
-	}
-	t.search(text.String())
-	return t.found
-}
 
 // waiter is one call of Wait.
 type waiter struct {
@@ -101,9 +44,10 @@ func (w *Workspace) Wait(ctx context.Context, req wire.Wait) ([]wire.Met, error)
 		if err != nil {
 			return nil, err
 		}
-		if job.agents = append(job.agents, a); pattern != nil {
+		job.agents = append(job.agents, a)
+		if pattern != nil {
 			job.taps[a] = &tap{pattern: pattern}
-			defer a.addTap(job.taps[a])()
+			defer a.taps.add(job.taps[a])()
 			defer a.Follow(wake)()
 		}
 	}
@@ -123,7 +67,7 @@ func (w *Workspace) Wait(ctx context.Context, req wire.Wait) ([]wire.Met, error)
 				time.Sleep(matchPause)
 			}
 		case <-timeout:
-			return nil, refusal(wire.CodeTimeout, "timed out after %v; %s", limit, job.describe())
+			return nil, wire.Errorf(wire.CodeTimeout, "timed out after %v; %s", limit, job.describe())
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -132,7 +76,7 @@ func (w *Workspace) Wait(ctx context.Context, req wire.Wait) ([]wire.Met, error)
 
 func checkWait(req *wire.Wait) (*regexp.Regexp, error) {
 	if len(req.IDs) == 0 {
-		return nil, refusal(wire.CodeBadRequest, "no agent to wait for was given")
+		return nil, wire.Errorf(wire.CodeBadRequest, "no agent to wait for was given")
 	}
 	for i, state := range req.For {
 		req.For[i] = strings.ToLower(strings.TrimSpace(state))
@@ -147,7 +91,7 @@ func checkWait(req *wire.Wait) (*regexp.Regexp, error) {
 		return nil, nil
 	}
 	if _, err := regexp.Compile(req.Match); err != nil {
-		return nil, refusal(wire.CodeBadRequest, "the pattern is not a regular expression: %v", err)
+		return nil, wire.Errorf(wire.CodeBadRequest, "the pattern is not a regular expression: %v", err)
 	}
 	return regexp.Compile("(?m)" + req.Match)
 }
@@ -160,18 +104,19 @@ func (j *waiter) check() ([]wire.Met, error) {
 	)
 	for _, a := range j.agents {
 		// The state is read first: once it says exited, all output is on the screen.
-		m := wire.Met{Agent: *a.Info()}
+		life := a.Status.Life()
+		m := wire.Met{Agent: *life.Info}
 		if t := j.taps[a]; t != nil {
-			m.Match = a.match(t)
+			m.Match = t.match(a.Term())
 		}
 		switch {
 		case m.Match != nil:
 			m.Why = "match"
 		case m.Stuck != nil && slices.Contains(j.states, forStuck):
 			m.Why = forStuck
-		case slices.ContainsFunc(j.states, func(state string) bool { return inState(&m.Agent, state) }):
+		case slices.ContainsFunc(j.states, func(state string) bool { return status.InState(&m.Agent, wire.State(state)) }):
 			m.Why = string(m.State)
-		case m.State == wire.Exited && !a.restarting.Load():
+		case life.Gone():
 			dead = append(dead, a)
 		}
 		if m.Why != "" {
@@ -182,7 +127,7 @@ func (j *waiter) check() ([]wire.Met, error) {
 	case len(met) == len(j.agents) || len(met) > 0 && !j.all:
 		return met, nil
 	case len(dead) == len(j.agents) || len(dead) > 0 && j.all:
-		return nil, dead[0].exitedError()
+		return nil, dead[0].Status.Exited()
 	}
 	return nil, nil
 }

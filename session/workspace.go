@@ -1,46 +1,47 @@
-// Package session is the life of an agent (PTY, screen, detector and input
-// queue) and a workspace's set of them. It is a part of the tiller
-// application, not an API; use session/client.
+// Package session is a workspace's set of agents, and the life of each: how it is
+// started, ended, restarted, resumed and taken over from the last server. It is a
+// part of the tiller application, not an API; use session/client.
 //
-// An agent's state is guarded by its own lock, which is never held across
-// anything that can block: its reader, its timers and requests take turns
-// under it. Whoever wants to follow an agent registers a channel, is woken
-// when something changed, and fetches the latest.
+// An Agent is an identity that holds its parts together. Each part owns its state and its lock:
+//
+//	term.Term      one run: its PTY, screen, detector, recording and input
+//	steer.Queue    its prompts, which a steer.Driver types
+//	status.Status  what is published of it
+//	store.File     its file, which is made of what the others say
+//
+// A part may call those below it in that list while it has its lock, and never one above.
 package session
 
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
-	"time"
 
 	"tiller/config"
+	"tiller/detect"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
 	"tiller/session/audit"
 	"tiller/session/internal/hub"
+	"tiller/session/internal/playback"
+	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
-	"tiller/session/record"
+	"tiller/session/internal/wake"
+	"tiller/session/rights"
+	"tiller/session/tuning"
 	"tiller/session/wire"
 )
-
-// shutdownTime is how long before the server a shutdown may have ended an agent.
-const shutdownTime = 30 * time.Second
 
 // Options configure a Workspace.
 type Options struct {
 	Paths   config.Workspace
 	Version string
 	Adjust  func(*config.Settings) // may be nil; applied after each load
-
-	// Tell gets the events meant for the operator. It must not block.
-	Tell   func(wire.Event)
-	Post   Post
-	Keeper keeper.Options
+	Copied  func(wire.Event)       // gets what an agent has put on the clipboard, and must not block
+	Post    Post
+	Keeper  keeper.Options
 }
 
 // Post gives agents their mailboxes.
@@ -57,20 +58,20 @@ type Post interface {
 
 // Workspace is a set of agents.
 type Workspace struct {
+	Events     *hub.Hub
+	Tuning     *tuning.Tuner
+	Rights     rights.Rights
+	Recordings *playback.Library
+	Keeper     *keeper.Client
+
 	opt        Options
-	keeper     *keeper.Client
-	tuning     tuner
-	colors     atomic.Pointer[screen.Colors]
 	audit      *audit.Log
-	hub        *hub.Hub
-	store      *record.Store
 	saved      store.Dir
-	numbering  numbering
-	settling   sync.WaitGroup // prompts whose end is being written down
-	searching  sync.Mutex
+	notes      *store.Workspace
+	steering   *steer.Workspace
+	colors     atomic.Pointer[screen.Colors]
 	saveWarned atomic.Bool
-	prompts    atomic.Int64 // the last prompt's id
-	changes    notifier     // an agent came, went or changed its Info
+	changes    wake.Group // an agent came, went or changed its Info
 
 	naming  sync.Mutex // held from checking a name to using it
 	stopped bool
@@ -81,33 +82,30 @@ type Workspace struct {
 
 // Open takes over the agents of the keeper that revived this server, or starts an empty workspace.
 func Open(opt Options) (*Workspace, error) {
-	w := &Workspace{opt: opt, audit: audit.New(opt.Paths.Audit()), saved: store.DirOf(opt.Paths)}
-	w.hub = hub.New(w.numbering.open(opt.Paths, opt.Keeper.Revived), w.recordedOutput)
-	w.prompts.Store(w.numbering.last.Prompts)
-	w.opt.Tell = func(e wire.Event) {
-		if e.Kind != wire.KindClipboard {
-			w.Publish(e)
-		}
-		opt.Tell(e)
-	}
-	w.store = w.newStore()
+	w := &Workspace{opt: opt, audit: audit.New(opt.Paths.Audit()), saved: store.DirOf(opt.Paths), notes: store.OpenWorkspace(opt.Paths)}
 	w.colors.Store(&screen.DefaultColors)
-	w.Reload()
+	w.Recordings = playback.NewLibrary(opt.Paths, panes{w})
+	w.Events = hub.New(w.notes.FirstSeq(opt.Keeper.Revived), w.Recordings.Output)
+	w.Tuning = tuning.New(w.Events, opt.Adjust, w.retune)
+	w.Rights = rights.Rights{Tuning: w.Tuning, Agents: panes{w}}
+	w.steering = &steer.Workspace{Events: w.Events, MayPromptShell: w.Rights.CheckShell, MayEnd: w.Rights.CheckEnd, QueueOf: panes{w}.queueOf}
+	w.steering.LastID.Store(w.notes.LastPrompt())
+	w.Tuning.Reload()
 	k, held, err := keeper.Open(opt.Keeper)
 	if err != nil {
 		return nil, err
 	}
-	w.keeper = k
-	w.recoverAll(held)
+	w.Keeper = k
+	w.takeOver(held)
 	return w, nil
 }
 
-func refusal(code wire.Code, format string, args ...any) error {
-	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+func (w *Workspace) retune(now tuning.Tuning) {
+	w.changes.Wake()
+	for _, a := range w.Agents() {
+		_ = a.Term().Observe(detect.Configure{Rules: now.Rules, Thresholds: now.Thresholds}) // not for one that has exited
+	}
 }
-
-// KeeperPID returns the keeper's process id.
-func (w *Workspace) KeeperPID() int { return w.keeper.PID() }
 
 // Agents returns all agents, oldest first. The caller must not modify the list.
 func (w *Workspace) Agents() []*Agent {
@@ -116,8 +114,24 @@ func (w *Workspace) Agents() []*Agent {
 	return w.agents
 }
 
+// list adds an agent whose first run has begun.
+func (w *Workspace) list(a *Agent) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	at, _ := slices.BinarySearchFunc(w.agents, a, func(a, b *Agent) int { return a.created.Compare(b.created) })
+	w.agents = slices.Insert(slices.Clone(w.agents), at, a)
+	w.changes.Wake()
+}
+
+func (w *Workspace) unlist(a *Agent) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.agents = slices.DeleteFunc(slices.Clone(w.agents), func(b *Agent) bool { return b == a })
+	w.changes.Wake()
+}
+
 // Follow wakes a channel whenever an agent comes, goes or changes its Info.
-func (w *Workspace) Follow(wake chan<- struct{}) (stop func()) { return w.changes.add(wake) }
+func (w *Workspace) Follow(ch chan<- struct{}) (stop func()) { return w.changes.Add(ch) }
 
 // Find returns one agent.
 func (w *Workspace) Find(t wire.Target) (*Agent, error) {
@@ -130,9 +144,9 @@ func (w *Workspace) Find(t wire.Target) (*Agent, error) {
 		names = append(names, name)
 	}
 	if t.ID != "" {
-		return nil, refusal(wire.CodeNotFound, "that agent has been removed; `tiller ls` lists the others")
+		return nil, wire.Errorf(wire.CodeNotFound, "that agent has been removed; `tiller ls` lists the others")
 	}
-	return nil, refusal(wire.CodeNotFound, "no agent named %.80q in workspace %s%s",
+	return nil, wire.Errorf(wire.CodeNotFound, "no agent named %.80q in workspace %s%s",
 		t.Name, w.opt.Paths.ID(), config.Suggest(t.Name, names, "`tiller ls` lists them"))
 }
 
@@ -146,17 +160,6 @@ func (w *Workspace) FindStarted(t wire.Target) (*Agent, error) {
 	return w.Find(t)
 }
 
-// checkFree needs w.naming.
-func (w *Workspace) checkFree(name string) error {
-	if err := config.CheckName(name); err != nil {
-		return refusal(wire.CodeBadRequest, "%v", err)
-	}
-	if _, err := w.Find(wire.Target{Name: name}); err == nil {
-		return refusal(wire.CodeExists, "an agent named %q already exists; choose another name, or remove it with `tiller rm %[1]s`", name)
-	}
-	return nil
-}
-
 // Rename gives an agent a new name.
 func (w *Workspace) Rename(a *Agent, name string) error {
 	w.naming.Lock()
@@ -167,57 +170,10 @@ func (w *Workspace) Rename(a *Agent, name string) error {
 	if err := errors.Join(w.checkFree(name), w.checkReplaces(name)); err != nil {
 		return err
 	}
-	a.mu.Lock()
-	a.name = name
-	a.run.stream.Rename(name)
-	a.run.recorder.SetMeta(a.meta())
-	a.publish()
-	a.mu.Unlock()
+	a.Status.SetName(name)
+	a.Term().Rename(a.meta())
 	if err := a.file.Save(); err != nil {
-		return notSaved(err, "a crash would undo the new name")
-	}
-	return nil
-}
-
-// Remove ends an agent and takes it out of the workspace. Its recording stays.
-func (w *Workspace) Remove(a *Agent) error { return w.remove(a, store.Remove) }
-
-func (w *Workspace) remove(a *Agent, ending store.Ending) error {
-	a.life.Lock()
-	defer a.life.Unlock()
-	if a.removed {
-		return nil
-	}
-	if ending == store.Stop {
-		a.park()
-	}
-	_ = a.intend(ending) // the save after its end tells of a full disk
-	if err := a.end(); err != nil {
-		return err
-	}
-	a.removed = true
-	unsaved := a.closeFile(ending)
-	w.keeper.Drop(a.id)
-	w.opt.Post.Close(a.id)
-	w.hub.Forget(a.id)
-	_ = os.RemoveAll(w.opt.Paths.Journal(a.id)) // the next empty start sweeps up
-	w.mu.Lock()
-	w.agents = slices.DeleteFunc(slices.Clone(w.agents), func(b *Agent) bool { return b == a })
-	w.mu.Unlock()
-	w.hub.Publish(wire.Event{Kind: wire.KindReleased, ID: a.id, Name: a.Info().Name})
-	w.changes.wake()
-	return unsaved
-}
-
-// closeFile leaves what a resume needs, or nothing.
-func (a *Agent) closeFile(ending store.Ending) error {
-	if ending != store.Stop {
-		a.file.Close()
-		return a.ws.saved.Delete(a.id)
-	}
-	defer a.file.Close()
-	if err := a.file.Save(); err != nil {
-		return fmt.Errorf("%s has ended, but its last state could not be saved (%w); `tiller resume` brings it back with its prompts, as it was last saved", a.Info().Name, err)
+		return store.NotSaved(err, "a crash would undo the new name")
 	}
 	return nil
 }
@@ -233,33 +189,13 @@ func (w *Workspace) Stop(shutdown bool) error {
 	errs := make([]error, len(agents))
 	var group sync.WaitGroup
 	for i, a := range agents {
-		ending := store.Remove
-		if a.resumable(shutdown) {
-			ending = store.Stop
-		}
-		group.Go(func() { errs[i] = w.remove(a, ending) })
+		ending := endingAtStop(a.Status.Life(), shutdown)
+		group.Go(func() { errs[i] = a.remove(ending) })
 	}
 	group.Wait()
-	w.keeper.Close()
+	w.Keeper.Close()
 	return errors.Join(errs...)
 }
-
-func (a *Agent) resumable(shutdown bool) bool {
-	info := a.Info()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	switch {
-	case a.ending != "":
-		return a.ending != store.Kill && a.ending != store.Remove
-	case info.State != wire.Exited || len(a.queue) > 0:
-		return true
-	default:
-		return shutdown && !a.run.ended && time.Since(info.StateSince) < shutdownTime
-	}
-}
-
-// SetListener replaces the socket that the keeper has for the next server.
-func (w *Workspace) SetListener(listener syscall.Conn) { w.keeper.SetListener(listener) }
 
 // SetColors makes the operator's colours the answer to agents' colour queries.
 func (w *Workspace) SetColors(foreground, background wire.Color) {
@@ -270,8 +206,63 @@ func (w *Workspace) SetColors(foreground, background wire.Color) {
 	}
 	w.colors.Store(&colors)
 	for _, a := range w.Agents() {
-		a.mu.Lock()
-		a.run.watch.Screen().SetColors(colors)
-		a.mu.Unlock()
+		a.Term().SetColors(colors)
 	}
+}
+
+func rgbOf(c wire.Color, otherwise uint32) (rgb uint32) {
+	if _, err := fmt.Sscanf(string(c), "#%6x", &rgb); err != nil {
+		return otherwise
+	}
+	return rgb
+}
+
+// Notes returns what the last Remember was given, by this server or an earlier one.
+func (w *Workspace) Notes() store.Notes { return w.notes.Notes() }
+
+// Remember saves the workspace's own file, if it has changed.
+func (w *Workspace) Remember(notes store.Notes) {
+	w.notes.Save(notes, w.Events.Seq(), w.steering.LastID.Load())
+}
+
+// Tend does the workspace's slow chores.
+func (w *Workspace) Tend() {
+	for _, a := range w.Agents() {
+		a.file.SaveSoon() // there may be room again, and an idle agent has no other cause to be saved
+		a.Queue.EndExchange(steer.ChatterLull)
+	}
+	w.Recordings.Store.Prune()
+}
+
+func (w *Workspace) saveFailed(err error) {
+	if w.saveWarned.CompareAndSwap(false, true) {
+		w.Events.Warn("", fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but none is started and no prompt is taken or typed until there is room", err))
+	}
+}
+
+// EditPrompt changes or cancels a prompt that has not been typed yet.
+func (w *Workspace) EditPrompt(edit wire.EditPrompt, by audit.Actor) (wire.Prompt, error) {
+	for _, a := range w.Agents() {
+		ticket, sender, found := a.Queue.Find(edit.ID)
+		if !found {
+			continue
+		}
+		if by.Agent != sender.Agent {
+			if err := w.Rights.Check(by, rights.Oversee, a.Info()); err != nil {
+				return wire.Prompt{}, err
+			}
+		}
+		err := ticket.Edit(edit, by)
+		return ticket.Receipt(), err
+	}
+	return wire.Prompt{}, steer.NotQueued(edit.ID)
+}
+
+// Prompts returns every prompt that is not yet delivered.
+func (w *Workspace) Prompts() []wire.Prompt {
+	prompts := []wire.Prompt{}
+	for _, a := range w.Agents() {
+		prompts = append(prompts, a.Queue.List()...)
+	}
+	return prompts
 }

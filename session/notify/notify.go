@@ -123,7 +123,7 @@ func (n *Notifier) news() (notes []Note) {
 }
 
 func (n *Notifier) tell(news []Note) {
-	settings := n.ws.Settings().Notify
+	settings := n.ws.Tuning.Settings().Notify
 	for group, told := range n.groups {
 		if time.Since(told.at) > sameErrorTime {
 			delete(n.groups, group)
@@ -154,8 +154,8 @@ func (n *Notifier) tell(news []Note) {
 }
 
 func (n *Notifier) mask(a *session.Agent, text string) string {
-	env := a.Environment()
-	for name, value := range n.ws.Settings().Env {
+	env := wire.Convert[string](slices.Concat(a.Spec().Environ, a.Spec().Env))
+	for name, value := range n.ws.Tuning.Settings().Env {
 		env = append(env, name+"="+value)
 	}
 	return maskSecrets(text, env)
@@ -174,7 +174,7 @@ func (n *Notifier) send(settings config.Notify, note Note) {
 // Say notifies of an agent on a policy's behalf. It is safe to call from any goroutine.
 func (n *Notifier) Say(a *session.Agent, title, evidence string) {
 	if info := a.Info(); !info.Muted {
-		n.send(n.ws.Settings().Notify, Note{
+		n.send(n.ws.Tuning.Settings().Notify, Note{
 			Event: onPolicy, Agents: []string{info.Name}, Program: programOf(info.Argv), Title: title, Evidence: n.mask(a, evidence), agentID: info.ID,
 		})
 	}

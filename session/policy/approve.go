@@ -7,24 +7,26 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"tiller/session"
+	"tiller/session/audit"
+	"tiller/session/internal/steer"
 	"tiller/session/wire"
 )
 
 // approve answers an agent's dialog if it asks to run only what is allowed.
 func approve(a *session.Agent, allow []string) {
-	q, ok := a.Question()
+	q, ok := a.Driver.Question()
 	if !ok {
 		return
 	}
 	if command, ok := commandOf(q); ok && allowed(command, allow) {
-		by := session.Actor{By: "policy approve", Why: "every command in it is in approve.allow"}
-		_, _ = a.Answer(wire.Answer{Dialog: q.ID, Verdict: wire.Approve}, by) // the audit log has the outcome
+		by := audit.Actor{By: "policy approve", Why: "every command in it is in approve.allow"}
+		_, _ = a.Driver.Answer(wire.Answer{Dialog: q.ID, Verdict: wire.Approve}, by) // the audit log has the outcome
 	}
 }
 
 // commandOf returns the command that a dialog asks about, if it is known in
 // full. On the screen a line that wraps looks the same as two commands.
-func commandOf(q session.Question) (string, bool) {
+func commandOf(q steer.Question) (string, bool) {
 	if q.Kind != "permission" || q.Subject == nil || q.Truncated || q.File {
 		return "", false
 	}

@@ -12,6 +12,7 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/audit"
 	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
@@ -51,7 +52,7 @@ func (e *Engine) Run(ctx context.Context) {
 	wake := make(chan struct{}, 1)
 	defer e.ws.Follow(wake)()
 	for {
-		settings := e.ws.Settings()
+		settings := e.ws.Tuning.Settings()
 		e.look(ctx, settings)
 		var again <-chan time.Time
 		if len(settings.Policies) > 0 {
@@ -136,34 +137,34 @@ func taken(l store.Ladder, p config.Policy, now time.Time) store.Ladder {
 func (e *Engine) climb(ctx context.Context, p config.Policy, a *session.Agent, busy chan struct{}) chan struct{} {
 	now, info, name := time.Now(), a.Info(), "policy "+p.Name
 	at := slices.IndexFunc(p.On, func(condition string) bool { return holds(condition, info) })
-	old := a.Ladder(name)
+	old := a.Ladders.Get(name)
 	// What the operator has ended, or put off, is theirs.
-	l, due := advance(old, p, at >= 0 && !info.Snoozed && !a.EndedOnPurpose(), now)
+	l, due := advance(old, p, at >= 0 && !info.Snoozed && !a.Status.Life().Ended, now)
 	if l.Prompt != old.Prompt {
-		_, _ = e.ws.EditPrompt(wire.EditPrompt{ID: old.Prompt, Cancel: true}, session.Actor{By: name}) // or it has gone in
+		_, _ = e.ws.EditPrompt(wire.EditPrompt{ID: old.Prompt, Cancel: true}, audit.Actor{By: name}) // or it has gone in
 	}
 	if !due || !finished(busy) {
 		if l != old {
-			_ = a.SetLadder(name, l) // the last one that was saved has every step that was taken
+			_ = a.Ladders.Set(name, l) // the last one that was saved has every step that was taken
 		}
 		return busy
 	}
 
 	job := job{engine: e, agent: a, step: p.Steps[l.Step], condition: p.On[at]}
-	job.actor = session.Actor{By: name, Why: fmt.Sprintf("%s, step %d", p.On[at], l.Step+1)}
+	job.actor = audit.Actor{By: name, Why: fmt.Sprintf("%s, step %d", p.On[at], l.Step+1)}
 	if info.Stuck != nil {
 		job.evidence = info.Stuck.Evidence
 		job.actor.Why += ": " + job.evidence
 	}
 	// A step is saved as taken before it is, so that no crash can make that twice. Only a word to the operator may be repeated.
 	next := taken(l, p, now)
-	if err := a.SetLadder(name, next); err != nil && job.step.Do != config.DoNotify {
+	if err := a.Ladders.Set(name, next); err != nil && job.step.Do != config.DoNotify {
 		l.ReadyAt = now.Add(unsavedPause)
-		_ = a.SetLadder(name, l)
+		_ = a.Ladders.Set(name, l)
 		return busy
 	}
 	if job.step.Do == config.DoContinue {
-		_ = a.SetLadder(name, e.resume(next, job))
+		_ = a.Ladders.Set(name, e.resume(next, job))
 		return busy
 	}
 	busy = make(chan struct{})

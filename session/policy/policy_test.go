@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"tiller/session"
+	"tiller/session/internal/steer"
 	"tiller/session/wire"
 )
 
@@ -44,7 +44,7 @@ func TestACommandMustBeKnownInFull(t *testing.T) {
 		{"permission", "go test", "", false, true, ""},
 		{"question", "go test", "", false, false, ""},
 	} {
-		q := session.Question{Dialog: wire.Dialog{Kind: c.kind, Subject: &c.subject, Truncated: c.truncated}, File: c.file, Asked: c.asked}
+		q := steer.Question{Dialog: wire.Dialog{Kind: c.kind, Subject: &c.subject, Truncated: c.truncated}, File: c.file, Asked: c.asked}
 		if got, ok := commandOf(q); ok != (c.want != "") || ok && got != c.want {
 			t.Errorf("%+v gives %q, %v", c, got, ok)
 		}

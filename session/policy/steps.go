@@ -11,6 +11,8 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/audit"
+	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
 )
 
@@ -29,7 +31,7 @@ type job struct {
 	engine              *Engine
 	agent               *session.Agent
 	step                config.Step
-	actor               session.Actor
+	actor               audit.Actor
 	condition, evidence string
 }
 
@@ -39,26 +41,26 @@ func (j job) run(ctx context.Context) {
 	switch j.step.Do {
 	case config.DoNotify:
 		j.engine.opt.Notify(a, cmp.Or(j.step.Text, j.condition), j.evidence)
-		a.Record(j.actor, j.step.Do, j.step.Text, "ok")
+		a.Audit.Record(j.actor, j.step.Do, j.step.Text, "ok")
 	case config.DoNudge:
 		// An agent that is going round in circles would never come to its queue.
-		j.prompt(j.step.Text, session.Terms{Interrupt: a.Info().Stuck != nil})
+		j.prompt(j.step.Text, steer.Terms{Interrupt: a.Info().Stuck != nil})
 	case config.DoInterrupt:
-		_, _ = a.Interrupt(j.actor)
+		_, _ = a.Driver.Interrupt(j.actor)
 	case config.DoRestart:
-		_ = a.Audited(j.actor, j.step.Do, "", a.Restart)
+		_ = a.Audit.Do(j.actor, j.step.Do, "", func() error { return a.Restart(false) })
 	case config.DoRun:
-		_ = a.Audited(j.actor, j.step.Do, strings.Join(j.step.Command, " "), func() error { return j.command(ctx) })
+		_ = a.Audit.Do(j.actor, j.step.Do, strings.Join(j.step.Command, " "), func() error { return j.command(ctx) })
 	}
 }
 
 // prompt expires with the step's cooldown, after which its reason may be stale.
-func (j job) prompt(text string, order session.Terms) (session.Ticket, bool) {
+func (j job) prompt(text string, order steer.Terms) (steer.Ticket, bool) {
 	order.Actor, order.NoShell = j.actor, true
 	order.Expires = cmp.Or(order.NotBefore, time.Now()).Add(max(time.Duration(j.step.Cooldown), minPatience))
-	ticket, err := j.agent.Enqueue(text, order)
+	ticket, err := j.agent.Queue.Enqueue(text, order)
 	if err != nil {
-		j.agent.Record(j.actor, "send", text, "failed: "+err.Error())
+		j.agent.Audit.Record(j.actor, "send", text, "failed: "+err.Error())
 	}
 	return ticket, err == nil
 }
@@ -89,7 +91,7 @@ func (e *Engine) resume(l store.Ladder, j job) store.Ladder {
 		at = e.resumeAt.Add(stagger)
 	}
 	e.resumeAt, l.ReadyAt = at, at.Add(time.Duration(j.step.Cooldown))
-	if ticket, ok := j.prompt(cmp.Or(j.step.Text, "continue"), session.Terms{NotBefore: at}); ok {
+	if ticket, ok := j.prompt(cmp.Or(j.step.Text, "continue"), steer.Terms{NotBefore: at}); ok {
 		l.Prompt = ticket.Receipt().ID
 	}
 	return l

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"tiller/session"
+	"tiller/session/audit"
+	"tiller/session/internal/steer"
 	"tiller/session/wire"
 )
 
@@ -63,7 +65,7 @@ func findByName(ws *session.Workspace, name string) (*session.Agent, error) {
 
 // Send queues a message for its recipients. Sent again with the same key, it
 // reaches only those that it had not.
-func Send(ws *session.Workspace, by session.Actor, m wire.Message, key string) (wire.Sent, error) {
+func Send(ws *session.Workspace, by audit.Actor, m wire.Message, key string) (wire.Sent, error) {
 	if key == "" {
 		key = rand.Text()
 	}
@@ -93,18 +95,18 @@ func Send(ws *session.Workspace, by session.Actor, m wire.Message, key string) (
 		return sent, err
 	}
 	text := envelope(m.From, sent.EventID, hints, m.Text)
-	terms := session.Terms{
+	terms := steer.Terms{
 		Actor: by, Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID, NoShell: m.To == everyone || m.To[0] == '#',
 	}
 	news := false
 	for _, a := range to {
-		ticket, failure := a.Enqueue(text, terms)
+		ticket, failure := a.Queue.Enqueue(text, terms)
 		if err = errors.Join(err, failure); failure == nil {
 			sent.Targets, news = append(sent.Targets, a.Info().Name), news || !ticket.Repeat
 		}
 	}
 	if news {
-		ws.Publish(wire.Event{Kind: wire.KindMessage, ID: by.Agent, EventID: sent.EventID, From: m.From, Target: m.To, Body: m.Text, ThreadID: m.ThreadID})
+		ws.Events.Publish(wire.Event{Kind: wire.KindMessage, ID: by.Agent, EventID: sent.EventID, From: m.From, Target: m.To, Body: m.Text, ThreadID: m.ThreadID})
 	}
 	return sent, err
 }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"tiller/session"
+	"tiller/session/internal/steer"
+	"tiller/session/rights"
 	"tiller/session/wire"
 )
 
@@ -165,7 +167,7 @@ func (b *mailbox) try(sender *session.Agent, m mark) (again bool) {
 	} else if now, err := dir.Lstat(info.Name()); err == nil && b.keyOf(now) == b.keyOf(info) {
 		_ = dir.Remove(info.Name()) // if it stays, its key keeps it from going twice
 	}
-	return errors.Is(err, session.ErrQueueFull)
+	return errors.Is(err, steer.ErrQueueFull)
 }
 
 func readLetter(dir *os.Root, info fs.FileInfo) (letter, error) {
@@ -191,14 +193,14 @@ func readLetter(dir *os.Root, info fs.FileInfo) (letter, error) {
 }
 
 func (b *mailbox) act(sender *session.Agent, l letter, key string) error {
-	ws, by := b.office.ws, sender.AsActor().Confine("")
+	ws, by := b.office.ws, rights.ActorFor(sender.Info()).Confine("")
 	switch l.Kind {
 	case kindSpawn:
 		if !filepath.IsAbs(l.Cwd) {
 			l.Cwd = filepath.Join(by.Dir, l.Cwd)
 		}
 		own := sender.Spec()
-		_, err := ws.SpawnBy(by, wire.Spec{
+		_, err := ws.Spawn(by, wire.Spec{
 			Name: l.Name, CLI: wire.Bytes(strings.ToLower(l.CLI)), Cwd: wire.Bytes(l.Cwd), Prompt: l.Body, Environ: own.Environ, Env: own.Env,
 		})
 		return err
@@ -207,10 +209,10 @@ func (b *mailbox) act(sender *session.Agent, l letter, key string) error {
 		if err != nil {
 			return err
 		}
-		if err := ws.Check(by, session.Oversee, a); err != nil {
+		if err := ws.Rights.Check(by, rights.Oversee, a.Info()); err != nil {
 			return err
 		}
-		return a.Audited(by, "rm", "", func() error { return ws.Remove(a) })
+		return a.Audit.Do(by, "rm", "", func() error { return a.Remove() })
 	default:
 		_, err := Send(ws, by, wire.Message{To: l.To, Text: l.Body, ThreadID: l.Thread}, key)
 		return err
@@ -230,9 +232,9 @@ func (b *mailbox) report(sender *session.Agent, file fs.FileInfo, why string) {
 	}
 	path := filepath.Join(b.outboxPath(), file.Name())
 	text := fmt.Sprintf("%s: the outbox file %s was not sent: %s. It is kept as %s", sender.Info().Name, file.Name(), why, path)
-	sender.Record(sender.AsActor(), "outbox", path, "failed: "+why)
-	b.office.ws.Publish(wire.Event{Kind: wire.KindError, ID: b.agentID, Text: wire.Bytes(text)})
-	b.office.ws.Warn(b.agentID, text)
+	sender.Audit.Record(rights.ActorFor(sender.Info()), "outbox", path, "failed: "+why)
+	b.office.ws.Events.Publish(wire.Event{Kind: wire.KindError, ID: b.agentID, Text: wire.Bytes(text)})
+	b.office.ws.Events.Warn(b.agentID, text)
 }
 
 func (b *mailbox) reportStale() {

@@ -119,7 +119,7 @@ func (o *Office) claim(agentID, name string) (b *mailbox) {
 		}
 		go func() {
 			<-o.ready
-			o.ws.Warn(agentID, fmt.Sprintf("%s cannot have the usual socket and outbox, as %v; %s", name, trouble, outcome))
+			o.ws.Events.Warn(agentID, fmt.Sprintf("%s cannot have the usual socket and outbox, as %v; %s", name, trouble, outcome))
 		}()
 	}
 	return b

@@ -108,7 +108,7 @@ func (b *mailbox) accept(ctx context.Context, listener *net.UnixListener) {
 				return
 			}
 			if a, err := b.agent(); err == nil {
-				(&visit{ws: b.office.ws, agent: a, by: b.office.ws.ActorOf(peer.PID, "socket"), conn: conn}).serve(ctx)
+				(&visit{ws: b.office.ws, agent: a, by: b.office.ws.Rights.ActorOf(peer.PID, "socket"), conn: conn}).serve(ctx)
 			}
 		}()
 	}

@@ -12,7 +12,10 @@ import (
 	"time"
 
 	"tiller/session"
+	"tiller/session/audit"
 	"tiller/session/internal/lines"
+	"tiller/session/internal/steer"
+	"tiller/session/rights"
 	"tiller/session/wire"
 )
 
@@ -21,7 +24,7 @@ const (
 	maxLine = 8 << 20
 	maxID   = 200 // bytes
 	// resumeBelow is the length of queue at which a client that was told to pause may go on.
-	resumeBelow = session.MaxPrompts / 2
+	resumeBelow = steer.MaxPrompts / 2
 	// farewellTimeout is how long the clients of a removed agent get to read their last statuses.
 	farewellTimeout = time.Second
 )
@@ -84,7 +87,7 @@ type statusResponse struct {
 type visit struct {
 	ws     *session.Workspace
 	agent  *session.Agent
-	by     session.Actor
+	by     audit.Actor
 	owing  sync.WaitGroup // statuses that are yet to come
 	paused atomic.Bool
 	// answering keeps an id from being used again between its last status and its being forgotten.
@@ -123,7 +126,7 @@ func (v *visit) serve(ctx context.Context) {
 			info := v.agent.Info()
 			reply(v, statusResponse{
 				Type: "status", AgentIdle: info.State == wire.Idle || info.State == wire.Done,
-				QueueLength: info.Queued, LastOutputMS: v.agent.Quiet().Milliseconds(),
+				QueueLength: info.Queued, LastOutputMS: v.agent.Term().Quiet().Milliseconds(),
 			})
 		case v.shutdown():
 			return
@@ -143,8 +146,8 @@ func (v *visit) inject(ctx context.Context, r request) {
 	}
 	v.answering.Lock()
 	defer v.answering.Unlock()
-	ticket, err := v.agent.Enqueue(text, session.Terms{Actor: v.by, Priority: r.Priority, Key: "inject " + *r.ID, EventID: *r.ID, Awaited: true})
-	if errors.Is(err, session.ErrQueueFull) {
+	ticket, err := v.agent.Queue.Enqueue(text, steer.Terms{Actor: v.by, Priority: r.Priority, Key: "inject " + *r.ID, EventID: *r.ID, Awaited: true})
+	if errors.Is(err, steer.ErrQueueFull) {
 		v.pause(ctx)
 		v.refuse(r.ID, "Message %s rejected (backpressure)", *r.ID)
 	}
@@ -160,7 +163,7 @@ func (v *visit) inject(ctx context.Context, r request) {
 }
 
 // follow needs no context, as every prompt is settled when its agent ends, short of the server's own end.
-func (v *visit) follow(id *string, ticket session.Ticket) {
+func (v *visit) follow(id *string, ticket steer.Ticket) {
 	select {
 	case <-ticket.Typing():
 	case <-ticket.Settled():
@@ -211,7 +214,7 @@ func (v *visit) pause(ctx context.Context) {
 
 func (v *visit) enter(r request) {
 	result := response{Type: "send_enter_result", ID: r.ID}
-	err := v.agent.PressEnter(v.by)
+	err := v.agent.Driver.PressEnter(v.by)
 	if result.Success, result.Timestamp = new(err == nil), time.Now().UnixMilli(); err != nil {
 		result.Error = err.Error()
 	}
@@ -220,12 +223,12 @@ func (v *visit) enter(r request) {
 
 // shutdown reports whether it was allowed.
 func (v *visit) shutdown() bool {
-	if err := v.ws.Check(v.by, session.Manage, v.agent); err != nil {
+	if err := v.ws.Rights.Check(v.by, rights.Manage, v.agent.Info()); err != nil {
 		v.refuse(nil, "%v", err)
 		return false
 	}
 	reply(v, response{Type: "shutdown_ack"})
 	_ = v.conn.Close()
-	_ = v.agent.Audited(v.by, "kill", "", v.agent.Kill) // the log has the outcome
+	_ = v.agent.Audit.Do(v.by, "kill", "", v.agent.Kill) // the log has the outcome
 	return true
 }

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	"tiller/ptyio"
-	"tiller/session"
+	"tiller/session/audit"
 	"tiller/session/internal/lines"
 	"tiller/session/wire"
 )
@@ -24,7 +24,7 @@ const maxSlowRequests = 1024
 type conn struct {
 	server    *server
 	ctx       context.Context // ends when the client has gone
-	actor     atomic.Pointer[session.Actor]
+	actor     atomic.Pointer[audit.Actor]
 	inherited atomic.Pointer[[]wire.Bytes] // the Environ of defaults, for slow requests
 	running   sync.WaitGroup
 	slots     chan struct{}
@@ -45,13 +45,13 @@ func newConn(s *server, socket *net.UnixConn) *conn {
 	return &conn{server: s, socket: socket, slots: make(chan struct{}, maxSlowRequests)}
 }
 
-func (c *conn) by() session.Actor { return *c.actor.Load() }
+func (c *conn) by() audit.Actor { return *c.actor.Load() }
 
 func (c *conn) hello(request wire.Envelope) {
 	var hello wire.Hello
 	_ = json.Unmarshal(request.Payload, &hello) // all of it is optional
 	if hello.Caller != "" && c.by().Agent == "" && c.server.mode != Throwaway {
-		c.actor.Store(new(c.server.ws.Claimed(hello.Caller)))
+		c.actor.Store(new(c.server.ws.Rights.Claimed(hello.Caller)))
 	}
 	c.stream.gate.Lock()
 	defer c.stream.gate.Unlock()
@@ -71,9 +71,9 @@ func (c *conn) serve() {
 		c.fail("", &wire.Error{Code: wire.CodeForbidden, Message: "this workspace is another user's"})
 		return
 	}
-	by := c.server.ws.ActorOf(peer.PID, "script")
+	by := c.server.ws.Rights.ActorOf(peer.PID, "script")
 	if _, err := c.server.ws.Find(wire.Target{ID: by.Agent}); err != nil && c.server.mode == Throwaway {
-		by = session.Actor{By: "script"} // the demo may be run in a pane of a real workspace
+		by = audit.Actor{By: "script"} // the demo may be run in a pane of a real workspace
 	}
 	c.actor.Store(&by)
 

@@ -5,33 +5,34 @@ import (
 	"sync"
 	"time"
 
+	"tiller/detect"
 	"tiller/session"
+	"tiller/session/audit"
+	"tiller/session/internal/hub"
+	"tiller/session/internal/launch"
+	"tiller/session/internal/term"
+	"tiller/session/rights"
 	"tiller/session/wire"
 )
 
-const (
-	// The roster's first change goes out at once; later ones within this time are coalesced.
-	rosterInterval = 50 * time.Millisecond
-
-	// maxPosted bounds a console's unsent notices and copies. The oldest is dropped.
-	maxPosted = 8
-)
+// The roster's first change goes out at once; later ones within this time are coalesced.
+const rosterInterval = 50 * time.Millisecond
 
 // console is an attached client. Its pump sends the latest state whenever the
 // client has read the last, so a slow one skips frames and holds up nobody.
 type console struct {
 	conn     *conn
 	readOnly bool
-	wake     chan struct{} // the view has changed, or something was posted
-	change   chan struct{} // the roster is out of date
+	news     *hub.Subscriber // what it is told beside rosters and frames
+	wake     chan struct{}   // the view has changed
+	change   chan struct{}   // the roster is out of date
 
 	focused, others lane
 
-	mu     sync.Mutex
-	view   wire.View
-	panes  []*pane // replaced, never modified
-	posted []wire.Event
-	typed  time.Time // when the operator last did
+	mu    sync.Mutex
+	view  wire.View
+	panes []*pane   // replaced, never modified
+	typed time.Time // when the operator last did
 
 	// The pump's own.
 	order  []string
@@ -42,7 +43,7 @@ type console struct {
 type pane struct {
 	agent    *session.Agent
 	unfollow func()
-	sent     session.Sent // the pump's own
+	sent     term.Sent // the pump's own
 }
 
 // attach can be repeated, as a client that has just reconnected may.
@@ -53,25 +54,25 @@ func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
 		return attached, nil
 	}
 	// A console can type, so an agent that may not only gets to look.
-	c.defaults.ReadOnly = c.defaults.ReadOnly || attach.ReadOnly || ws.Check(by, session.Keys, nil) != nil
+	c.defaults.ReadOnly = c.defaults.ReadOnly || attach.ReadOnly || ws.Rights.Check(by, rights.Keys, nil) != nil
 	c.console = &console{conn: c, readOnly: c.defaults.ReadOnly, wake: make(chan struct{}, 1), change: make(chan struct{}, 1)}
 	c.console.focused, c.console.others = newLane(focusedPause), newLane(othersPause)
 	if by.Agent == "" {
-		c.actor.Store(&session.Actor{By: "console"})
+		c.actor.Store(&audit.Actor{By: "console"})
 	}
-	if ws.Reload(); !c.console.readOnly {
-		ws.FollowAuthSocket(string(attach.AuthSocket))
+	ws.Tuning.Reload()
+	if !c.console.readOnly {
+		launch.FollowAuthSocket(c.server.paths, string(attach.AuthSocket))
 	}
-	notes, untold := c.server.consoles.add(c.console)
+	c.console.news = ws.Events.Join()
+	_, _ = c.console.news.Subscribe(wire.Subscribe{Filter: wire.Filter{Kinds: []wire.Kind{wire.KindNotice, wire.KindRun, wire.KindStep}}}) // only a full filter refuses
+	notes := c.server.consoles.add(c.console)
 	attached.Arrangement, attached.LastUsed, attached.ReadOnly = notes.Arrangement, notes.LastUsed, c.console.readOnly
 	for _, r := range ws.Resumables() {
 		attached.Resumable = append(attached.Resumable, r.Name)
 	}
-	for _, e := range untold {
-		c.console.post(e)
-	}
-	if problem := ws.Problem(); problem != "" {
-		c.console.post(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(problem)})
+	if problem := ws.Tuning.Current().Problem; problem != "" {
+		c.console.news.Post(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(problem)})
 	}
 	c.running.Go(c.console.pump)
 	return attached, nil
@@ -82,13 +83,6 @@ func poke(ch chan struct{}) {
 	case ch <- struct{}{}:
 	default:
 	}
-}
-
-func (c *console) post(e wire.Event) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.posted = append(c.posted[max(0, len(c.posted)+1-maxPosted):], e)
-	poke(c.wake)
 }
 
 func (c *console) currentPanes() []*pane {
@@ -121,7 +115,7 @@ func (c *console) show(view wire.View) {
 		}
 		// A view that changed in another way must not take the size from another console.
 		if want.Cols > 0 && !c.readOnly && !slices.Contains(oldView.Panes, want) {
-			a.Resize(want.Cols, want.Rows)
+			a.Term().Resize(want.Cols, want.Rows)
 		}
 		if i := slices.IndexFunc(old, isIt); i >= 0 {
 			panes = append(panes, old[i])
@@ -140,8 +134,8 @@ func (c *console) show(view wire.View) {
 	c.mu.Unlock()
 
 	if from, to := focusOf(oldView), focusOf(view); from != to {
-		c.withAgent(from, func(a *session.Agent) { a.Focus(false) })
-		c.withAgent(to, func(a *session.Agent) { a.Focus(true) })
+		c.withAgent(from, func(a *session.Agent) { a.Term().Focus(false) })
+		c.withAgent(to, func(a *session.Agent) { a.Term().Focus(true) })
 	}
 	if view.Active {
 		c.conn.server.consoles.used(c, view)
@@ -171,7 +165,7 @@ func (c *console) claim(a *session.Agent) {
 	c.mu.Unlock()
 	c.conn.server.consoles.used(c, view)
 	if i := slices.IndexFunc(view.Panes, func(p wire.Pane) bool { return p.ID == a.ID() && p.Cols > 0 }); i >= 0 {
-		a.Resize(view.Panes[i].Cols, view.Panes[i].Rows)
+		a.Term().Resize(view.Panes[i].Cols, view.Panes[i].Rows)
 	}
 }
 
@@ -179,7 +173,7 @@ func (c *console) markSeen() {
 	if view := c.currentView(); view.Looking {
 		c.withAgent(focusOf(view), func(a *session.Agent) {
 			if a.Info().State == wire.Done {
-				a.Seen()
+				_ = a.Term().Observe(detect.Seen{}) // one that has exited is not waiting to be seen
 			}
 		})
 	}
@@ -188,6 +182,7 @@ func (c *console) markSeen() {
 func (c *console) pump() {
 	s := c.conn.server
 	defer s.ws.Follow(c.change)()
+	defer c.news.Leave()
 	defer s.consoles.remove(c)
 	poke(c.change)
 	var rosterDue <-chan time.Time
@@ -202,8 +197,9 @@ func (c *console) pump() {
 			change, rosterDue = nil, time.After(rosterInterval)
 		case <-rosterDue:
 			change = c.change
+		case <-c.news.Ready:
+			c.news.Drain(c.sendNews)
 		case <-c.wake:
-			c.sendPosted()
 			c.sendFrames(&c.focused)
 			c.sendFrames(&c.others)
 		case <-c.focused.open():
@@ -218,14 +214,13 @@ func (c *console) pump() {
 	}
 }
 
-func (c *console) sendPosted() {
-	c.mu.Lock()
-	posted := c.posted
-	c.posted = nil
-	c.mu.Unlock()
-	for _, e := range posted {
-		c.conn.emit(e)
+// sendNews keeps a console that has fallen far behind from missing events in silence.
+func (c *console) sendNews(e wire.Event) bool {
+	if e.Kind == wire.KindGap {
+		e = wire.Event{Kind: wire.KindNotice, Text: "this console fell behind and missed some notices; `tiller events` has them"}
 	}
+	c.conn.emit(e)
+	return true
 }
 
 func (c *console) sendRoster() {

@@ -6,44 +6,62 @@ import (
 	"time"
 
 	"tiller/session"
+	"tiller/session/internal/hub"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
-
-// maxUntold bounds the notices about agents that are kept while no console is attached.
-const maxUntold = 8
 
 // consoles is the set of attached consoles.
 type consoles struct {
 	mu     sync.Mutex
 	list   []*console // the one used last is last
-	notes  session.Notes
-	untold []wire.Event
+	notes  store.Notes
+	untold *hub.Subscriber // keeps the notices while no console is attached
 }
 
-// add returns what a new console starts from.
-func (cs *consoles) add(c *console) (session.Notes, []wire.Event) {
+var notices = wire.Filter{Kinds: []wire.Kind{wire.KindNotice}}
+
+// open also takes the notices that the workspace gave as it opened.
+func (cs *consoles) open(ws *session.Workspace) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	untold := cs.untold
+	cs.notes, cs.untold = ws.Notes(), ws.Events.Join()
+	_, _ = cs.untold.Subscribe(wire.Subscribe{Filter: notices, Since: new(uint64)}) // only a full filter refuses
+}
+
+// add gives a new console the notices that still matter, and returns what it starts from.
+func (cs *consoles) add(c *console) store.Notes {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
 	if c.readOnly {
 		cs.list = slices.Insert(cs.list, 0, c)
-	} else {
-		cs.list, cs.untold = append(cs.list, c), nil
+		return cs.notes
 	}
-	return cs.notes, untold
+	cs.list = append(cs.list, c)
+	cs.untold.Drain(func(e wire.Event) bool {
+		if e.ID != "" || e.Reason == hub.Warning {
+			c.news.Post(e)
+		}
+		return true
+	})
+	_ = cs.untold.Unsubscribe(notices)
+	return cs.notes
 }
 
 // remembered rounds the time, so that typing does not have it saved every second.
-func (cs *consoles) remembered() session.Notes {
+func (cs *consoles) remembered() store.Notes {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	return session.Notes{Arrangement: cs.notes.Arrangement, LastUsed: cs.notes.LastUsed.Truncate(time.Minute)}
+	return store.Notes{Arrangement: cs.notes.Arrangement, LastUsed: cs.notes.LastUsed.Truncate(time.Minute)}
 }
 
 func (cs *consoles) remove(c *console) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	cs.list = slices.DeleteFunc(cs.list, func(other *console) bool { return other == c })
+	if !slices.ContainsFunc(cs.list, func(other *console) bool { return !other.readOnly }) {
+		_, _ = cs.untold.Subscribe(wire.Subscribe{Filter: notices})
+	}
 }
 
 // used notes that the operator is at this console.
@@ -58,18 +76,16 @@ func (cs *consoles) used(c *console, view wire.View) {
 	}
 }
 
-// tell sends a notice to every console, and copied text to the one in use.
+// tell is for what is not on the event stream. It goes to every console, and copied text to the one in use.
 func (cs *consoles) tell(e wire.Event) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	to := cs.list
 	if e.Kind == wire.KindClipboard {
 		to = to[max(0, len(to)-1):]
-	} else if len(to) == 0 && e.Kind == wire.KindNotice && (e.ID != "" || e.Reason == session.Warning) && len(cs.untold) < maxUntold {
-		cs.untold = append(cs.untold, e)
 	}
 	for _, c := range to {
-		c.post(e)
+		c.news.Post(e)
 	}
 }
 

@@ -73,7 +73,7 @@ func (s *server) rebind() {
 		return
 	}
 	slog.Warn("the socket was removed, and has been made again")
-	s.ws.SetListener(listener)
+	s.ws.Keeper.SetListener(listener)
 	_ = d.listener.Close()
 	d.listener = listener
 	d.file, _ = os.Lstat(s.paths.Socket()) // if it is gone again, so is the next look

@@ -53,7 +53,7 @@ func (c *console) sendFrames(l *lane) {
 		if c.laneOf(p, view) != l {
 			continue
 		}
-		if frame := p.agent.Frame(&p.sent); frame != nil {
+		if frame := p.agent.Term().Frame(&p.sent); frame != nil {
 			c.conn.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
 			sent, rows = true, rows+len(frame.Changed)
 		}

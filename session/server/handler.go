@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"tiller/session"
+	"tiller/session/rights"
 	"tiller/session/wire"
 )
 
@@ -34,7 +35,7 @@ func (c *conn) admit(needs access) error {
 	case c.defaults.ReadOnly:
 		return errReadOnly
 	case needs == operates:
-		return c.server.ws.Check(c.by(), session.Oversee, nil)
+		return c.server.ws.Rights.Check(c.by(), rights.Oversee, nil)
 	}
 	return nil
 }
@@ -110,9 +111,9 @@ func onAgent[Request addressed, Result any](answer func(*conn, *session.Agent, R
 }
 
 // byRight is onAgent for what an agent may do only by some right.
-func byRight[Request addressed, Result any](right session.Right, answer func(*conn, *session.Agent, Request) (Result, error)) func(*conn, Request) (Result, error) {
+func byRight[Request addressed, Result any](right rights.Right, answer func(*conn, *session.Agent, Request) (Result, error)) func(*conn, Request) (Result, error) {
 	return onAgent(func(c *conn, a *session.Agent, request Request) (result Result, err error) {
-		if err := c.server.ws.Check(c.by(), right, a); err != nil {
+		if err := c.server.ws.Rights.Check(c.by(), right, a.Info()); err != nil {
 			return result, err
 		}
 		return answer(c, a, request)
@@ -120,9 +121,9 @@ func byRight[Request addressed, Result any](right session.Right, answer func(*co
 }
 
 // audited logs an action, and answers with the agent's status after it.
-func audited[Request addressed](action string, right session.Right, do func(*conn, *session.Agent, Request) error) func(*conn, Request) (*wire.Agent, error) {
+func audited[Request addressed](action string, right rights.Right, do func(*conn, *session.Agent, Request) error) func(*conn, Request) (*wire.Agent, error) {
 	return byRight(right, func(c *conn, a *session.Agent, request Request) (*wire.Agent, error) {
-		err := a.Audited(c.by(), action, "", func() error { return do(c, a, request) })
+		err := a.Audit.Do(c.by(), action, "", func() error { return do(c, a, request) })
 		return a.Info(), err
 	})
 }

@@ -7,7 +7,9 @@ import (
 
 	"tiller/session"
 	"tiller/session/audit"
+	"tiller/session/internal/steer"
 	"tiller/session/relay"
+	"tiller/session/rights"
 	"tiller/session/wire"
 )
 
@@ -32,74 +34,72 @@ var handlers = map[wire.Type]handler{
 	wire.TypePulses: quick(func(c *conn, _ none) (wire.Pulses, error) {
 		list := wire.Pulses{Pulses: []wire.Pulse{}}
 		for _, a := range c.server.ws.Agents() {
-			list.Pulses = append(list.Pulses, a.Pulse())
+			line, progress := a.Term().Pulse()
+			list.Pulses = append(list.Pulses, wire.Pulse{ID: a.ID(), Line: line, Progress: progress})
 		}
 		return list, nil
 	}).that(looks),
 
 	wire.TypeRead: slow(onAgent(func(_ *conn, a *session.Agent, read wire.Read) (wire.Screen, error) {
-		return a.Read(read.History), nil
+		return a.Term().Read(read.History), nil
 	})).that(looks),
 	wire.TypeLastAnswer: slow(onAgent(func(_ *conn, a *session.Agent, _ wire.Target) (wire.LastAnswer, error) {
-		return wire.LastAnswer{Text: a.LastAnswer()}, nil
+		return wire.LastAnswer{Text: a.Term().LastAnswer()}, nil
 	})).that(looks),
 	wire.TypeExplain: quick(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Explanation, error) {
-		c.server.ws.Reload()
+		c.server.ws.Tuning.Reload()
 		return a.Explain(), nil
 	})).that(looks),
-	wire.TypeReport: quick(byRight(session.Manage, func(_ *conn, a *session.Agent, report wire.Report) (*none, error) {
+	wire.TypeReport: quick(byRight(rights.Manage, func(_ *conn, a *session.Agent, report wire.Report) (*none, error) {
 		return nil, a.Report(report)
 	})).that(acts),
-	wire.TypeInput: quick(byRight(session.Keys, (*conn).input)).that(acts),
+	wire.TypeInput: quick(byRight(rights.Keys, (*conn).input)).that(acts),
 
 	wire.TypePrompt: inTurn(onAgent((*conn).prompt)).that(acts),
 	wire.TypeMessage: quick(func(c *conn, m wire.Message) (wire.Sent, error) {
 		return relay.Send(c.server.ws, c.by(), m, "")
 	}).that(acts),
 	wire.TypeQueue: quick(func(c *conn, _ none) (wire.Prompts, error) {
-		return wire.Prompts{Prompts: c.server.ws.Queue()}, nil
+		return wire.Prompts{Prompts: c.server.ws.Prompts()}, nil
 	}).that(looks),
 	wire.TypeEditPrompt: slow(func(c *conn, edit wire.EditPrompt) (wire.Prompt, error) {
 		return c.server.ws.EditPrompt(edit, c.by())
 	}).that(acts),
-	wire.TypeAnswer: slow(byRight(session.Answer, func(c *conn, a *session.Agent, answer wire.Answer) (wire.Answered, error) {
-		return a.Answer(answer, c.by())
+	wire.TypeAnswer: slow(byRight(rights.Answer, func(c *conn, a *session.Agent, answer wire.Answer) (wire.Answered, error) {
+		return a.Driver.Answer(answer, c.by())
 	})).that(acts),
 	wire.TypeInterrupt: slow(onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Interrupted, error) {
-		return a.Interrupt(c.by())
+		return a.Driver.Interrupt(c.by())
 	})).that(acts),
 
-	wire.TypeReset: quick(audited("reset", session.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Reset() })).that(acts),
-	wire.TypeKill:  slow(audited("kill", session.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })).that(acts),
-	wire.TypeRestart: slow(audited("restart", session.Manage, func(_ *conn, a *session.Agent, r wire.Restart) error {
-		if r.Fresh {
-			return a.RestartFresh()
-		}
-		return a.Restart()
+	wire.TypeReset: quick(audited("reset", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Status.Named(a.Term().Reset()) })).that(acts),
+	wire.TypeKill:  slow(audited("kill", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })).that(acts),
+	wire.TypeRestart: slow(audited("restart", rights.Manage, func(_ *conn, a *session.Agent, r wire.Restart) error {
+		return a.Restart(r.Fresh)
 	})).that(acts),
-	wire.TypeRelease: slow(audited("rm", session.Manage, func(c *conn, a *session.Agent, _ wire.Target) error {
-		return c.server.ws.Remove(a)
+	wire.TypeRelease: slow(audited("rm", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error {
+		return a.Remove()
 	})).that(acts),
-	wire.TypeRename: quick(audited("rename", session.Manage, func(c *conn, a *session.Agent, r wire.Rename) error {
+	wire.TypeRename: quick(audited("rename", rights.Manage, func(c *conn, a *session.Agent, r wire.Rename) error {
 		return c.server.ws.Rename(a, r.To)
 	})).that(acts),
 	// An agent must not be able to hide its own alert.
-	wire.TypeAck: quick(audited("ack", session.Oversee, func(_ *conn, a *session.Agent, ack wire.Ack) error {
+	wire.TypeAck: quick(audited("ack", rights.Oversee, func(_ *conn, a *session.Agent, ack wire.Ack) error {
 		a.Ack(time.Duration(ack.ForMS) * time.Millisecond)
 		return nil
 	})).that(acts),
-	wire.TypeMute: quick(byRight(session.Oversee, func(c *conn, a *session.Agent, mute wire.Mute) (*wire.Agent, error) {
-		a.Mute(!mute.Off)
-		a.Record(c.by(), map[bool]string{false: "mute", true: "unmute"}[mute.Off], "", "ok")
+	wire.TypeMute: quick(byRight(rights.Oversee, func(c *conn, a *session.Agent, mute wire.Mute) (*wire.Agent, error) {
+		a.Status.SetMuted(!mute.Off)
+		a.Audit.Record(c.by(), map[bool]string{false: "mute", true: "unmute"}[mute.Off], "", "ok")
 		return a.Info(), nil
 	})).that(acts),
-	wire.TypeJoin: quick(byRight(session.Manage, func(_ *conn, a *session.Agent, ch wire.Channels) (*none, error) {
-		return nil, a.SetChannels(ch.Channels, true)
+	wire.TypeJoin: quick(byRight(rights.Manage, func(_ *conn, a *session.Agent, ch wire.Channels) (*none, error) {
+		return nil, a.Status.SetChannels(ch.Channels, true)
 	})).that(acts),
-	wire.TypeLeave: quick(byRight(session.Manage, func(_ *conn, a *session.Agent, ch wire.Channels) (*none, error) {
-		return nil, a.SetChannels(ch.Channels, false)
+	wire.TypeLeave: quick(byRight(rights.Manage, func(_ *conn, a *session.Agent, ch wire.Channels) (*none, error) {
+		return nil, a.Status.SetChannels(ch.Channels, false)
 	})).that(acts),
-	wire.TypeResize: quick(byRight(session.Manage, (*conn).resize)).that(looks),
+	wire.TypeResize: quick(byRight(rights.Manage, (*conn).resize)).that(looks),
 
 	wire.TypeDormant: slow(func(c *conn, _ none) (wire.Resumables, error) {
 		return wire.Resumables{Agents: c.server.ws.Resumables()}, nil
@@ -109,10 +109,10 @@ var handlers = map[wire.Type]handler{
 		revivals, err := c.server.ws.Resume(resume, c.by())
 		return wire.Resumed{Agents: revivals}, err
 	}),
-	wire.TypeTimeline: slow(func(c *conn, t wire.Target) (wire.Timeline, error) { return c.server.ws.Timeline(t) }).that(looks),
-	wire.TypeRewind:   slow(func(c *conn, r wire.Rewind) (wire.Moment, error) { return c.server.ws.Moment(r) }).that(looks),
-	wire.TypePage:     slow(func(c *conn, r wire.ReadPage) (wire.Page, error) { return c.server.ws.Page(r) }).that(looks),
-	wire.TypeSearch:   slow(func(c *conn, s wire.Search) (wire.Matches, error) { return c.server.ws.Search(c.ctx, s) }).that(looks),
+	wire.TypeTimeline: slow(func(c *conn, t wire.Target) (wire.Timeline, error) { return c.server.ws.Recordings.Timeline(t) }).that(looks),
+	wire.TypeRewind:   slow(func(c *conn, r wire.Rewind) (wire.Moment, error) { return c.server.ws.Recordings.Moment(r) }).that(looks),
+	wire.TypePage:     slow(func(c *conn, r wire.ReadPage) (wire.Page, error) { return c.server.ws.Recordings.Page(r) }).that(looks),
+	wire.TypeSearch:   slow(func(c *conn, s wire.Search) (wire.Matches, error) { return c.server.ws.Recordings.Search(c.ctx, s) }).that(looks),
 
 	wire.TypeSubscribe:   gated(quick((*conn).subscribe)).that(looks),
 	wire.TypeUnsubscribe: gated(quick((*conn).unsubscribe)).that(looks),
@@ -134,7 +134,7 @@ func (c *conn) spawn(spawn wire.Spawn) (*wire.Agent, error) {
 		spec.Environ, spec.Env = nil, nil
 	}
 	spec.Environ, spec.Cwd, spec.Prompt = c.environ(spec.Environ), c.directory(string(spec.Cwd)), cmp.Or(spec.Prompt, spawn.InitialTask)
-	a, err := c.server.ws.SpawnBy(by, spec)
+	a, err := c.server.ws.Spawn(by, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func (c *conn) resize(a *session.Agent, r wire.Resize) (*wire.Agent, error) {
 	if err := session.CheckSize(r.Cols, r.Rows); err != nil {
 		return nil, err
 	}
-	a.Resize(r.Cols, r.Rows)
+	a.Term().Resize(r.Cols, r.Rows)
 	return a.Info(), nil
 }
 
@@ -160,22 +160,22 @@ func (c *conn) input(a *session.Agent, in wire.SendInput) (*none, error) {
 		return nil, &wire.Error{Code: wire.CodeRefused, Message: "that was too long on its way, and was not typed"}
 	}
 	if c.console == nil {
-		return nil, a.Audited(c.by(), "keys", "", func() error { return a.Send(in) })
+		return nil, a.Audit.Do(c.by(), "keys", "", func() error { return a.Status.Named(a.Term().Send(in)) })
 	}
 	c.console.claim(a)
-	return nil, a.Send(in)
+	return nil, a.Status.Named(a.Term().Send(in))
 }
 
 func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (func() (wire.Prompt, error), error) {
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
 		return nil, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
-	order := session.Terms{Actor: c.by(), Awaited: p.Until != "", Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
+	order := steer.Terms{Actor: c.by(), Awaited: p.Until != "", Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
 	order.Expires = p.Expires
 	if p.Expires.IsZero() && p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)
 	}
-	ticket, err := a.Place(p.Text, order)
+	ticket, err := a.Queue.Place(p.Text, order)
 	return func() (wire.Prompt, error) {
 		if err := ticket.Keep(); err != nil {
 			return wire.Prompt{}, err

@@ -28,7 +28,7 @@ func (c *conn) status(none) (status, error) {
 		return s, nil
 	}
 	agents, err := c.server.ws.Select(wire.List{})
-	queue := c.server.ws.Queue()
+	queue := c.server.ws.Prompts()
 	s.relayStatus = &relayStatus{len(agents), c.dress(agents...), len(queue), queue}
 	return s, err
 }
@@ -48,7 +48,7 @@ func (c *conn) shutdown(none) (*none, error) {
 	errs := make([]error, len(c.spawned))
 	for i, id := range c.spawned {
 		if a, err := c.server.ws.Find(wire.Target{ID: id}); err == nil {
-			group.Go(func() { errs[i] = a.Audited(c.by(), "rm", "", func() error { return c.server.ws.Remove(a) }) })
+			group.Go(func() { errs[i] = a.Audit.Do(c.by(), "rm", "", func() error { return a.Remove() }) })
 		}
 	}
 	group.Wait()

@@ -81,7 +81,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	signal.Notify(signals, unix.SIGTERM, unix.SIGINT, handOverSignal)
 
 	office := relay.New(paths)
-	opt := session.Options{Paths: paths, Version: version, Tell: s.consoles.tell, Post: office, Keeper: keeper.Options{
+	opt := session.Options{Paths: paths, Version: version, Copied: s.consoles.tell, Post: office, Keeper: keeper.Options{
 		Argv: []string{paths.Binary(), Verb, string(mode), paths.ID()}, Lock: s.lock, Listener: listener, Revived: revived, Image: s.image,
 	}}
 	var missed []keeper.Missed
@@ -99,12 +99,12 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 		return err
 	}
 	for _, m := range missed {
-		s.ws.Warn(m.ID, m.String())
+		s.ws.Events.Warn(m.ID, m.String())
 	}
 	if err := s.announce(); err != nil {
 		slog.Warn("writing the lock; `tiller upgrade` will not find this server", "error", err)
 	}
-	s.consoles.notes = s.ws.Notes()
+	s.consoles.open(s.ws)
 	slog.Info("started", "workspace", paths.ID(), "version", version, "pid", os.Getpid(), "revived", revived, "agents", len(s.ws.Agents()))
 
 	notifier := notify.New(s.ws, notify.Options{Workspace: paths.ID(), Version: version, Tell: s.consoles.tell, LookedAt: s.consoles.lookingAt})
@@ -113,7 +113,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	go notifier.Run(standing)
 	go office.Run(standing, s.ws)
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
-	s.team = team.New(s.ws, team.Options{Paths: paths, Tell: s.ws.Tell, Revived: revived, Watched: func() bool { return len(s.consoles.all()) > 0 }})
+	s.team = team.New(s.ws, team.Options{Paths: paths, Revived: revived, Watched: func() bool { return len(s.consoles.all()) > 0 }})
 	s.serving.Go(func() { s.team.Run(standing) })
 	s.serving.Go(func() { s.accept(listener) })
 	cause := s.doChores(signals)
@@ -144,7 +144,7 @@ func (s *server) doChores(signals <-chan os.Signal) os.Signal {
 		memory.tend()
 		s.rebind()
 		_ = s.image.Restore() // it logs its failure, and whatever needs the copy names it
-		s.ws.Reload()
+		s.ws.Tuning.Reload()
 		s.ws.Remember(s.consoles.remembered())
 		for _, a := range s.consoles.shown() {
 			a.RefreshBranch()
@@ -217,7 +217,7 @@ func (s *server) hangUp() {
 
 func (s *server) status() wire.Status {
 	return wire.Status{
-		Workspace: s.paths.ID(), ServerPID: os.Getpid(), KeeperPID: s.ws.KeeperPID(),
+		Workspace: s.paths.ID(), ServerPID: os.Getpid(), KeeperPID: s.ws.Keeper.PID(),
 		Socket: s.paths.Socket(), Version: s.version,
 	}
 }

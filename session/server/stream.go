@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"tiller/config"
-	"tiller/session"
+	"tiller/session/internal/hub"
 	"tiller/session/wire"
 )
 
 // stream is a connection's share of the event stream.
 type stream struct {
-	subscriber *session.Subscriber // nil until it subscribes; the reader's
+	subscriber *hub.Subscriber // nil until it subscribes; the reader's
 	// gate is held from a change of the filter to its reply, which so parts the events before from those after.
 	gate sync.Mutex
 }
@@ -39,20 +39,20 @@ func gated(h handler) handler {
 
 // emit sends an event that is for this connection alone.
 func (c *conn) emit(e wire.Event) {
-	e.Seq, e.TS = c.server.ws.Seq(), time.Now().UTC().Truncate(time.Millisecond)
+	e.Seq, e.TS = c.server.ws.Events.Seq(), time.Now().UTC().Truncate(time.Millisecond)
 	send(c, wire.TypeEvent, "", e)
 }
 
-func (c *conn) subscriber() *session.Subscriber {
+func (c *conn) subscriber() *hub.Subscriber {
 	if c.stream.subscriber == nil {
-		s := c.server.ws.Join()
+		s := c.server.ws.Events.Join()
 		c.stream.subscriber = s
 		c.running.Go(func() { c.pumpEvents(s) })
 	}
 	return c.stream.subscriber
 }
 
-func (c *conn) pumpEvents(s *session.Subscriber) {
+func (c *conn) pumpEvents(s *hub.Subscriber) {
 	defer s.Leave()
 	for last := false; !last; {
 		select {

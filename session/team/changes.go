@@ -125,7 +125,7 @@ func (c *changes) group(ctx context.Context) {
 			f.stop = func() { stopOwn(); stopShared() }
 		}
 		if c.followed[a] = f; !slices.ContainsFunc(trees, func(t *worktree.Tree) bool { return t.Common == f.in.Common }) {
-			a.SetChanges(nil)
+			a.Status.SetChanges(nil)
 			continue
 		}
 		if c.checkouts[f.in] == nil {
@@ -138,7 +138,7 @@ func (c *changes) group(ctx context.Context) {
 	}
 	for a, f := range lastFollowed {
 		f.stop()
-		a.SetChanges(nil)
+		a.Status.SetChanges(nil)
 	}
 }
 
@@ -150,7 +150,7 @@ func (c *changes) publish() {
 		}
 		c.warn(co.speaker(), sum.Overlaps)
 		for _, a := range co.agents {
-			a.SetChanges(sum)
+			a.Status.SetChanges(sum)
 		}
 	}
 }
@@ -182,7 +182,7 @@ func (c *changes) warn(a *session.Agent, overlaps []wire.Overlap) {
 			return info.Changes != nil && slices.ContainsFunc(info.Changes.Overlaps, func(old wire.Overlap) bool { return slices.Contains(old.Files, path) })
 		})
 		if len(fresh) > 0 && info.Name < o.Name {
-			c.opt.Tell(wire.Event{Kind: wire.KindNotice, ID: info.ID, Text: wire.Bytes(fmt.Sprintf("%s and %s have both changed %.200s", info.Name, o.Name, strings.Join(fresh, ", ")))})
+			c.ws.Events.Publish(wire.Event{Kind: wire.KindNotice, ID: info.ID, Text: wire.Bytes(fmt.Sprintf("%s and %s have both changed %.200s", info.Name, o.Name, strings.Join(fresh, ", ")))})
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"tiller/session"
+	"tiller/session/audit"
+	"tiller/session/internal/steer"
 	"tiller/session/wire"
 	"tiller/session/workflow"
 )
@@ -16,7 +18,7 @@ type host struct{ *Team }
 
 func (h host) Start(spec wire.Spec) (workflow.Pane, error) {
 	for base, n := spec.Name, 2; ; n++ {
-		a, err := h.ws.Spawn(spec)
+		a, err := h.ws.Spawn(audit.Actor{By: "script"}, spec)
 		if refused, ok := errors.AsType[*wire.Error](err); !ok || refused.Code != wire.CodeExists {
 			return pane{a, h.Team}, err
 		}
@@ -37,9 +39,9 @@ func (h host) Follow(wake chan<- struct{}) (stop func()) { return h.ws.Follow(wa
 
 func (h host) Changed(run wire.Run, step *wire.Step) {
 	if step == nil {
-		h.opt.Tell(wire.Event{Kind: wire.KindRun, RunID: run.ID, Run: &run})
+		h.ws.Events.Publish(wire.Event{Kind: wire.KindRun, RunID: run.ID, Run: &run})
 	} else {
-		h.opt.Tell(wire.Event{Kind: wire.KindStep, RunID: run.ID, Step: step})
+		h.ws.Events.Publish(wire.Event{Kind: wire.KindStep, RunID: run.ID, Step: step})
 	}
 }
 
@@ -49,19 +51,22 @@ type pane struct {
 	team *Team
 }
 
-func (p pane) actor() session.Actor {
-	return session.Actor{By: "workflow " + p.Spec().Project, Why: "it is one of its steps"}
+func (p pane) actor() audit.Actor {
+	return audit.Actor{By: "workflow " + p.Spec().Project, Why: "it is one of its steps"}
 }
 
 func (p pane) Prompt(key, text string) (workflow.Ticket, error) {
-	return p.Enqueue(text, session.Terms{Actor: p.actor(), Key: key, Awaited: true})
+	return p.Queue.Enqueue(text, steer.Terms{Actor: p.actor(), Key: key, Awaited: true})
 }
+
+func (p pane) LastAnswer() string   { return p.Term().LastAnswer() }
+func (p pane) EndedOnPurpose() bool { return p.Status.Life().Ended }
 
 // LastLine finds the row that the wall shows, and the rest of its line if that has wrapped.
 func (p pane) LastLine() string {
-	last, line := p.Pulse().Line, ""
-	whole := last
-	for _, row := range p.Read(false).Lines {
+	last, _ := p.Term().Pulse()
+	whole, line := last, ""
+	for _, row := range p.Term().Read(false).Lines {
 		if line += row.Text(); row.Wrapped {
 			continue
 		}
@@ -76,9 +81,9 @@ func (p pane) LastLine() string {
 func (p pane) End(keep bool) {
 	var err error
 	if !keep {
-		err = p.team.ws.Remove(p.Agent)
+		err = p.Agent.Remove()
 	} else if p.Info().State != wire.Exited {
-		err = p.Audited(p.actor(), "kill", "", p.Kill)
+		err = p.Audit.Do(p.actor(), "kill", "", p.Kill)
 	}
 	if err != nil {
 		slog.Warn("ending the pane of a step", "agent", p.ID(), "error", err)

@@ -7,6 +7,7 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/audit"
 	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
@@ -32,7 +33,7 @@ type streak struct {
 
 func wantsRestart(a *session.Agent) bool {
 	info := a.Info()
-	if info.State != wire.Exited || a.EndedOnPurpose() || info.Problem != "" {
+	if info.State != wire.Exited || a.Status.Life().Ended || info.Problem != "" {
 		return false
 	}
 	succeeded := info.ExitCode != nil && *info.ExitCode == 0
@@ -73,7 +74,7 @@ func (t *Team) restartIfDue(a *session.Agent, s streak) streak {
 		giveUp(a, "its exit status was lost with the keeper, so it may have succeeded")
 	case info.PID != s.handled:
 		s = streak{handled: info.PID}
-		if last := a.Ladder(ladderName); now.Sub(last.EndedAt) <= recoveredAfter {
+		if last := a.Ladders.Get(ladderName); now.Sub(last.EndedAt) <= recoveredAfter {
 			s.count = last.Times
 		}
 		if s.count < maxRestarts {
@@ -82,16 +83,16 @@ func (t *Team) restartIfDue(a *session.Agent, s streak) streak {
 			giveUp(a, fmt.Sprintf("it has exited %d times in a row, each within a minute", s.count+1))
 		}
 	case s.due.IsZero() || now.Before(s.due):
-	case a.SetLadder(ladderName, store.Ladder{Times: s.count + 1, EndedAt: now}) != nil:
+	case a.Ladders.Set(ladderName, store.Ladder{Times: s.count + 1, EndedAt: now}) != nil:
 		s.due = now.Add(firstPause << maxRestarts) // by when there may be room
 	default:
 		s.due = time.Time{}
-		_ = a.Audited(session.Actor{By: "restart policy"}, "restart", a.Spec().Restart, a.Restart) // the audit log has the outcome
+		_ = a.Audit.Do(audit.Actor{By: "restart policy"}, "restart", a.Spec().Restart, func() error { return a.Restart(false) }) // the audit log has the outcome
 	}
 	return s
 }
 
 func giveUp(a *session.Agent, why string) {
-	a.Record(session.Actor{By: "restart policy", Why: why}, "restart", "", "given up")
+	a.Audit.Record(audit.Actor{By: "restart policy", Why: why}, "restart", "", "given up")
 	a.SetProblem("it is no longer restarted: " + why)
 }

@@ -9,16 +9,14 @@ import (
 
 	"tiller/config"
 	"tiller/session"
-	"tiller/session/wire"
 	"tiller/session/workflow"
 )
 
 // Options configure a Team.
 type Options struct {
 	Paths   config.Workspace
-	Tell    func(wire.Event) // must not block
-	Revived bool             // the server has taken over from another, with its agents
-	Watched func() bool      // a console is attached
+	Revived bool        // the server has taken over from another, with its agents
+	Watched func() bool // a console is attached
 }
 
 // Team follows a workspace.

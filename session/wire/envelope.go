@@ -9,6 +9,7 @@ package wire
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 	"unicode/utf8"
 )
@@ -92,6 +93,19 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Errorf returns an Error.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// OrNil turns the empty text into a value that is absent.
+func OrNil[T ~string](text T) *string {
+	if text == "" {
+		return nil
+	}
+	return new(string(text))
+}
 
 // Bytes is text that must arrive exactly, such as an argument or a path. It is
 // a JSON string if it is UTF-8, and otherwise {"b64": "..."}.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tiller/config"
-	"tiller/session"
+	"tiller/session/tuning"
 )
 
 // Settings examines the settings and the rule files. It also returns the
@@ -41,7 +41,7 @@ func rules() Check {
 	if _, err := os.ReadDir(config.RulesDir()); err != nil && !os.IsNotExist(err) {
 		return Found(Warning, name, "none of yours are used: %v", err).FixBy("make it a folder that you can read")
 	}
-	loaded, err := session.LoadRules()
+	loaded, err := tuning.LoadRules()
 	if err != nil {
 		return Found(Failure, name, "%v", err).FixBy("correct the file, or move it out of %s", config.RulesDir())
 	}

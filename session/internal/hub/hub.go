@@ -4,6 +4,7 @@ package hub
 
 import (
 	"iter"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -53,10 +54,22 @@ func cost(e *wire.Event) int {
 	return eventCost + len(e.Chunk) + len(e.ChunkB64) + len(e.Body) + len(e.Text)
 }
 
-// Publish sends an event to whoever wants it.
+// Warning is the Reason of a notice from Warn.
+const Warning = "warning"
+
+// Warn tells the operator of a problem, now or when they next attach. The id may be empty.
+func (h *Hub) Warn(agentID, text string) {
+	slog.Warn(text)
+	h.Publish(wire.Event{Kind: wire.KindNotice, ID: agentID, Text: wire.Bytes(text), Reason: Warning})
+}
+
+// Publish sends an event to whoever wants it, with its agent's name.
 func (h *Hub) Publish(e wire.Event) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if stream := h.streams[e.ID]; e.Name == "" && stream != nil {
+		e.Name = stream.name
+	}
 	h.publish(&e)
 	h.log, h.logged = append(h.log, &e), h.logged+cost(&e)
 	for len(h.log) > maxLogged || h.logged > maxLoggedBytes {

@@ -87,6 +87,14 @@ func (s *Subscriber) push(it item) {
 	}
 }
 
+// Post queues an event that is for this subscriber alone, and has no number of its own.
+func (s *Subscriber) Post(e wire.Event) {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	e.Seq, e.TS = s.hub.seq, now()
+	s.add(&e)
+}
+
 func (s *Subscriber) add(e *wire.Event) {
 	key, room := "", maxBehind+eventsRoom
 	missed := wire.Missed{Of: wire.MissedEvents, From: e.Seq - 1, To: e.Seq}

@@ -9,6 +9,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"tiller/config"
@@ -139,6 +140,24 @@ type Ladder struct {
 	EndedAt time.Time `json:"ended_at,omitzero"` // when it last ceased to
 	Prompt  int       `json:"prompt,omitempty"`  // which waits for a limit to lift
 }
+
+// InTurn reports whether the turn of the last prompt that was typed has yet to be seen to end.
+func (a *Agent) InTurn() bool {
+	return slices.ContainsFunc(a.Settled, func(p Prompt) bool { return p.ID == a.Run.TurnPrompt && p.Turn == "" })
+}
+
+// CutOff returns the length of the prompt that may have been typed in part, or 0.
+func (a *Agent) CutOff() int {
+	for _, p := range a.Queue {
+		if p.Status == wire.Delivering {
+			return max(1, len(p.Text.Value))
+		}
+	}
+	return 0
+}
+
+// Restarts reports whether another run is to follow.
+func (e Ending) Restarts() bool { return e == Restart || e == RestartFresh }
 
 // interrupted reports whether an agent that is not running was cut off, and did not finish.
 func (a *Agent) interrupted() bool {

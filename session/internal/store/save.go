@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/internal/fault"
+	"tiller/session/wire"
 )
 
 // writing bounds the saves under way, so that a stop of many agents takes few descriptors.
@@ -140,6 +142,12 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	return config.ReplaceFile(path, data, 0o600)
+}
+
+// NotSaved refuses what could not be saved. The outcome ends a sentence.
+func NotSaved(err error, outcome string) error {
+	return &wire.Error{Code: wire.CodeFailed, Retryable: true,
+		Message: fmt.Sprintf("the workspace's state cannot be saved (%v), so %s; make room, and try again", err, outcome)}
 }
 
 // Close leaves the file as it is from now on.

@@ -1,0 +1,152 @@
+// Package status is what is published of one agent. Its terminal, its queue and
+// the operator each set their part, and every change becomes a new Info and
+// the events that tell of it. Its lock is the last that anyone takes.
+package status
+
+import (
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tiller/session/internal/hub"
+	"tiller/session/internal/store"
+	"tiller/session/internal/term"
+	"tiller/session/internal/wake"
+	"tiller/session/wire"
+)
+
+// Status is one agent's.
+type Status struct {
+	events  *hub.Hub
+	changed func()                     // must not wait
+	info    atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
+	stirred wake.Group
+
+	mu       sync.Mutex
+	parts    wire.Agent // as they were set; derive makes the Info of them
+	exit     store.Run  // its Exit, and whether it was Ended
+	ending   store.Ending
+	restarts int
+	dialogs  int // the highest dialog id of any run
+	snooze   *store.Snooze
+	flag     *wire.Stuck // the queue's
+	live     bool        // a run has been set, so that later changes are news
+}
+
+// New returns the status that a file describes. Fixed has what never changes of the agent.
+func New(fixed wire.Agent, saved store.Agent, events *hub.Hub, changed func()) *Status {
+	s := &Status{events: events, changed: changed, parts: fixed, ending: saved.Ending, restarts: saved.Restarts, dialogs: saved.Dialogs}
+	s.parts.Name, s.parts.Channels, s.parts.Muted, s.parts.State = saved.Name, saved.Channels, saved.Muted, wire.Starting
+	s.parts.PID, s.parts.Problem = saved.Run.PID, saved.Run.Problem
+	s.exit.Ended = saved.Run.Ended || saved.Ending != "" && saved.Run.Exit == nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.setSnooze(saved.Snooze)
+	s.info.Store(s.derive())
+	return s
+}
+
+// Info is a new pointer after each change. The caller must not modify it.
+func (s *Status) Info() *wire.Agent { return s.info.Load() }
+
+// Follow wakes a channel whenever the Info or the Ending changes.
+func (s *Status) Follow(ch chan<- struct{}) (stop func()) { return s.stirred.Add(ch) }
+
+// Save fills in its part of the agent's file.
+func (s *Status) Save(a *store.Agent) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := &s.parts
+	a.Name, a.Channels, a.Muted, a.Snooze, a.Ending, a.Restarts, a.Dialogs = p.Name, p.Channels, p.Muted, s.snooze, s.ending, s.restarts, s.dialogs
+	a.Run.PID, a.Run.Exit, a.Run.Ended, a.Run.Dialog, a.Run.Problem = p.PID, s.exit.Exit, s.exit.Ended, p.Dialog, p.Problem
+}
+
+func (s *Status) update(change func(parts *wire.Agent)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	live, ending := s.live, s.ending
+	change(&s.parts)
+	old, info := s.Info(), s.derive()
+	switch {
+	case !reflect.DeepEqual(info, old):
+		s.info.Store(info)
+		if live {
+			announce(s.events, old, info)
+		}
+	case ending == s.ending:
+		return
+	}
+	s.changed()
+	s.stirred.Wake()
+}
+
+func (s *Status) derive() *wire.Agent {
+	info := s.parts
+	if exit := s.exit.Exit; exit != nil {
+		info.ExitCode, info.Signal = exit.Code, wire.OrNil(exit.Signal)
+	} else if info.Stuck == nil {
+		info.Stuck = s.flag
+	}
+	putOff := s.snooze != nil && s.snooze.Need == need(&info)
+	// An agent that was ended by request has not failed, whatever it took.
+	excused := s.exit.Ended && info.Failed() && info.Problem == ""
+	info.Snoozed = putOff || excused
+	return &info
+}
+
+// SetRun takes the terminal's word. With a new process, a restart is over.
+func (s *Status) SetRun(run term.Status) {
+	s.update(func(p *wire.Agent) {
+		if run.PID != p.PID {
+			p.Problem, s.exit.Ended = "", false
+			if s.ending.Restarts() {
+				s.ending = ""
+			}
+		}
+		if run.State == wire.Working {
+			p.Problem = ""
+		}
+		if run.Dialog != nil {
+			s.dialogs = run.Dialog.ID
+		}
+		p.PID, p.Profile, p.State, p.StateSince = run.PID, run.Profile, run.State, run.Since
+		p.Stuck, p.Dialog, p.Signals = run.Stuck, run.Dialog, run.Signals
+		s.exit.Exit, s.live = run.Exit, true
+	})
+}
+
+// Queue sums up an agent's prompts.
+type Queue struct {
+	Length   int
+	WaitsFor string
+	HeldTill *time.Time
+	Flag     *wire.Stuck // an exchange of messages that does not end
+}
+
+// SetQueue takes the queue's word.
+func (s *Status) SetQueue(q Queue) {
+	s.update(func(p *wire.Agent) {
+		p.Queued, p.WaitsFor, p.HeldTill, s.flag = q.Length, q.WaitsFor, q.HeldTill, q.Flag
+	})
+}
+
+// SetName needs a name that is free.
+func (s *Status) SetName(name string) { s.update(func(p *wire.Agent) { p.Name = name }) }
+
+// SetMuted turns the agent's notifications off or on.
+func (s *Status) SetMuted(muted bool) { s.update(func(p *wire.Agent) { p.Muted = muted }) }
+
+// SetChanges takes a summary of the agent's diff.
+func (s *Status) SetChanges(c *wire.Changes) { s.update(func(p *wire.Agent) { p.Changes = c }) }
+
+// SetProblem puts the agent in the inbox with a reason, until it works again or is restarted. No text takes it out.
+func (s *Status) SetProblem(text string) { s.update(func(p *wire.Agent) { p.Problem = text }) }
+
+// SetBranch takes where the agent works.
+func (s *Status) SetBranch(project, branch string) {
+	if info := s.Info(); reflect.DeepEqual(info.Project, wire.OrNil(project)) && reflect.DeepEqual(info.Branch, wire.OrNil(branch)) {
+		return // as it mostly is, for each agent of each listing
+	}
+	s.update(func(p *wire.Agent) { p.Project, p.Branch = wire.OrNil(project), wire.OrNil(branch) })
+}

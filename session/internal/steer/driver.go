@@ -1,0 +1,129 @@
+package steer
+
+import (
+	"time"
+
+	"tiller/detect"
+	"tiller/session/internal/term"
+	"tiller/session/wire"
+)
+
+// blockedPoll is how often a queue that is held up is looked at, beside each change of its agent's status.
+const blockedPoll = 400 * time.Millisecond
+
+// Driver types at an agent on tiller's own account.
+type Driver struct {
+	agent Agent
+	queue *Queue
+	job   chan struct{} // holds a token while a job is under way, and so guards the rest
+
+	answered   int // the id of the dialog that it last answered
+	answeredAt time.Time
+}
+
+// NewDriver returns the driver of a queue, which types no prompt until Start.
+func NewDriver(queue *Queue) *Driver {
+	return &Driver{agent: queue.agent, queue: queue, job: make(chan struct{}, 1)}
+}
+
+// Start needs the agent to have a terminal. News says that nobody has been told of its prompts.
+func (d *Driver) Start(news bool) { d.queue.start(d.dispatch, news) }
+
+// Halt waits for the job under way, and lets no other begin.
+func (d *Driver) Halt() { d.job <- struct{}{} }
+
+// take begins a job.
+func (d *Driver) take() (k keyboard, done func()) {
+	d.job <- struct{}{}
+	return keyboard{d.agent.Terminal()}, func() { <-d.job }
+}
+
+// holdKeys keeps the operator's input back until the returned function is called.
+func (d *Driver) holdKeys(k keyboard) (release func()) {
+	letGo := k.HoldKeys()
+	return func() {
+		if err := d.agent.Status.Named(letGo()); err != nil {
+			d.agent.Events.Publish(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(err.Error())})
+		}
+	}
+}
+
+// dispatch works through the queue. It runs only while there is one.
+func (d *Driver) dispatch() {
+	defer d.agent.Status.Follow(d.queue.stirred)()
+	for {
+		pause := d.step()
+		if d.queue.rest(d.dispatch) {
+			return
+		}
+		select {
+		case <-d.queue.stirred:
+		case <-time.After(pause):
+		}
+	}
+}
+
+// step does what can be done about the next prompt, and returns when to look again.
+func (d *Driver) step() (pause time.Duration) {
+	k, done := d.take()
+	defer done()
+	s := k.look()
+	p := d.queue.next(s.LastProgram)
+	if p == nil || k.Terminal != d.agent.Terminal() {
+		return blockedPoll
+	}
+	barred := d.agent.MayPromptShell(p.Actor, d.agent.Status.Info().Name)
+	stop := guardPrompt(s, p, barred)
+	switch {
+	case stop == nil:
+		stop = d.deliver(k, p, barred)
+	case !stop.final && p.Interrupt && s.State == detect.Working && !s.Asking:
+		d.queue.spendInterrupt(p)
+		d.stopTurn(k, s)
+		return 0
+	}
+	if stop == nil {
+		return 0
+	}
+	d.queue.stop(p, stop)
+	if stop.passing || stop.final {
+		return passingPoll
+	}
+	return blockedPoll
+}
+
+// deliver types a prompt, unless something has come in its way while it was being saved.
+func (d *Driver) deliver(k keyboard, p *prompt, barred error) (stop *obstacle) {
+	if err := d.queue.arm(p); err != nil {
+		return waitFor("the workspace's state to be saved: " + err.Error())
+	}
+	defer d.holdKeys(k)()
+	job := delivery{keyboard: k}
+	var unfit error
+	fitted := k.Do(func(s term.Snapshot) term.Keys {
+		stop = guardPrompt(s, p, barred)
+		if stop != nil {
+			return term.Keys{}
+		}
+		text, ok := d.queue.begin(p)
+		if !ok {
+			stop = brieflyFor("the agent to end")
+			return term.Keys{}
+		}
+		job.first, job.turn = s, term.Turn{Prompt: p.id, Text: text, ToAgent: s.Input.Agent}
+		if job.pieces, unfit = piecesOf(text, s); unfit != nil {
+			return term.Keys{}
+		}
+		return job.pieces[0]
+	})
+	switch {
+	case stop != nil:
+	case unfit != nil:
+		d.queue.finish(p, wire.Failed, unfit.Error())
+	default:
+		status, reason := job.complete(fitted)
+		d.queue.finish(p, status, reason)
+		k.Submitted(status == wire.Delivered)
+	}
+	return stop
+}
