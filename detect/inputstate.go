@@ -20,6 +20,9 @@ type InputState struct {
 	// Composer says that an agent's input area is on the frame's rows Top to Bottom.
 	Composer    bool
 	Top, Bottom int
+	// Mode names what a known agent shows in place of its conversation's own composer in its
+	// normal mode, such as "shell mode". While it is not empty, text and Enter would not be a prompt.
+	Mode string
 	// Fresh says that a known agent has only just drawn its composer; Bare, that nothing stands above that.
 	Fresh, Bare bool
 	// Untried says that it has not finished a turn yet.

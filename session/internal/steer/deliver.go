@@ -114,6 +114,8 @@ func (d *delivery) danger(s term.Snapshot) string {
 		return "a dialog opened"
 	case s.Input.Shell && !d.first.Input.Shell:
 		return "the program quit and left a shell"
+	case s.Input.Mode != "":
+		return "the agent went into " + s.Input.Mode
 	}
 	return ""
 }

@@ -47,6 +47,8 @@ func guard(s term.Snapshot) *obstacle {
 		return brieflyFor("a dialog that may be opening")
 	case s.State == detect.Starting, loading(s):
 		return waitFor("the agent to start")
+	case s.Input.Mode != "" && s.State != detect.Working:
+		return waitFor("the agent to leave " + s.Input.Mode)
 	case s.Draft != "" || !s.Input.Composer && s.Typed > 0:
 		return waitFor("the draft in the agent's input to be sent or cleared")
 	case s.State == detect.Working:
