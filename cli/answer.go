@@ -66,7 +66,7 @@ func (a *app) answerAll(ctx context.Context, c *fleet.Fleet, selector string, ag
 	agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool { return agent.Dialog == nil && !a.named(selector, agent) })
 	switch {
 	case len(agents) == 0:
-		return refusal(wire.CodeRefused, "no agent that matches %q shows a dialog, so nothing was typed", selector)
+		return wire.Errorf(wire.CodeRefused, "no agent that matches %q shows a dialog, so nothing was typed", selector)
 	case len(agents) > 1 && answer.Dialog != 0:
 		return usagef("--dialog goes with one agent, and %q matches %d", selector, len(agents))
 	case len(agents) > 1 && !yes:
@@ -74,7 +74,7 @@ func (a *app) answerAll(ctx context.Context, c *fleet.Fleet, selector string, ag
 		for _, agent := range agents {
 			names = append(names, agent.Name)
 		}
-		return refusal(wire.CodeRefused, "this would answer for %s; read `tiller inbox`, then add --yes", strings.Join(names, ", "))
+		return wire.Errorf(wire.CodeRefused, "this would answer for %s; read `tiller inbox`, then add --yes", strings.Join(names, ", "))
 	}
 	results, err := inParallel(ctx, agents, func(ctx context.Context, agent wire.Agent) (wire.Answered, error) {
 		answer := answer

@@ -67,7 +67,7 @@ func (a *app) console(ctx context.Context, w config.Workspace, opt tui.Options) 
 	}
 	opt.Workspace = w.ID()
 	if os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
-		return result, refusal(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; attach from another terminal", w.ID())
+		return result, wire.Errorf(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; attach from another terminal", w.ID())
 	}
 	hosts, err := a.fleetOptions(starting)
 	if err != nil {

@@ -120,11 +120,11 @@ func (a *app) withAgents(ctx context.Context, selector string, use func(*fleet.F
 		agents, err := f.List(ctx, wire.List{Select: selector, Caller: os.Getenv(config.EnvAgentID), Strict: true})
 		switch {
 		case errors.Is(err, client.ErrNoServer):
-			return refusal(wire.CodeNotFound, "no agent matches %.80q: %v; `tiller new` starts an agent", selector, err)
+			return wire.Errorf(wire.CodeNotFound, "no agent matches %.80q: %v; `tiller new` starts an agent", selector, err)
 		case err != nil:
 			return err
 		case len(agents) == 0:
-			return refusal(wire.CodeNotFound, "no agent matches %.80q; `tiller ls` lists them", selector)
+			return wire.Errorf(wire.CodeNotFound, "no agent matches %.80q; `tiller ls` lists them", selector)
 		}
 		return use(f, agents)
 	})

@@ -55,7 +55,7 @@ func (a *app) printDiff(d wire.Diff, stat bool) error {
 		return printLines(columns(rows))
 	case !term.IsTerminal(os.Stdout.Fd()):
 		if d.Truncated { // part of a patch would apply as if it were all
-			return refusal(wire.CodeTooLarge, "the server has cut the patch short; run `tiller upgrade`, or use git in %s", d.Root)
+			return wire.Errorf(wire.CodeTooLarge, "the server has cut the patch short; run `tiller upgrade`, or use git in %s", d.Root)
 		}
 		return printText(string(d.Patch))
 	case len(d.Files) == 0:

@@ -28,11 +28,9 @@ var exitStatuses = map[wire.Code]int{
 // errReported marks an error that the output has already told of.
 var errReported = errors.New("reported")
 
-func refusal(code wire.Code, format string, args ...any) error {
-	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+func usagef(format string, args ...any) error {
+	return wire.Errorf(wire.CodeBadRequest, format, args...)
 }
-
-func usagef(format string, args ...any) error { return refusal(wire.CodeBadRequest, format, args...) }
 
 // asUsage marks an error as a mistake in the arguments or the settings.
 func asUsage(err error) error {

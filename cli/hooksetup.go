@@ -67,7 +67,7 @@ func hookAgents(names []string, unnamed func(hooks.Agent) bool) ([]hooks.Agent, 
 		return !slices.Contains(names, agent.Name) && (len(names) > 0 || !unnamed(agent))
 	})
 	if len(agents) == 0 {
-		return nil, refusal(wire.CodeFailed, "found none of %s; name one to install its hooks all the same", strings.Join(known, ", "))
+		return nil, wire.Errorf(wire.CodeFailed, "found none of %s; name one to install its hooks all the same", strings.Join(known, ", "))
 	}
 	return agents, nil
 }

@@ -59,7 +59,7 @@ func (a *app) forEach(ctx context.Context, selectors []string, done string, act 
 		})
 		switch {
 		case err == nil && len(acted) == 0:
-			return refusal(wire.CodeExited, "every agent that matches %q has exited", selector)
+			return wire.Errorf(wire.CodeExited, "every agent that matches %q has exited", selector)
 		case err != nil && a.json:
 			return err
 		}

@@ -49,7 +49,7 @@ func (f *worktreeFlags) move(ctx context.Context, c *client.Client, spec *wire.S
 		return slices.ContainsFunc(agents, func(a wire.Agent) bool { return a.Name == name })
 	}
 	if taken(spec.Name) {
-		return refusal(wire.CodeExists, "an agent named %q already exists; choose another name, or remove it with `tiller rm %[1]s`", spec.Name)
+		return wire.Errorf(wire.CodeExists, "an agent named %q already exists; choose another name, or remove it with `tiller rm %[1]s`", spec.Name)
 	}
 	// Only a name that is given leads back to an earlier worktree.
 	base, trees := config.NameFrom(filepath.Base(string(spec.CLI))), worktree.List()

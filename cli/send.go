@@ -46,7 +46,7 @@ turn that --wait=done waits for ends in a dialog or gets stuck.`,
 					return !a.named(args[0], agent) && (agent.Profile == "shell" || agent.State == wire.Exited)
 				})
 				if len(agents) == 0 {
-					return refusal(wire.CodeNotFound, "%q matches only shells and agents that have exited; a shell must be named", args[0])
+					return wire.Errorf(wire.CodeNotFound, "%q matches only shells and agents that have exited; a shell must be named", args[0])
 				}
 				receipts, err := inParallel(cmd.Context(), agents, func(ctx context.Context, agent wire.Agent) (wire.Prompt, error) {
 					prompt := prompt
@@ -91,7 +91,7 @@ func (a *app) showReceipts(receipts []wire.Prompt, err error) error {
 		if code == "" {
 			lines = append(lines, line)
 		} else {
-			err = errors.Join(err, refusal(code, "%s", line))
+			err = errors.Join(err, wire.Errorf(code, "%s", line))
 		}
 	}
 	if !a.json || len(receipts) == 0 {

@@ -77,7 +77,7 @@ func (a *app) confirmStop(ctx context.Context, c *client.Client) error {
 	if a.confirm("Still running: " + strings.Join(live, ", ") + ". End them all?") {
 		return nil
 	}
-	return refusal(wire.CodeRefused, "not stopped, as these are still running: %s; add --yes to end them", strings.Join(live, ", "))
+	return wire.Errorf(wire.CodeRefused, "not stopped, as these are still running: %s; add --yes to end them", strings.Join(live, ", "))
 }
 
 // stopAndWait returns once the server's process has gone.

@@ -54,7 +54,7 @@ func stepsHere(ctx context.Context, ids []string) (dir string, steps []wire.Undo
 	for _, id := range ids {
 		at := slices.IndexFunc(all, func(step wire.UndoStep) bool { return step.ID == id })
 		if at < 0 {
-			return dir, nil, errors.Join(refusal(wire.CodeRefused, "there is no step %.80q here; `tiller undo --list` shows them", id), err)
+			return dir, nil, errors.Join(wire.Errorf(wire.CodeRefused, "there is no step %.80q here; `tiller undo --list` shows them", id), err)
 		}
 		steps = append(steps, all[at])
 	}
@@ -99,14 +99,14 @@ func (a *app) undo(ctx context.Context, ids []string, yes bool) error {
 		return err
 	}
 	if _, err := worktree.Repository(ctx, dir); err != nil && len(ids) == 0 {
-		return refusal(wire.CodeRefused, "%v; go to one, or name a step of `tiller undo --list`", err)
+		return wire.Errorf(wire.CodeRefused, "%v; go to one, or name a step of `tiller undo --list`", err)
 	}
 	if len(steps) == 0 {
-		return refusal(wire.CodeRefused, "there is nothing to undo in this repository")
+		return wire.Errorf(wire.CodeRefused, "there is nothing to undo in this repository")
 	}
 	what := fmt.Sprintf("%s, removed %s", branchesOf(steps[0]), steps[0].At.Local().Format(timeLayout))
 	if !yes && !a.confirm("Bring back "+what+"?") {
-		return refusal(wire.CodeRefused, "nothing was undone; add --yes to bring back %s", what)
+		return wire.Errorf(wire.CodeRefused, "nothing was undone; add --yes to bring back %s", what)
 	}
 	return a.withServer(ctx, func(c *client.Client) error {
 		step, err := c.Undo(ctx, wire.Undo{Dir: wire.Bytes(dir), ID: steps[0].ID}) // the one that was agreed to
@@ -142,7 +142,7 @@ func (a *app) purge(ctx context.Context, ids []string, yes bool) error {
 		return show(a, steps, "nothing to purge")
 	}
 	if !yes && !a.confirm("Delete "+held(steps)+" for good?") {
-		return refusal(wire.CodeRefused, "nothing was purged; add --yes to delete %s for good", held(steps))
+		return wire.Errorf(wire.CodeRefused, "nothing was purged; add --yes to delete %s for good", held(steps))
 	}
 	var agreed wire.PurgeUndo
 	for _, step := range steps {

@@ -95,7 +95,7 @@ func (a *app) up(ctx context.Context, c *client.Client, project *config.Project)
 	}
 	for _, agent := range agents {
 		if from := agent.Origin; from != nil && deref(agent.Project) == project.Name && string(from.File) != project.File {
-			return refusal(wire.CodeRefused, "this workspace already has a project named %q, from %s; give this one another with name = \"...\" at the top of %s",
+			return wire.Errorf(wire.CodeRefused, "this workspace already has a project named %q, from %s; give this one another with name = \"...\" at the top of %s",
 				project.Name, from.File, project.File)
 		}
 	}

@@ -96,7 +96,7 @@ func (a *app) report(c checked, more ...string) error {
 	if err := show(a, c, cleanLines(lines)...); err != nil || c.Valid {
 		return err
 	}
-	return errors.Join(errReported, refusal(wire.CodeFailed, "not valid"))
+	return errors.Join(errReported, wire.Errorf(wire.CodeFailed, "not valid"))
 }
 
 func (a *app) validateVerb() *cobra.Command {

@@ -38,7 +38,7 @@ func namedTrees(ctx context.Context, names []string) (trees []*worktree.Tree, er
 			found = slices.DeleteFunc(worktree.List(), other)
 		}
 		if len(found) == 0 {
-			return nil, refusal(wire.CodeRefused, "tiller has made no worktree %.80q, and removes no other; `tiller worktree` lists them", name)
+			return nil, wire.Errorf(wire.CodeRefused, "tiller has made no worktree %.80q, and removes no other; `tiller worktree` lists them", name)
 		}
 		if len(found) > 1 {
 			return nil, usagef("%q could be %s or %s; give the path", name, found[0].Root, found[1].Root)

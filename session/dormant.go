@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/ptyio"
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
@@ -97,7 +98,7 @@ func (w *Workspace) Resume(req wire.Resume, by audit.Actor) ([]wire.Revival, err
 	for _, name := range req.Names {
 		if !slices.Contains(names, name) {
 			return nil, errors.Join(wire.Errorf(wire.CodeNotFound, "no agent named %.80q can be resumed%s", name,
-				config.Suggest(name, names, "`tiller resume --list` shows those that can, and `tiller restart` is for one that has a pane")), problems)
+				plain.Suggest(name, names, "`tiller resume --list` shows those that can, and `tiller restart` is for one that has a pane")), problems)
 		}
 	}
 	results := []wire.Revival{}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/internal/status"
 	"tiller/session/wire"
 )
@@ -61,5 +62,5 @@ func checkWord(what, word string, known []string) error {
 		return nil
 	}
 	return wire.Errorf(wire.CodeBadRequest, "%.80q is not a %s%s", word, what,
-		config.Suggest(word, known, "use one of "+strings.Join(known, ", ")))
+		plain.Suggest(word, known, "use one of "+strings.Join(known, ", ")))
 }

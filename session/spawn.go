@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/ptyio/screen"
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
@@ -138,7 +139,7 @@ func checkSpec(spec wire.Spec, profiles []string) error {
 	}
 	if spec.Profile != "" && !slices.Contains(profiles, spec.Profile) {
 		return wire.Errorf(wire.CodeBadRequest, "no profile named %.80q%s", spec.Profile,
-			config.Suggest(spec.Profile, profiles, "the profiles are "+strings.Join(profiles, ", ")))
+			plain.Suggest(spec.Profile, profiles, "the profiles are "+strings.Join(profiles, ", ")))
 	}
 	return nil
 }

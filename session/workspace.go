@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/detect"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
@@ -147,7 +148,7 @@ func (w *Workspace) Find(t wire.Target) (*Agent, error) {
 		return nil, wire.Errorf(wire.CodeNotFound, "that agent has been removed; `tiller ls` lists the others")
 	}
 	return nil, wire.Errorf(wire.CodeNotFound, "no agent named %.80q in workspace %s%s",
-		t.Name, w.opt.Paths.ID(), config.Suggest(t.Name, names, "`tiller ls` lists them"))
+		t.Name, w.opt.Paths.ID(), plain.Suggest(t.Name, names, "`tiller ls` lists them"))
 }
 
 // FindStarted is Find for an agent that may be quicker than the Spawn that starts it.

@@ -138,7 +138,7 @@ func (l *link) exchange(ctx context.Context, kind wire.Type, payload json.RawMes
 		return nil, err
 	}
 	if len(line) >= wire.MaxRequest {
-		return nil, &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf("the request is over the limit of %d MiB", wire.MaxRequest>>20)}
+		return nil, wire.Errorf(wire.CodeRefused, "the request is over the limit of %d MiB", wire.MaxRequest>>20)
 	}
 	if err := l.write(ctx, append(line, '\n')); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"tiller/session/wire"
@@ -27,7 +26,7 @@ func Within(ctx context.Context, limit time.Duration, do func(context.Context) e
 	if err == nil || answered || !ranOut {
 		return err
 	}
-	return &wire.Error{Code: wire.CodeTimeout, Message: fmt.Sprintf("timed out after %v; the server has not answered, and may be suspended or out of reach", limit)}
+	return wire.Errorf(wire.CodeTimeout, "timed out after %v; the server has not answered, and may be suspended or out of reach", limit)
 }
 
 // budget is a request's timeout, which runs on while the request is repeated.

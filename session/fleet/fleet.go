@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -120,8 +119,8 @@ func (f *Fleet) memberOf(word string) (*member, error) {
 	if at := slices.IndexFunc(f.members(), func(m *member) bool { return strings.EqualFold(m.host.Name, host) }); at >= 0 {
 		return f.members()[at], nil
 	}
-	return nil, &wire.Error{Code: wire.CodeNotFound, Message: fmt.Sprintf("no host named %.80q%s", host,
-		plain.Suggest(host, f.Hosts()[1:], "add it under [[hosts]] in the settings, or use --host"))}
+	return nil, wire.Errorf(wire.CodeNotFound, "no host named %.80q%s", host,
+		plain.Suggest(host, f.Hosts()[1:], "add it under [[hosts]] in the settings, or use --host"))
 }
 
 // share is a host's part of a request that goes to several.

@@ -45,7 +45,7 @@ func recipients(ws *session.Workspace, senderID, to string) (list []*session.Age
 		}
 	}
 	if len(list) == 0 {
-		err = &wire.Error{Code: wire.CodeNotFound, Message: fmt.Sprintf("no other agent is running that listens to %.80q", to)}
+		err = wire.Errorf(wire.CodeNotFound, "no other agent is running that listens to %.80q", to)
 	}
 	return list, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"sync"
@@ -55,7 +54,8 @@ func (c *conn) hello(request wire.Envelope) {
 	}
 	c.stream.gate.Lock()
 	defer c.stream.gate.Unlock()
-	if c.relay = !hello.Quiet; c.relay {
+	c.relay = !hello.Quiet
+	if c.relay {
 		_, _ = c.subscriber().Subscribe(wire.Subscribe{}) // only a full filter or queue refuses
 	}
 	send(c, wire.TypeHelloAck, request.RequestID, wire.HelloAck{
@@ -81,8 +81,11 @@ func (c *conn) serve() {
 	c.ctx = ctx
 	for line := range lines.Read(c.socket, wire.MaxRequest) {
 		if line == nil {
-			c.fail("", &wire.Error{Code: wire.CodeTooLarge, Message: fmt.Sprintf("a request is over the limit of %d MiB", wire.MaxRequest>>20)})
-		} else if c.handle(line); c.leaving {
+			c.fail("", wire.Errorf(wire.CodeTooLarge, "a request is over the limit of %d MiB", wire.MaxRequest>>20))
+			continue
+		}
+		c.handle(line)
+		if c.leaving {
 			break
 		}
 	}
@@ -109,12 +112,12 @@ func (c *conn) handle(line []byte) {
 	case request.Type == wire.TypeHello:
 		c.hello(request)
 	case !known:
-		c.fail(id, &wire.Error{Code: wire.CodeUnsupported, Message: fmt.Sprintf(
-			"the server (tiller %s) has no request %.80q; if a later tiller has, run its `tiller upgrade`, which ends no agent", c.server.version, request.Type)})
+		c.fail(id, wire.Errorf(wire.CodeUnsupported,
+			"the server (tiller %s) has no request %.80q; if a later tiller has, run its `tiller upgrade`, which ends no agent", c.server.version, request.Type))
 	case c.admit(h.access) != nil:
 		c.fail(id, c.admit(h.access))
 	default:
-		h.run(c, request)
+		h.serve(c, request)
 	}
 }
 
@@ -132,12 +135,12 @@ func (s *server) mismatch(theirs int) error {
 	if theirs > wire.Version {
 		older, remedy = "server", "run the newer one's `tiller upgrade`, which ends no agent"
 	}
-	return &wire.Error{Code: wire.CodeVersion, Message: fmt.Sprintf(
-		"the client speaks protocol %d and the server (tiller %s) speaks %d, so the %s is the older; %s", theirs, s.version, wire.Version, older, remedy)}
+	return wire.Errorf(wire.CodeVersion,
+		"the client speaks protocol %d and the server (tiller %s) speaks %d, so the %s is the older; %s", theirs, s.version, wire.Version, older, remedy)
 }
 
 func badRequest(format string, args ...any) error {
-	return &wire.Error{Code: wire.CodeBadRequest, Message: fmt.Sprintf(format, args...)}
+	return wire.Errorf(wire.CodeBadRequest, format, args...)
 }
 
 func (c *conn) fail(id string, err error) {

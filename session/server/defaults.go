@@ -9,14 +9,16 @@ import (
 	"tiller/session/wire"
 )
 
-func (c *conn) setDefaults(d wire.Defaults) (*none, error) {
+func (c *conn) setDefaults(d wire.Defaults) (*wire.None, error) {
 	if c.defaults.Confined || c.console != nil {
 		return nil, badRequest("the defaults of a connection that is confined or attached cannot be changed")
 	}
-	if d.Cwd = cmp.Or(d.Cwd, c.defaults.Cwd); d.Environ == nil {
+	d.Cwd = cmp.Or(d.Cwd, c.defaults.Cwd)
+	if d.Environ == nil {
 		d.Environ = c.defaults.Environ
 	}
-	if d.ReadOnly = d.ReadOnly || c.defaults.ReadOnly; d.Confined {
+	d.ReadOnly = d.ReadOnly || c.defaults.ReadOnly
+	if d.Confined {
 		c.actor.Store(new(c.by().Confine(string(d.Cwd))))
 	}
 	c.defaults = d

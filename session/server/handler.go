@@ -2,51 +2,47 @@ package server
 
 import (
 	"encoding/json"
+	"slices"
 
 	"tiller/session"
 	"tiller/session/rights"
 	"tiller/session/wire"
 )
 
-// access says who may make a request. One that says nothing is the operator's alone.
-type access uint8
-
-const (
-	operates access = iota
-	acts            // an agent may ask, and the answer checks its rights
-	looks           // it changes nothing
-)
-
 // handler answers one type of request. It runs in the connection's reader, so a
 // client's input and prompts keep their order, and puts aside whatever is slow.
 type handler struct {
-	access access
-	run    func(*conn, wire.Envelope)
+	kind   wire.Type
+	access wire.Access
+	serve  func(*conn, wire.Envelope)
 }
 
-type none struct{}
+var handlers = byType(slices.Concat(agentHandlers, teamHandlers))
+
+func byType(list []handler) map[wire.Type]handler {
+	table := map[wire.Type]handler{}
+	for _, h := range list {
+		table[h.kind] = h
+	}
+	return table
+}
 
 var errReadOnly = &wire.Error{Code: wire.CodeForbidden, Message: "this connection is read-only; attach without --read-only to change anything"}
 
-func (c *conn) admit(needs access) error {
+func (c *conn) admit(needs wire.Access) error {
 	switch {
-	case needs == looks:
+	case needs == wire.Anyone:
 		return nil
 	case c.defaults.ReadOnly:
 		return errReadOnly
-	case needs == operates:
+	case needs == wire.Operator:
 		return c.server.ws.Rights.Check(c.by(), rights.Oversee, nil)
 	}
 	return nil
 }
 
-func (h handler) that(a access) handler {
-	h.access = a
-	return h
-}
-
 // payloadOf refuses a request that it cannot decode.
-func payloadOf[Request any](c *conn, e wire.Envelope) (request Request, ok bool) {
+func payloadOf[Payload any](c *conn, e wire.Envelope) (request Payload, ok bool) {
 	if len(e.Payload) > 0 {
 		if err := json.Unmarshal(e.Payload, &request); err != nil {
 			c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
@@ -64,24 +60,26 @@ func reply[Result any](c *conn, e wire.Envelope, result Result, err error) {
 	}
 }
 
-func quick[Request, Result any](answer func(*conn, Request) (Result, error)) handler {
-	return handler{run: func(c *conn, e wire.Envelope) {
-		if request, ok := payloadOf[Request](c, e); ok {
+// quick answers at once, in the reader.
+func quick[Payload, Result any](declared wire.Request[Payload, Result], answer func(*conn, Payload) (Result, error)) handler {
+	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) {
+		if request, ok := payloadOf[Payload](c, e); ok {
 			result, err := answer(c, request)
 			reply(c, e, result, err)
 		}
 	}}
 }
 
-func slow[Request, Result any](answer func(*conn, Request) (Result, error)) handler {
-	run := quick(answer).run
-	return handler{run: func(c *conn, e wire.Envelope) { c.aside(func() { run(c, e) }) }}
+// slow answers while the reader goes on to the next request.
+func slow[Payload, Result any](declared wire.Request[Payload, Result], answer func(*conn, Payload) (Result, error)) handler {
+	serve := quick(declared, answer).serve
+	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) { c.aside(func() { serve(c, e) }) }}
 }
 
 // inTurn is for a request that takes its place at once, and is slow only to finish.
-func inTurn[Request, Result any](begin func(*conn, Request) (finish func() (Result, error), err error)) handler {
-	return handler{run: func(c *conn, e wire.Envelope) {
-		request, ok := payloadOf[Request](c, e)
+func inTurn[Payload, Result any](declared wire.Request[Payload, Result], begin func(*conn, Payload) (finish func() (Result, error), err error)) handler {
+	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) {
+		request, ok := payloadOf[Payload](c, e)
 		if !ok {
 			return
 		}
@@ -100,8 +98,8 @@ func inTurn[Request, Result any](begin func(*conn, Request) (finish func() (Resu
 // addressed is a request that embeds a wire.Target.
 type addressed interface{ Agent() wire.Target }
 
-func onAgent[Request addressed, Result any](answer func(*conn, *session.Agent, Request) (Result, error)) func(*conn, Request) (Result, error) {
-	return func(c *conn, request Request) (result Result, err error) {
+func onAgent[Payload addressed, Result any](answer func(*conn, *session.Agent, Payload) (Result, error)) func(*conn, Payload) (Result, error) {
+	return func(c *conn, request Payload) (result Result, err error) {
 		a, err := c.server.ws.Find(request.Agent())
 		if err != nil {
 			return result, err
@@ -111,8 +109,8 @@ func onAgent[Request addressed, Result any](answer func(*conn, *session.Agent, R
 }
 
 // byRight is onAgent for what an agent may do only by some right.
-func byRight[Request addressed, Result any](right rights.Right, answer func(*conn, *session.Agent, Request) (Result, error)) func(*conn, Request) (Result, error) {
-	return onAgent(func(c *conn, a *session.Agent, request Request) (result Result, err error) {
+func byRight[Payload addressed, Result any](right rights.Right, answer func(*conn, *session.Agent, Payload) (Result, error)) func(*conn, Payload) (Result, error) {
+	return onAgent(func(c *conn, a *session.Agent, request Payload) (result Result, err error) {
 		if err := c.server.ws.Rights.Check(c.by(), right, a.Info()); err != nil {
 			return result, err
 		}
@@ -121,9 +119,9 @@ func byRight[Request addressed, Result any](right rights.Right, answer func(*con
 }
 
 // audited logs an action, and answers with the agent's status after it.
-func audited[Request addressed](action string, right rights.Right, do func(*conn, *session.Agent, Request) error) func(*conn, Request) (*wire.Agent, error) {
-	return byRight(right, func(c *conn, a *session.Agent, request Request) (*wire.Agent, error) {
+func audited[Payload addressed](action string, right rights.Right, do func(*conn, *session.Agent, Payload) error) func(*conn, Payload) (wire.Agent, error) {
+	return byRight(right, func(c *conn, a *session.Agent, request Payload) (wire.Agent, error) {
 		err := a.Audit.Do(c.by(), action, "", func() error { return do(c, a, request) })
-		return a.Info(), err
+		return *a.Info(), err
 	})
 }

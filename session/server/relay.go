@@ -22,7 +22,7 @@ type status struct {
 	*relayStatus
 }
 
-func (c *conn) status(none) (status, error) {
+func (c *conn) status(wire.None) (status, error) {
 	s := status{Status: c.server.status()}
 	if !c.relay {
 		return s, nil
@@ -43,7 +43,7 @@ func (c *conn) dress(agents ...wire.Agent) []wire.Agent {
 }
 
 // shutdown is a relay client's goodbye. The workspace has others, and goes on.
-func (c *conn) shutdown(none) (*none, error) {
+func (c *conn) shutdown(wire.None) (*wire.None, error) {
 	var group sync.WaitGroup
 	errs := make([]error, len(c.spawned))
 	for i, id := range c.spawned {
@@ -56,7 +56,7 @@ func (c *conn) shutdown(none) (*none, error) {
 	return nil, errors.Join(errs...)
 }
 
-func measure(*conn, none) (wire.Metrics, error) {
+func measure(*conn, wire.None) (wire.Metrics, error) {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&memory)

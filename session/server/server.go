@@ -48,7 +48,7 @@ type server struct {
 	team     *team.Team
 	lock     *os.File
 	image    *keeper.Image
-	door     door
+	listener listener
 	consoles consoles
 
 	endPolicies context.CancelFunc // and notifications
@@ -67,22 +67,22 @@ type server struct {
 // returns when the workspace has stopped, or for the next server to take over.
 func Run(paths config.Workspace, mode Mode, version string, revived bool) error {
 	unix.CloseOnExec(keeper.LockFD)
-	listener, err := inheritListener(keeper.ListenerFD)
+	socket, err := inheritListener(keeper.ListenerFD)
 	if err != nil {
 		return err
 	}
 	s := &server{
-		paths: paths, mode: mode, version: version, lock: os.NewFile(keeper.LockFD, "lock"), door: door{listener: listener},
+		paths: paths, mode: mode, version: version, lock: os.NewFile(keeper.LockFD, "lock"), listener: listener{socket: socket},
 		stopping: make(chan struct{}), conns: map[*conn]bool{}, lastBusy: time.Now(), image: keeper.OpenImage(paths.Binary()),
 	}
-	s.door.file, _ = os.Lstat(paths.Socket()) // if it is gone, the chores make it again
+	s.listener.file, _ = os.Lstat(paths.Socket()) // if it is gone, the chores make it again
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, unix.SIGTERM, unix.SIGINT, handOverSignal)
 
 	office := relay.New(paths)
 	opt := session.Options{Paths: paths, Version: version, Copied: s.consoles.tell, Post: office, Keeper: keeper.Options{
-		Argv: []string{paths.Binary(), Verb, string(mode), paths.ID()}, Lock: s.lock, Listener: listener, Revived: revived, Image: s.image,
+		Argv: []string{paths.Binary(), Verb, string(mode), paths.ID()}, Lock: s.lock, Listener: socket, Revived: revived, Image: s.image,
 	}}
 	var missed []keeper.Missed
 	opt.Keeper.Missed = func(m keeper.Missed) { missed = append(missed, m) }
@@ -115,7 +115,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
 	s.team = team.New(s.ws, team.Options{Paths: paths, Revived: revived, Watched: func() bool { return len(s.consoles.all()) > 0 }})
 	s.serving.Go(func() { s.team.Run(standing) })
-	s.serving.Go(func() { s.accept(listener) })
+	s.serving.Go(func() { s.accept(socket) })
 	cause := s.doChores(signals)
 	if cause == handOverSignal {
 		slog.Info("handing over")
@@ -178,7 +178,7 @@ func (s *server) stop(shutdown bool) error {
 		s.stopErr = s.ws.Stop(shutdown)
 		s.ws.Remember(s.consoles.remembered())
 		s.image.Close()
-		s.door.close(s.paths.Socket())
+		s.listener.close(s.paths.Socket())
 		// The lock's file stays, unless nobody will use this id again: two
 		// commands that locked different files would start two servers.
 		leftovers := []string{s.paths.AuthSocket(), s.paths.LaunchDir(), filepath.Dir(s.paths.Binary())}

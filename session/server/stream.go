@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/internal/hub"
 	"tiller/session/wire"
 )
@@ -28,11 +28,11 @@ var kinds = []wire.Kind{
 }
 
 func gated(h handler) handler {
-	run := h.run
-	h.run = func(c *conn, e wire.Envelope) {
+	serve := h.serve
+	h.serve = func(c *conn, e wire.Envelope) {
 		c.stream.gate.Lock()
 		defer c.stream.gate.Unlock()
-		run(c, e)
+		serve(c, e)
 	}
 	return h
 }
@@ -87,7 +87,7 @@ func (c *conn) idOf(agent string, lenient bool) (string, error) {
 func (c *conn) resolve(f *wire.Filter, lenient bool) (err error) {
 	for _, kind := range f.Kinds {
 		if known := wire.Convert[string](kinds); !slices.Contains(kinds, kind) {
-			return badRequest("%.80q is not a kind of event%s", kind, config.Suggest(string(kind), known, fmt.Sprint("the kinds are ", strings.Join(known, ", "))))
+			return badRequest("%.80q is not a kind of event%s", kind, plain.Suggest(string(kind), known, fmt.Sprint("the kinds are ", strings.Join(known, ", "))))
 		}
 	}
 	for i := range f.Agents {
@@ -118,7 +118,7 @@ func (c *conn) subscribe(req wire.Subscribe) (wire.Subscribed, error) {
 	return result, nil
 }
 
-func (c *conn) unsubscribe(f wire.Filter) (*none, error) {
+func (c *conn) unsubscribe(f wire.Filter) (*wire.None, error) {
 	if err := c.resolve(&f, true); err != nil {
 		return nil, err
 	}

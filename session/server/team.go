@@ -1,45 +1,41 @@
 package server
 
 import (
-	"maps"
-
 	"tiller/session"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
 
-func init() { maps.Copy(handlers, teamHandlers) }
-
-var teamHandlers = map[wire.Type]handler{
-	wire.TypeStartRun:  slow(func(c *conn, start wire.StartRun) (wire.Run, error) { return c.server.team.Runner.Start(start) }),
-	wire.TypeResumeRun: slow(func(c *conn, resume wire.ResumeRun) (wire.Run, error) { return c.server.team.Runner.Resume(resume) }),
-	wire.TypeCancelRun: slow(func(c *conn, run wire.RunID) (wire.Run, error) {
+var teamHandlers = []handler{
+	slow(wire.ReqStartRun, func(c *conn, start wire.StartRun) (wire.Run, error) { return c.server.team.Runner.Start(start) }),
+	slow(wire.ReqResumeRun, func(c *conn, resume wire.ResumeRun) (wire.Run, error) { return c.server.team.Runner.Resume(resume) }),
+	slow(wire.ReqCancelRun, func(c *conn, run wire.RunID) (wire.Run, error) {
 		return c.server.team.Runner.Cancel(c.ctx, run.ID, c.by().By)
 	}),
-	wire.TypeRuns:       slow(func(c *conn, list wire.ListRuns) (wire.Runs, error) { return c.server.team.Runner.List(list) }).that(looks),
-	wire.TypeStepOutput: slow(func(c *conn, read wire.ReadStep) (wire.StepOutput, error) { return c.server.team.Runner.Output(read) }).that(looks),
-	wire.TypeDiff: slow(onAgent(func(c *conn, a *session.Agent, read wire.ReadDiff) (wire.Diff, error) {
+	slow(wire.ReqRuns, func(c *conn, list wire.ListRuns) (wire.Runs, error) { return c.server.team.Runner.List(list) }),
+	slow(wire.ReqStepOutput, func(c *conn, read wire.ReadStep) (wire.StepOutput, error) { return c.server.team.Runner.Output(read) }),
+	slow(wire.ReqDiff, onAgent(func(c *conn, a *session.Agent, read wire.ReadDiff) (wire.Diff, error) {
 		if read.Whole {
 			return c.server.team.Diff(c.ctx, a, worktree.Whole)
 		}
 		return c.server.team.Diff(c.ctx, a, worktree.Readable)
-	})).that(looks),
+	})),
 
-	wire.TypeRemoveWorktree: slow((*conn).removeWorktree),
-	wire.TypeRemoveWorktrees: slow(func(c *conn, remove wire.RemoveWorktrees) (wire.Removals, error) {
+	slow(wire.ReqRemoveWorktree, (*conn).removeWorktree),
+	slow(wire.ReqRemoveWorktrees, func(c *conn, remove wire.RemoveWorktrees) (wire.Removals, error) {
 		return wire.Removals{Worktrees: c.server.team.RemoveWorktrees(c.ctx, remove)}, nil
 	}),
-	wire.TypeListUndo: slow(func(c *conn, list wire.ListUndo) (wire.UndoSteps, error) {
+	slow(wire.ReqListUndo, func(c *conn, list wire.ListUndo) (wire.UndoSteps, error) {
 		steps, err := worktree.Steps(c.ctx, string(list.Dir))
 		return wire.UndoSteps{Steps: steps}, err
-	}).that(looks),
-	wire.TypeUndo: slow(func(c *conn, undo wire.Undo) (wire.UndoStep, error) {
+	}),
+	slow(wire.ReqUndo, func(c *conn, undo wire.Undo) (wire.UndoStep, error) {
 		return worktree.Undo(c.ctx, string(undo.Dir), undo.ID)
 	}),
-	wire.TypePurgeUndo: slow(func(c *conn, purge wire.PurgeUndo) (*none, error) { return nil, worktree.Purge(c.ctx, purge.IDs) }),
+	slow(wire.ReqPurgeUndo, func(c *conn, purge wire.PurgeUndo) (*wire.None, error) { return nil, worktree.Purge(c.ctx, purge.IDs) }),
 }
 
-func (c *conn) removeWorktree(remove wire.RemoveWorktree) (*none, error) {
+func (c *conn) removeWorktree(remove wire.RemoveWorktree) (*wire.None, error) {
 	removals := c.server.team.RemoveWorktrees(c.ctx, wire.RemoveWorktrees{Paths: []wire.Bytes{remove.Path}})
 	if kept := removals[0].Kept; kept != nil {
 		return nil, kept

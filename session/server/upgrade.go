@@ -43,7 +43,8 @@ func Upgrade(ctx context.Context, w config.Workspace) (old config.Holder, err er
 	} else if err == nil {
 		c.Close()
 	}
-	switch old, _ = w.Holder(); {
+	old, _ = w.Holder()
+	switch {
 	case old.PID == 0:
 		return old, errors.Join(fmt.Errorf("%s does not name a server; see %s", w.Lock(), w.Log()), err)
 	case old.Formats > formats:

@@ -37,7 +37,7 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 	removeOne := func(path string) error {
 		at := slices.IndexFunc(trees, func(tree *worktree.Tree) bool { return tree.Root == path })
 		if at < 0 {
-			return refused("tiller did not make it; `tiller worktree` lists those that it did")
+			return wire.Errorf(wire.CodeRefused, "tiller did not make it; `tiller worktree` lists those that it did")
 		}
 		tree := trees[at]
 		if err := t.checkUnneeded(tree, remove.Sweep); err != nil {
@@ -53,10 +53,6 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 		removals = append(removals, wire.Removal{Path: path, Kept: asWireError(removeOne(string(path)))})
 	}
 	return removals
-}
-
-func refused(format string, args ...any) error {
-	return &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf(format, args...)}
 }
 
 func asWireError(err error) *wire.Error {
@@ -78,15 +74,15 @@ func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool) error {
 		switch {
 		case !tree.Holds(info.Cwd):
 		case info.State != wire.Exited:
-			return refused("%s is running in it; `tiller rm %[1]s` ends that", info.Name)
+			return wire.Errorf(wire.CodeRefused, "%s is running in it; `tiller rm %[1]s` ends that", info.Name)
 		case wantsRestart(a):
-			return refused("%s is about to be restarted in it; `tiller rm %[1]s` ends that", info.Name)
+			return wire.Errorf(wire.CodeRefused, "%s is about to be restarted in it; `tiller rm %[1]s` ends that", info.Name)
 		default:
 			exited[info.Name] = true
 		}
 	}
 	if t.Runner.Uses(tree.Holds) {
-		return refused("a running workflow uses it; wait for that, or cancel it")
+		return wire.Errorf(wire.CodeRefused, "a running workflow uses it; wait for that, or cancel it")
 	}
 	for _, w := range config.Workspaces() {
 		dirs, err := session.SavedDirs(w)
@@ -98,7 +94,7 @@ func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool) error {
 		}
 		for _, name := range slices.Sorted(maps.Keys(dirs)) {
 			if tree.Holds(dirs[name]) {
-				return refused("%s of workspace %s runs or can be resumed in it; `tiller -w %[2]s resume --forget %[1]s` gives it up, and `rm` ends one that runs", name, w.ID())
+				return wire.Errorf(wire.CodeRefused, "%s of workspace %s runs or can be resumed in it; `tiller -w %[2]s resume --forget %[1]s` gives it up, and `rm` ends one that runs", name, w.ID())
 			}
 		}
 		if err := checkRuns(w, tree, sweep); err != nil {
@@ -119,9 +115,9 @@ func checkRuns(w config.Workspace, tree *worktree.Tree, sweep bool) error {
 		switch {
 		case !slices.ContainsFunc(run.Dirs, tree.Holds):
 		case run.Running && serving:
-			return refused("run %d of a workflow in workspace %s uses it; wait for that, or cancel it", run.ID, w.ID())
+			return wire.Errorf(wire.CodeRefused, "run %d of a workflow in workspace %s uses it; wait for that, or cancel it", run.ID, w.ID())
 		case sweep:
-			return refused("run %d of a workflow in workspace %s can be resumed in it; `tiller worktree rm %s` removes it all the same", run.ID, w.ID(), tree.Branch)
+			return wire.Errorf(wire.CodeRefused, "run %d of a workflow in workspace %s can be resumed in it; `tiller worktree rm %s` removes it all the same", run.ID, w.ID(), tree.Branch)
 		}
 	}
 	return nil

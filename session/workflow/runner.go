@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -86,10 +85,6 @@ func (rn *Runner) newRun(id int) *run {
 	return &run{host: rn.host, paths: rn.paths, dir: filepath.Join(rn.paths.Runs(), strconv.Itoa(id)), state: state{ID: id}}
 }
 
-func refusal(code wire.Code, format string, args ...any) error {
-	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
 // prepare checks all that can be known before a run starts.
 func prepare(req wire.StartRun) (*Workflow, error) {
 	flow, problems := Parse(string(req.File), []byte(req.Source), req.Name)
@@ -100,7 +95,7 @@ func prepare(req wire.StartRun) (*Workflow, error) {
 		return slices.ContainsFunc(req.Vars, func(v wire.Variable) bool { return v.Name == name })
 	})
 	if len(missing) > 0 {
-		return nil, refusal(wire.CodeBadRequest, "the workflow uses variables that have no value; add --var %s=...", strings.Join(missing, "=... --var "))
+		return nil, wire.Errorf(wire.CodeBadRequest, "the workflow uses variables that have no value; add --var %s=...", strings.Join(missing, "=... --var "))
 	}
 	return flow, nil
 }
@@ -116,14 +111,14 @@ func (rn *Runner) admit(req wire.StartRun) error {
 			continue
 		}
 		if running++; sameWork(req, other) && slices.Equal(req.Vars, other.Vars) {
-			return refusal(wire.CodeRefused, "run %d of this workflow is still going here; `tiller workflow status %[1]d --follow` shows it, `tiller workflow cancel %[1]d` ends it", r.ID)
+			return wire.Errorf(wire.CodeRefused, "run %d of this workflow is still going here; `tiller workflow status %[1]d --follow` shows it, `tiller workflow cancel %[1]d` ends it", r.ID)
 		}
 	}
 	switch {
 	case rn.stopped:
-		return refusal(wire.CodeFailed, "the workspace is stopping; try again")
+		return wire.Errorf(wire.CodeFailed, "the workspace is stopping; try again")
 	case running >= maxRunning:
-		return refusal(wire.CodeRefused, "the workspace is at its limit of %d running workflows; wait for one, or cancel it", maxRunning)
+		return wire.Errorf(wire.CodeRefused, "the workspace is at its limit of %d running workflows; wait for one, or cancel it", maxRunning)
 	}
 	return nil
 }
@@ -157,7 +152,7 @@ func (rn *Runner) Start(req wire.StartRun) (wire.Run, error) {
 }
 
 func unsavable(err error) error {
-	return refusal(wire.CodeFailed, "the run cannot be saved, so nothing was started: %v; make room or mend that, and try again", err)
+	return wire.Errorf(wire.CodeFailed, "the run cannot be saved, so nothing was started: %v; make room or mend that, and try again", err)
 }
 
 // tidy forgets the oldest runs, and removes the dead panes that earlier runs of
@@ -185,7 +180,7 @@ func (rn *Runner) find(id int) (*run, error) {
 			return r, nil
 		}
 	}
-	return nil, refusal(wire.CodeFailed, "workspace %s has no run %d; `tiller workflow status` lists them", rn.paths.ID(), id)
+	return nil, wire.Errorf(wire.CodeFailed, "workspace %s has no run %d; `tiller workflow status` lists them", rn.paths.ID(), id)
 }
 
 // Resume goes on with a run that has failed or was cancelled.
@@ -200,7 +195,7 @@ func (rn *Runner) Resume(resume wire.ResumeRun) (wire.Run, error) {
 		return wire.Run{}, r.unreadable
 	}
 	if state := r.status().State; state == wire.ProgressRunning || state == wire.ProgressCompleted {
-		return wire.Run{}, refusal(wire.CodeRefused, "run %d is %s, so there is nothing to resume; `tiller workflow status %[1]d` shows it", r.ID, state)
+		return wire.Run{}, wire.Errorf(wire.CodeRefused, "run %d is %s, so there is nothing to resume; `tiller workflow status %[1]d` shows it", r.ID, state)
 	}
 	req := r.Request
 	req.Vars, req.Environ = slices.Concat(req.Vars, resume.Vars), resume.Environ
@@ -240,7 +235,7 @@ func (rn *Runner) Cancel(ctx context.Context, id int, by string) (wire.Run, erro
 	}
 	done := r.halt(wire.ProgressCancelled, "cancelled by "+by)
 	if done == nil {
-		return wire.Run{}, refusal(wire.CodeRefused, "run %d is not running: it is %s", id, r.status().State)
+		return wire.Run{}, wire.Errorf(wire.CodeRefused, "run %d is not running: it is %s", id, r.status().State)
 	}
 	select {
 	case <-done:
@@ -323,6 +318,6 @@ func (rn *Runner) Output(read wire.ReadStep) (wire.StepOutput, error) {
 			return wire.StepOutput{Text: wire.Bytes(text)}, err
 		}
 	}
-	return wire.StepOutput{}, refusal(wire.CodeBadRequest, "run %d has no step %.80q%s", r.ID, read.Step,
+	return wire.StepOutput{}, wire.Errorf(wire.CodeBadRequest, "run %d has no step %.80q%s", r.ID, read.Step,
 		plain.Suggest(read.Step, names, "`tiller workflow status` lists them"))
 }

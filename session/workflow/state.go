@@ -90,13 +90,6 @@ type run struct {
 
 func now() *time.Time { return new(time.Now().UTC().Truncate(time.Millisecond)) }
 
-func orNil(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
 func (r *run) load() error {
 	data, err := os.ReadFile(filepath.Join(r.dir, stateFile))
 	if err != nil {
@@ -152,7 +145,7 @@ func (r *run) update(change func()) {
 func (r *run) describe() wire.Run {
 	out := wire.Run{
 		ID: r.ID, Name: r.Request.Name, File: r.Request.File, Cwd: r.Request.Cwd,
-		State: r.State, Detail: orNil(r.Detail), StartedAt: r.StartedAt, EndedAt: r.EndedAt,
+		State: r.State, Detail: wire.OrNil(r.Detail), StartedAt: r.StartedAt, EndedAt: r.EndedAt,
 	}
 	if r.unsaved != nil {
 		out.Detail = new(strings.TrimPrefix(r.Detail+"; "+r.unsaved.String(), "; "))
@@ -162,7 +155,7 @@ func (r *run) describe() wire.Run {
 	out.Steps = []wire.Step{}
 	for _, s := range r.Steps {
 		step := s.Step
-		step.AgentID = orNil(s.Job.AgentID)
+		step.AgentID = wire.OrNil(s.Job.AgentID)
 		out.Steps = append(out.Steps, step)
 	}
 	return out

@@ -97,7 +97,7 @@ func (t *task) finish() {
 		t.showFailure(o.Detail)
 	}
 	t.update(func() {
-		p.State, p.Detail, p.NeedsYou, p.EndedAt, p.Outcome = o.State, orNil(o.Detail), false, now(), nil
+		p.State, p.Detail, p.NeedsYou, p.EndedAt, p.Outcome = o.State, wire.OrNil(o.Detail), false, now(), nil
 	})
 }
 
@@ -179,7 +179,7 @@ func (t *task) watch(ctx context.Context, p Pane) {
 		// The evidence counts up, which is no news.
 		if key, _, _ := strings.Cut(need, " is stuck: "); key != last {
 			last = key
-			t.update(func() { t.progress.Detail, t.progress.NeedsYou = orNil(need), need != "" })
+			t.update(func() { t.progress.Detail, t.progress.NeedsYou = wire.OrNil(need), need != "" })
 		}
 		return false
 	})

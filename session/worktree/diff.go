@@ -93,8 +93,8 @@ func (c Checkout) Diff(ctx context.Context, detail Detail) (Diff, error) {
 	case Whole:
 		d.Patch, err = diff("64m", "--patch", "--binary", "--find-renames", "--ignore-submodules=dirty")
 		if errors.Is(err, errTooLong) {
-			return Diff{}, &wire.Error{Code: wire.CodeTooLarge, Message: fmt.Sprintf(
-				"the patch is over the limit of %d MiB; run `git add -N . && git diff --binary %.12s` in %s", maxOutput>>20, from, c.Root)}
+			return Diff{}, wire.Errorf(wire.CodeTooLarge,
+				"the patch is over the limit of %d MiB; run `git add -N . && git diff --binary %.12s` in %s", maxOutput>>20, from, c.Root)
 		}
 	}
 	return d, err

@@ -14,10 +14,6 @@ import (
 	"tiller/session/wire"
 )
 
-func refused(format string, args ...any) error {
-	return &wire.Error{Code: wire.CodeRefused, Message: fmt.Sprintf(format, args...)}
-}
-
 // Remove puts the tree aside, and its branch if tiller made that, unless it holds
 // work or is in use. The removals of one step are taken back together.
 func (t *Tree) Remove(ctx context.Context, step string) error {
@@ -27,7 +23,7 @@ func (t *Tree) Remove(ctx context.Context, step string) error {
 	}
 	defer unlock()
 	if load(t.own) == nil {
-		return refused("it has been removed already")
+		return wire.Errorf(wire.CodeRefused, "it has been removed already")
 	}
 	if err := t.checkRemovable(ctx); err != nil {
 		return err
@@ -37,25 +33,25 @@ func (t *Tree) Remove(ctx context.Context, step string) error {
 
 func (t *Tree) checkRemovable(ctx context.Context) error {
 	if user := t.user(ctx); user != "" {
-		return refused("%s is running in it; end that, or leave the folder", user)
+		return wire.Errorf(wire.CodeRefused, "%s is running in it; end that, or leave the folder", user)
 	}
 	if present(filepath.Join(t.own, "locked")) {
-		return refused("it is locked; `git worktree unlock` ends that")
+		return wire.Errorf(wire.CodeRefused, "it is locked; `git worktree unlock` ends that")
 	}
 	w, err := t.Inspect(ctx)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot tell whether it holds work: %w", err)
 	case len(w.Dirty) > 0:
-		return refused("it has uncommitted changes (%.200s); commit and merge them, or discard them with git", strings.Join(w.Dirty, ", "))
+		return wire.Errorf(wire.CodeRefused, "it has uncommitted changes (%.200s); commit and merge them, or discard them with git", strings.Join(w.Dirty, ", "))
 	case w.Unmerged > 0 && t.Base != "" && inGitDir(ctx, t.Common).commit(t.Base) == "":
-		return refused("it has unmerged commits (%d), and its base has gone; `git branch %s REF` says where that went", w.Unmerged, t.Base)
+		return wire.Errorf(wire.CodeRefused, "it has unmerged commits (%d), and its base has gone; `git branch %s REF` says where that went", w.Unmerged, t.Base)
 	case w.Unmerged > 0:
-		return refused("it has unmerged commits (%d); merge them into %s, or discard them with git", w.Unmerged, cmp.Or(t.Base, "its base"))
+		return wire.Errorf(wire.CodeRefused, "it has unmerged commits (%d); merge them into %s, or discard them with git", w.Unmerged, cmp.Or(t.Base, "its base"))
 	case len(w.Nested) > 0:
-		return refused("it holds another repository's work: %.300s; push that, or move or delete it", strings.Join(w.Nested, ", "))
+		return wire.Errorf(wire.CodeRefused, "it holds another repository's work: %.300s; push that, or move or delete it", strings.Join(w.Nested, ", "))
 	case w.Paused != "":
-		return refused("a %s is under way in it; finish or abort that", w.Paused)
+		return wire.Errorf(wire.CodeRefused, "a %s is under way in it; finish or abort that", w.Paused)
 	}
 	return nil
 }

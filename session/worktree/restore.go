@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"tiller/config"
+	"tiller/session/wire"
 )
 
 // obstacle says why the tree cannot come back as things stand.
@@ -18,13 +19,13 @@ func (r *removal) obstacle(ctx context.Context) error {
 	files, root := r.filesAside(), string(r.Root)
 	switch {
 	case !present(r.shelf()):
-		return refused("its repository is no longer at %s; if that has moved, run `tiller undo` there", repositoryFolder(string(r.Common)))
+		return wire.Errorf(wire.CodeRefused, "its repository is no longer at %s; if that has moved, run `tiller undo` there", repositoryFolder(string(r.Common)))
 	case r.state == removed && !present(r.gitDirAside()):
-		return refused("its git directory is gone from %s", r.shelf())
+		return wire.Errorf(wire.CodeRefused, "its git directory is gone from %s", r.shelf())
 	case r.state == removed && files == "" && !r.Missing:
-		return refused("its files are gone; `git branch NAME %.12s` brings back its commits", r.Head.Commit)
+		return wire.Errorf(wire.CodeRefused, "its files are gone; `git branch NAME %.12s` brings back its commits", r.Head.Commit)
 	case (files != "" || r.Missing) && occupied(root):
-		return refused("%s is taken; move or remove what is there", root)
+		return wire.Errorf(wire.CodeRefused, "%s is taken; move or remove what is there", root)
 	case !present(r.gitDirAside()): // git still knows the tree, so its branch is its own
 		return nil
 	}
@@ -35,12 +36,12 @@ func (r *removal) obstacle(ctx context.Context) error {
 			return err
 		}
 		if tip != "" && tip != b.Commit {
-			return refused("the branch %s is now at another commit; rename it with `git branch -m`", shortBranch(b))
+			return wire.Errorf(wire.CodeRefused, "the branch %s is now at another commit; rename it with `git branch -m`", shortBranch(b))
 		}
 	}
 	user, err := g.checkoutOf(string(r.Head.Name))
 	if user != "" {
-		return refused("the branch %s is checked out in %s; switch that to another", shortBranch(r.Head), user)
+		return wire.Errorf(wire.CodeRefused, "the branch %s is checked out in %s; switch that to another", shortBranch(r.Head), user)
 	}
 	return err
 }

@@ -100,7 +100,7 @@ type scope struct {
 // scopeOf looks at the repository that a directory is in, and outside any, or given none, at all.
 func scopeOf(ctx context.Context, dir string) (s scope, err error) {
 	if dir != "" && !filepath.IsAbs(dir) {
-		return s, &wire.Error{Code: wire.CodeBadRequest, Message: fmt.Sprintf("the directory %.200q is not an absolute path", dir)}
+		return s, wire.Errorf(wire.CodeBadRequest, "the directory %.200q is not an absolute path", dir)
 	}
 	if dir != "" {
 		s.common, err = Repository(ctx, dir)
@@ -130,7 +130,7 @@ func scopeOf(ctx context.Context, dir string) (s scope, err error) {
 func (s scope) step(id string) ([]*removal, error) {
 	removals := slices.DeleteFunc(slices.Clone(s.removals), func(r *removal) bool { return r.Step != id })
 	if len(removals) == 0 {
-		return nil, errors.Join(refused("there is no step %.80q; `tiller undo --list` shows them", id), s.unreadable)
+		return nil, errors.Join(wire.Errorf(wire.CodeRefused, "there is no step %.80q; `tiller undo --list` shows them", id), s.unreadable)
 	}
 	slices.Reverse(removals)
 	return removals, nil
@@ -169,7 +169,7 @@ func describe(ctx context.Context, removals []*removal) wire.UndoStep {
 
 func (r *removal) checkUndo(ctx context.Context) error {
 	if r.state == freeing {
-		return refused("it has been given up, but not all of it could be deleted; `tiller worktree purge %s` says why", r.Step)
+		return wire.Errorf(wire.CodeRefused, "it has been given up, but not all of it could be deleted; `tiller worktree purge %s` says why", r.Step)
 	}
 	return r.obstacle(ctx)
 }
@@ -212,11 +212,11 @@ func Undo(ctx context.Context, dir, id string) (wire.UndoStep, error) {
 func (s scope) last() (id string, err error) {
 	switch {
 	case s.common == "":
-		return "", refused("this is not in a git repository; go to one, or name a step of `tiller undo --list`")
+		return "", wire.Errorf(wire.CodeRefused, "this is not in a git repository; go to one, or name a step of `tiller undo --list`")
 	case s.unreadable != nil: // it may be the last
 		return "", s.unreadable
 	case len(s.removals) == 0:
-		return "", refused("there is nothing to undo in %s", repositoryFolder(s.common))
+		return "", wire.Errorf(wire.CodeRefused, "there is nothing to undo in %s", repositoryFolder(s.common))
 	}
 	return s.removals[0].Step, nil
 }
@@ -231,7 +231,7 @@ func (r *removal) undo(ctx context.Context) error {
 		return r.restore(ctx)
 	})
 	if err == nil && !found {
-		return refused("another command has just restored or purged it")
+		return wire.Errorf(wire.CodeRefused, "another command has just restored or purged it")
 	}
 	return err
 }

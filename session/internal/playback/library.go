@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/ptyio/screen"
 	"tiller/session/record"
 	"tiller/session/watch"
@@ -95,7 +96,7 @@ func (b *Library) recording(t wire.Target) (record.Recording, error) {
 		names = append(names, r.Meta.Name)
 	}
 	return record.Recording{}, wire.Errorf(wire.CodeNotFound, "no agent named %.80q has a recording in workspace %s%s",
-		cmp.Or(t.Name, t.ID), b.paths.ID(), config.Suggest(t.Name, names, "`tiller ls` lists the agents"))
+		cmp.Or(t.Name, t.ID), b.paths.ID(), plain.Suggest(t.Name, names, "`tiller ls` lists the agents"))
 }
 
 // Timeline returns the extent and the marks of a recording.

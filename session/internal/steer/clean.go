@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 
+	"tiller/config/plain"
 	"tiller/session/wire"
 )
 
@@ -17,14 +17,9 @@ func Clean(text string) (string, error) {
 	if len(text) > wire.MaxPrompt {
 		return "", wire.Errorf(wire.CodeRefused, "the prompt is over the limit of %d MiB; put it in a file, and send its path", wire.MaxPrompt>>20)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(plain.TrimBOM(text))
 	text = colourCodes().ReplaceAllString(text, "")
-	text = strings.TrimRight(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text), "\n")
+	text = strings.TrimRight(plain.Text(text), "\n")
 	if strings.TrimSpace(text) == "" {
 		return "", wire.Errorf(wire.CodeBadRequest, "the prompt is empty; to press Enter alone, use `tiller keys`")
 	}

@@ -15,21 +15,21 @@ import (
 // acceptPause follows a failed accept, such as when descriptors run out.
 const acceptPause = 100 * time.Millisecond
 
-// door is the server's socket.
-type door struct {
-	mu       sync.Mutex
-	listener *net.UnixListener
-	file     fs.FileInfo // at the socket's path; nil if it was gone when we started
-	closed   bool
+// listener is the server's socket.
+type listener struct {
+	mu     sync.Mutex
+	socket *net.UnixListener
+	file   fs.FileInfo // at the socket's path; nil if it was gone when we started
+	closed bool
 }
 
 func inheritListener(fd uintptr) (*net.UnixListener, error) {
-	socket := os.NewFile(fd, "listener")
-	listener, err := net.FileListener(socket)
-	if err = errors.Join(err, socket.Close()); err != nil {
+	file := os.NewFile(fd, "listener")
+	socket, err := net.FileListener(file)
+	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	if unixListener, ok := listener.(*net.UnixListener); ok {
+	if unixListener, ok := socket.(*net.UnixListener); ok {
 		return unixListener, nil
 	}
 	return nil, errors.New("the server is started by tiller's other verbs")
@@ -41,57 +41,58 @@ func listen(w config.Workspace) (*net.UnixListener, error) {
 		return nil, errors.Join(errSocketInUse, conn.Close())
 	}
 	os.Remove(w.Socket())
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: w.Socket()})
+	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: w.Socket()})
 	if err != nil {
 		return nil, err
 	}
-	listener.SetUnlinkOnClose(false)
+	socket.SetUnlinkOnClose(false)
 	if err := os.Chmod(w.Socket(), 0o600); err != nil {
-		return nil, errors.Join(err, listener.Close())
+		return nil, errors.Join(err, socket.Close())
 	}
-	return listener, nil
+	return socket, nil
 }
 
 var errSocketInUse = errors.New("another server answers on the workspace's socket")
 
-func (d *door) ours(path string) bool {
+func (l *listener) ours(path string) bool {
 	file, err := os.Lstat(path)
-	return err == nil && os.SameFile(file, d.file)
+	return err == nil && os.SameFile(file, l.file)
 }
 
 // rebind makes the socket again if a cleaner has removed it.
 func (s *server) rebind() {
-	d := &s.door
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed || d.ours(s.paths.Socket()) || s.paths.Prepare() != nil {
+	l := &s.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || l.ours(s.paths.Socket()) || s.paths.Prepare() != nil {
 		return
 	}
-	listener, err := listen(s.paths)
+	socket, err := listen(s.paths)
 	if err != nil {
 		slog.Debug("making the socket again", "error", err)
 		return
 	}
 	slog.Warn("the socket was removed, and has been made again")
-	s.ws.Keeper.SetListener(listener)
-	_ = d.listener.Close()
-	d.listener = listener
-	d.file, _ = os.Lstat(s.paths.Socket()) // if it is gone again, so is the next look
-	s.serving.Go(func() { s.accept(listener) })
+	s.ws.Keeper.SetListener(socket)
+	_ = l.socket.Close()
+	l.socket = socket
+	l.file, _ = os.Lstat(s.paths.Socket()) // if it is gone again, the next check finds that
+	s.serving.Go(func() { s.accept(socket) })
 }
 
-func (d *door) close(path string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed = true; d.ours(path) {
+func (l *listener) close(path string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	if l.ours(path) {
 		os.Remove(path)
 	}
-	_ = d.listener.Close()
+	_ = l.socket.Close()
 }
 
-func (s *server) accept(listener *net.UnixListener) {
+func (s *server) accept(socket *net.UnixListener) {
 	for {
-		socket, err := listener.AcceptUnix()
+		client, err := socket.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
@@ -100,7 +101,7 @@ func (s *server) accept(listener *net.UnixListener) {
 			time.Sleep(acceptPause)
 			continue
 		}
-		c := newConn(s, socket)
+		c := newConn(s, client)
 		s.mu.Lock()
 		s.conns[c], s.visited = true, true
 		s.mu.Unlock()
