@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -88,7 +89,7 @@ func (a *app) farewell(w config.Workspace, outcome tui.Outcome) error {
 		again += " -w " + w.ID()
 	}
 	if a.host != "" {
-		again += " --host " + tui.Clean(a.host)
+		again += " --host " + plain.Line(a.host)
 	}
 	result, line := "detached", fmt.Sprintf("detached from %s; the agents go on, and `%s` brings you back", w.ID(), again)
 	switch outcome {

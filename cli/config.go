@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/tuning"
-	"tiller/tui"
 )
 
 func (a *app) configVerb() *cobra.Command {
@@ -33,7 +33,7 @@ func (a *app) configVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, settings, "# "+tui.Clean(config.SettingsFile()), strings.TrimSpace(string(text)))
+			return show(a, settings, "# "+plain.Line(config.SettingsFile()), strings.TrimSpace(string(text)))
 		},
 	}
 	cmd.Flags().BoolVar(&defaults, "defaults", false, "print the defaults instead")

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -50,7 +51,7 @@ func (a *app) printDiff(d wire.Diff, stat bool) error {
 	case stat:
 		var rows [][]string
 		for _, f := range d.Files {
-			rows = append(rows, []string{fmt.Sprint("+", f.Added), fmt.Sprint("-", f.Removed), tui.Clean(f.Path)})
+			rows = append(rows, []string{fmt.Sprint("+", f.Added), fmt.Sprint("-", f.Removed), plain.Line(f.Path)})
 		}
 		return printLines(columns(rows))
 	case !term.IsTerminal(os.Stdout.Fd()):
@@ -59,7 +60,7 @@ func (a *app) printDiff(d wire.Diff, stat bool) error {
 		}
 		return printText(string(d.Patch))
 	case len(d.Files) == 0:
-		return printLines([]string{"no changes against " + tui.Clean(d.Base)})
+		return printLines([]string{"no changes against " + plain.Line(d.Base)})
 	}
 	return showStyled(a, d, tui.Patch(d))
 }

@@ -13,7 +13,7 @@ import (
 
 	"tiller/cli/internal/doctor"
 	"tiller/config"
-	"tiller/tui"
+	"tiller/config/plain"
 )
 
 // area is a heading of the report, with its checks.
@@ -90,7 +90,7 @@ var statusColors = map[doctor.Status]string{doctor.OK: "35", doctor.Note: "244",
 func findingLines(check doctor.Check) (lines []string) {
 	const minWrap = 30 // columns; narrower text reads better left to the terminal
 	status := lipgloss.NewStyle().Foreground(lipgloss.Color(statusColors[check.Status])).Render(fmt.Sprintf("%-4s", check.Status))
-	lead := fmt.Sprintf("  %s  %-10s  ", status, tui.Clean(check.Name))
+	lead := fmt.Sprintf("  %s  %-10s  ", status, plain.Line(check.Name))
 	indent, text := lipgloss.Width(lead), check.Detail
 	if check.Fix != nil {
 		text += "\nfix: " + *check.Fix

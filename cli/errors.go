@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"tiller/config/plain"
 	"tiller/session/wire"
-	"tiller/tui"
 )
 
 // Exit statuses.
@@ -42,11 +42,7 @@ func asUsage(err error) error {
 
 // fail reports an error and returns the exit status for it.
 func (a *app) fail(err error) int {
-	e := wire.Error{Code: wire.CodeFailed}
-	if cause, ok := errors.AsType[*wire.Error](err); ok {
-		e = *cause
-	}
-	e.Message = err.Error()
+	e := wire.AsError(err)
 	switch {
 	case errors.Is(err, errReported):
 	case a.json:
@@ -64,7 +60,7 @@ func (a *app) fail(err error) int {
 
 func warn(message string) {
 	for line := range strings.SplitSeq(message, "\n") {
-		fmt.Fprintln(os.Stderr, "tiller:", tui.Clean(line))
+		fmt.Fprintln(os.Stderr, "tiller:", plain.Line(line))
 	}
 }
 

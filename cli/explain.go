@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/detect"
 	"tiller/ptyio/cast"
 	"tiller/session/fleet"
@@ -112,5 +113,5 @@ func (a *app) showChange(t time.Duration, v detect.Verdict) error {
 			c.Stuck.Class = &s.Class
 		}
 	}
-	return show(a, c, fmt.Sprintf("%7.1fs  %-8s  %s", c.T, v.State, tui.Clean(text)))
+	return show(a, c, fmt.Sprintf("%7.1fs  %-8s  %s", c.T, v.State, plain.Line(text)))
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/fleet"
 	"tiller/session/wire"
-	"tiller/tui"
 )
 
 func (a *app) grepVerb() *cobra.Command {
@@ -45,11 +45,11 @@ NAME --at TIME" shows that moment.`,
 			}
 			var rows [][]string
 			for _, m := range found.Matches {
-				rows = append(rows, []string{tui.Clean(m.Name), m.At.Local().Format(exactLayout)})
+				rows = append(rows, []string{plain.Line(m.Name), m.At.Local().Format(exactLayout)})
 			}
 			lines := columns(rows)
 			for i, m := range found.Matches {
-				lines[i] += "  " + tui.Clean(m.Line)
+				lines[i] += "  " + plain.Line(m.Line)
 			}
 			if found.More {
 				defer warn(fmt.Sprintf("these are the newest %d matches; --limit shows more", len(lines)))

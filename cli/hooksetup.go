@@ -11,7 +11,6 @@ import (
 	"tiller/session/hooks"
 	"tiller/session/kind"
 	"tiller/session/wire"
-	"tiller/tui"
 )
 
 // hookSetup is what is known of one agent's hooks after a verb.
@@ -98,7 +97,7 @@ func (a *app) setUpHooks(agents []hooks.Agent, do func(hooks.Agent) (bool, error
 		} else if changed && agent.Note != "" {
 			result.Note, notes = &agent.Note, append(notes, agent.Note+".")
 		}
-		results, rows = append(results, result), append(rows, []string{agent.Name, word, tui.Clean(result.Path)})
+		results, rows = append(results, result), append(rows, []string{agent.Name, word, plain.Line(result.Path)})
 	}
 	if a.json && failures != nil {
 		failures = errors.Join(errReported, failures)

@@ -3,9 +3,9 @@ package cli
 import (
 	"strconv"
 
-	"github.com/spf13/cobra"
+	"tiller/config/plain"
 
-	"tiller/tui"
+	"github.com/spf13/cobra"
 )
 
 func (a *app) infoVerb() *cobra.Command {
@@ -28,7 +28,7 @@ func (a *app) infoVerb() *cobra.Command {
 				{"workspace", s.Workspace},
 				{"server pid", strconv.Itoa(s.ServerPID)},
 				{"keeper pid", strconv.Itoa(s.KeeperPID)},
-				{"socket", tui.Clean(s.Socket)},
+				{"socket", plain.Line(s.Socket)},
 				{"version", s.Version},
 			})...)
 		},

@@ -7,9 +7,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/audit"
 	"tiller/session/fleet"
-	"tiller/tui"
 )
 
 func (a *app) logVerb() *cobra.Command {
@@ -30,8 +30,8 @@ func (a *app) logVerb() *cobra.Command {
 			}
 			var rows [][]string
 			for _, e := range entries {
-				what := strings.TrimSpace(e.Action + " " + ansi.Truncate(tui.Clean(e.Detail), textWidth, "…"))
-				rows = append(rows, []string{e.TS.Local().Format(timeLayout), tui.Clean(e.Name), tui.Clean(e.By), what, tui.Clean(e.Outcome + " (" + e.Why + ")")})
+				what := strings.TrimSpace(e.Action + " " + ansi.Truncate(plain.Line(e.Detail), textWidth, "…"))
+				rows = append(rows, []string{e.TS.Local().Format(timeLayout), plain.Line(e.Name), plain.Line(e.By), what, plain.Line(e.Outcome + " (" + e.Why + ")")})
 			}
 			return show(a, entries, columns(rows)...)
 		},

@@ -52,7 +52,7 @@ func (a *app) forEach(ctx context.Context, selectors []string, done string, act 
 	return a.withAgents(ctx, selector, func(c *fleet.Fleet, agents []wire.Agent) error {
 		acted, err := inParallel(ctx, agents, func(ctx context.Context, agent wire.Agent) (wire.Agent, error) {
 			result, err := act(ctx, c, agent)
-			if refused, ok := errors.AsType[*wire.Error](err); ok && refused.Code == wire.CodeExited && !a.named(selector, agent) {
+			if wire.AsError(err).Code == wire.CodeExited && !a.named(selector, agent) {
 				err = errSkipped
 			}
 			return result, err

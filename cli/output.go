@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"tiller/cli/internal/jsonline"
-	"tiller/tui"
+	"tiller/config/plain"
 )
 
 func printJSON[T any](value T) error { return jsonline.Write(os.Stdout, value) }
@@ -70,7 +70,7 @@ func printText(text string) error {
 
 func cleanLines(lines []string) []string {
 	for i, line := range lines {
-		lines[i] = tui.Clean(line)
+		lines[i] = plain.Line(line)
 	}
 	return lines
 }

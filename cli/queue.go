@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
@@ -61,7 +62,7 @@ func (a *app) listQueue(ctx context.Context, selector string) error {
 	}
 	rows := [][]string{{"ID", "NAME", "BY", "TEXT", "WAITS FOR"}}
 	for _, p := range prompts {
-		rows = append(rows, []string{strings.TrimSuffix(p.Name, fleet.Bare(p.Name)) + strconv.Itoa(p.ID), p.Name, tui.Clean(p.By), ansi.Truncate(tui.Clean(p.Text), textWidth, "…"), tui.Clean(deref(p.Reason))})
+		rows = append(rows, []string{strings.TrimSuffix(p.Name, fleet.Bare(p.Name)) + strconv.Itoa(p.ID), p.Name, plain.Line(p.By), ansi.Truncate(plain.Line(p.Text), textWidth, "…"), plain.Line(deref(p.Reason))})
 	}
 	return show(a, prompts, columns(rows)...)
 }

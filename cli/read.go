@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui"
@@ -31,7 +32,7 @@ func (a *app) readVerb() *cobra.Command {
 					}
 					var lines []string
 					for line := range strings.Lines(answer.Text) {
-						lines = append(lines, strings.TrimRight(tui.Clean(strings.ReplaceAll(line, "\t", "    ")), " "))
+						lines = append(lines, strings.TrimRight(plain.Line(strings.ReplaceAll(line, "\t", "    ")), " "))
 					}
 					return show(a, answer, lines...)
 				}
@@ -55,7 +56,7 @@ func (a *app) showScreen(screen wire.Screen, styled bool) error {
 		if styled {
 			lines = append(lines, tui.Styled(row))
 		} else {
-			lines = append(lines, strings.TrimRight(tui.Clean(row.Text()), " "))
+			lines = append(lines, strings.TrimRight(plain.Line(row.Text()), " "))
 		}
 	}
 	return show(a, struct {

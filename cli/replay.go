@@ -74,8 +74,8 @@ the moment that --at names.`,
 
 func (a *app) exportVerb() *cobra.Command {
 	var (
-		path  string
-		plain bool
+		path string
+		bare bool
 	)
 	cmd := &cobra.Command{
 		Use:   "export NAME [FILE]",
@@ -97,7 +97,7 @@ showed, and what its hooks said, so read it before you share it.`,
 			return a.withRecording(cmd.Context(), args[0], func(c *fleet.Fleet, timeline wire.Timeline) error {
 				write := func(w io.Writer) error {
 					out := bufio.NewWriter(w)
-					return errors.Join(export.Cast(cmd.Context(), out, fleet.Bind(c, wire.ReqPage), timeline, rules, !plain), out.Flush())
+					return errors.Join(export.Cast(cmd.Context(), out, fleet.Bind(c, wire.ReqPage), timeline, rules, !bare), out.Flush())
 				}
 				if path == "" || path == "-" {
 					return write(os.Stdout)
@@ -116,6 +116,6 @@ showed, and what its hooks said, so read it before you share it.`,
 		},
 	}
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the same as `FILE`")
-	cmd.Flags().BoolVar(&plain, "plain", false, "leave out what the detector was told, such as hooks")
+	cmd.Flags().BoolVar(&bare, "plain", false, "leave out what the detector was told, such as hooks")
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
@@ -76,7 +77,7 @@ func (a *app) listResumable(ctx context.Context, c *client.Client) error {
 	}
 	var rows [][]string
 	for _, agent := range agents {
-		rows = append(rows, []string{tui.Clean(agent.Name), agent.SavedAt.Local().Format(timeLayout), tui.Command(agent.Argv...), tui.Clean(agent.Cwd)})
+		rows = append(rows, []string{plain.Line(agent.Name), agent.SavedAt.Local().Format(timeLayout), tui.Command(agent.Argv...), plain.Line(agent.Cwd)})
 	}
 	return show(a, agents, columns(rows)...)
 }
@@ -88,7 +89,7 @@ func (a *app) showRevivals(revivals []wire.Revival, forgot bool) (err error) {
 		case r.Error != nil:
 			err = errors.Join(err, errors.New(tui.Revived(r)))
 		case forgot:
-			lines = append(lines, "forgot "+tui.Clean(r.Name))
+			lines = append(lines, "forgot "+plain.Line(r.Name))
 		default:
 			lines = append(lines, tui.Revived(r))
 		}

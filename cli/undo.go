@@ -14,6 +14,7 @@ import (
 
 	"tiller/cli/internal/doctor"
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/wire"
 	"tiller/session/worktree"
@@ -72,7 +73,7 @@ func (a *app) listSteps(ctx context.Context, ids []string) error {
 		rows = append(rows, cleanLines([]string{step.ID, step.At.Local().Format(timeLayout), doctor.Amount(step.Bytes), tui.ShortPath(string(step.Repository)), "removed " + branchesOf(step)}))
 		for _, tree := range step.Worktrees {
 			if tree.Problem != nil {
-				notes = append(notes, tui.Clean(fmt.Sprintf("%s: %s cannot come back: %s", step.ID, tree.Branch, *tree.Problem)))
+				notes = append(notes, plain.Line(fmt.Sprintf("%s: %s cannot come back: %s", step.ID, tree.Branch, *tree.Problem)))
 			}
 		}
 	}
@@ -115,7 +116,7 @@ func (a *app) undo(ctx context.Context, ids []string, yes bool) error {
 		}
 		var lines []string
 		for _, tree := range step.Worktrees {
-			lines = append(lines, fmt.Sprintf("restored %s (%s)", tui.Clean(tree.Branch), tui.ShortPath(string(tree.Path))))
+			lines = append(lines, fmt.Sprintf("restored %s (%s)", plain.Line(tree.Branch), tui.ShortPath(string(tree.Path))))
 		}
 		return show(a, step, lines...)
 	})
@@ -185,7 +186,7 @@ func (a *app) confirm(question string) bool {
 	if a.json || !term.IsTerminal(os.Stdin.Fd()) {
 		return false
 	}
-	fmt.Fprint(os.Stderr, tui.Clean(question), " [y/N] ")
+	fmt.Fprint(os.Stderr, plain.Line(question), " [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes"

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/server"
-	"tiller/tui"
 )
 
 func (a *app) upgradeVerb() *cobra.Command {
@@ -35,7 +35,7 @@ and consoles reconnect by themselves. It downloads nothing.`,
 			} else if err != nil {
 				return err
 			}
-			return show(a, result{true, &old.Release, version}, fmt.Sprintf("workspace %s went from tiller %s to %s", w.ID(), tui.Clean(old.Release), version))
+			return show(a, result{true, &old.Release, version}, fmt.Sprintf("workspace %s went from tiller %s to %s", w.ID(), plain.Line(old.Release), version))
 		},
 	}
 }

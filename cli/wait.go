@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
-	"tiller/tui"
 )
 
 func (a *app) waitVerb() *cobra.Command {
@@ -46,7 +46,7 @@ agents exit so that the wait can never end, the exit status is 4.`,
 				}
 				var lines []string
 				for _, m := range met {
-					lines = append(lines, tui.Clean(m.Name+" "+m.Why+detail(m)))
+					lines = append(lines, plain.Line(m.Name+" "+m.Why+detail(m)))
 				}
 				return show(a, met, lines...)
 			})

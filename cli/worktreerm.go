@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
+	"tiller/config/plain"
 	"tiller/session/client"
 	"tiller/session/wire"
 	"tiller/session/worktree"
@@ -70,7 +71,7 @@ func (a *app) removeTrees(ctx context.Context, trees []*worktree.Tree, sweep boo
 			if err := removals[i].Kept; err != nil {
 				o.Reason, kept = new(err.Error()), errors.Join(kept, fmt.Errorf("kept %s (%s): %w", t.Branch, tui.ShortPath(t.Root), err))
 			} else {
-				o.Removed, lines = true, append(lines, "removed "+tui.Clean(t.Branch))
+				o.Removed, lines = true, append(lines, "removed "+plain.Line(t.Branch))
 			}
 			outcomes = append(outcomes, o)
 		}

@@ -143,7 +143,7 @@ const maxMissing = 12
 // Revived words what came of resuming an agent.
 func Revived(r wire.Revival) string {
 	if r.Error != nil {
-		return Clean(strings.TrimPrefix(r.Name+": not resumed: ", ": ") + *r.Error)
+		return text.Clean(strings.TrimPrefix(r.Name+": not resumed: ", ": ") + *r.Error)
 	}
 	line := "resumed " + r.Name
 	if r.Conversation != nil {
@@ -157,5 +157,5 @@ func Revived(r wire.Revival) string {
 	if more := len(r.Missing) - maxMissing; more > 0 {
 		line += fmt.Sprintf(" and %d more", more)
 	}
-	return Clean(line)
+	return text.Clean(line)
 }

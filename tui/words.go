@@ -21,11 +21,10 @@ const maxCommandWidth = 40
 // Styled returns a row with its styles as escape sequences, and no others.
 func Styled(row wire.Row) string { return text.Styled(row) }
 
-// Clean makes untrusted text inert: one line, with no control characters.
-func Clean(s string) string { return text.Clean(s) }
-
 // Command words a command for a listing.
-func Command(argv ...string) string { return text.Cut(Clean(strings.Join(argv, " ")), maxCommandWidth) }
+func Command(argv ...string) string {
+	return text.Cut(text.Clean(strings.Join(argv, " ")), maxCommandWidth)
+}
 
 // Table returns the styled cells of a listing, the headings first.
 func Table(agents []wire.Agent, now time.Time) [][]string {
@@ -51,8 +50,8 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 			command = a.Job.Title
 		}
 		rows = append(rows, []string{
-			Clean(a.Name), style.Render(Clean(state)), text.Age(now.Sub(a.StateSince)),
-			Command(command), Clean(place), style.Render(Clean(alert)),
+			text.Clean(a.Name), style.Render(text.Clean(state)), text.Age(now.Sub(a.StateSince)),
+			Command(command), text.Clean(place), style.Render(text.Clean(alert)),
 		})
 	}
 	return rows
@@ -111,7 +110,7 @@ func Inbox(agents []wire.Agent, now time.Time) (needy []wire.Agent, lines []stri
 		if e.Dialog != nil {
 			heading += fmt.Sprintf(" (%s, dialog %d)", e.Dialog.Kind, e.Dialog.ID)
 		}
-		if needy, lines = append(needy, e.Agent), append(lines, t.Mark(e.Rank(), Clean(heading))); e.Rank() <= roster.Stuck || e.Problem != "" {
+		if needy, lines = append(needy, e.Agent), append(lines, t.Mark(e.Rank(), text.Clean(heading))); e.Rank() <= roster.Stuck || e.Problem != "" {
 			for _, row := range inbox.Detail(e, t, inboxWidth) {
 				lines = append(lines, "  "+row)
 			}
@@ -134,7 +133,7 @@ func Receipt(p wire.Prompt) string {
 			"exited": ", and then it exited", "timeout": ", but its turn did not end in time",
 		}[*p.Turn]
 	}
-	return Clean(line)
+	return text.Clean(line)
 }
 
 // Answered words what was answered.
@@ -147,16 +146,16 @@ func Answered(a wire.Answered, verdict wire.Verdict) string {
 	if !a.Confirmed {
 		line += " (the dialog has not closed yet)"
 	}
-	return Clean(line)
+	return text.Clean(line)
 }
 
 // Interrupted words what came of an interrupt.
 func Interrupted(i wire.Interrupted) string {
 	switch {
 	case !i.Typed:
-		return Clean(i.Name) + ": not working, so nothing was typed"
+		return text.Clean(i.Name) + ": not working, so nothing was typed"
 	case !i.Confirmed:
-		return Clean(i.Name) + ": its interrupt keys were typed, but it is still working"
+		return text.Clean(i.Name) + ": its interrupt keys were typed, but it is still working"
 	}
-	return Clean(i.Name) + ": interrupted"
+	return text.Clean(i.Name) + ": interrupted"
 }

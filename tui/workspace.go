@@ -11,6 +11,7 @@ import (
 	"tiller/tui/internal/digest"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
+	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
 
@@ -29,7 +30,7 @@ func (w Workspace) Summary() string {
 	parts := []string{fmt.Sprintf("%d agents", w.Agents)}
 	switch {
 	case w.Error != nil:
-		return Clean(*w.Error)
+		return text.Clean(*w.Error)
 	case !w.Running:
 		parts[0] = "stopped"
 	case w.Agents == 1:

@@ -45,14 +45,12 @@ type console struct {
 func (f *Fleet) Attach(ctx context.Context, attach wire.Attach) (wire.Attached, error) {
 	con, first := &f.console, attach
 	con.attach = wire.Attach{ReadOnly: attach.ReadOnly}
-	if f.home.remote() {
-		first = con.attach
-	}
 	var (
 		c   *client.Client
 		err error
 	)
 	if f.home.remote() {
+		first = con.attach
 		c, err = client.Connect(ctx, f.home.transport(namedTimeout, 0))
 	} else {
 		c, err = f.home.get(ctx, false)

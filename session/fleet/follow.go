@@ -30,7 +30,8 @@ func (m *member) follow() {
 		}
 		if start := time.Now(); err == nil {
 			m.relay(c)
-			if err = errors.New("the link was lost"); time.Since(start) > maxPause {
+			err = errors.New("the link was lost")
+			if time.Since(start) > maxPause {
 				pause = 0
 			}
 		}

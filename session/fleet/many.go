@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -122,7 +121,7 @@ func (f *Fleet) Wait(ctx context.Context, wait wire.Wait) (met []wire.Met, err e
 			return a.met, a.err
 		}
 		// One host's agents may all have exited, and it is the others' time-out that counts.
-		if refused, ok := errors.AsType[*wire.Error](a.err); err == nil || ok && refused.Code == wire.CodeTimeout {
+		if err == nil || wire.AsError(a.err).Code == wire.CodeTimeout {
 			err = a.err
 		}
 	}

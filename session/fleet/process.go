@@ -133,7 +133,7 @@ func (p *process) Read(data []byte) (int, error) {
 		if !p.lines.Scan() {
 			return 0, cmp.Or(p.lines.Err(), io.EOF)
 		}
-		p.unread = append(bytes.Clone(p.lines.Bytes()), '\n')
+		p.unread = append(bytes.Clone(p.lines.Bytes()), '\n') // whole lines, so that maxReply holds
 	}
 	n := copy(data, p.unread)
 	p.unread = p.unread[n:]

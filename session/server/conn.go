@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net"
 	"os"
 	"sync"
@@ -143,14 +142,7 @@ func badRequest(format string, args ...any) error {
 	return wire.Errorf(wire.CodeBadRequest, format, args...)
 }
 
-func (c *conn) fail(id string, err error) {
-	refusal := wire.Error{Code: wire.CodeFailed}
-	if cause, ok := errors.AsType[*wire.Error](err); ok {
-		refusal = *cause
-	}
-	refusal.Message = err.Error()
-	send(c, wire.TypeError, id, refusal)
-}
+func (c *conn) fail(id string, err error) { send(c, wire.TypeError, id, wire.AsError(err)) }
 
 // send writes one message, and reports whether the client is still there.
 func send[Payload any](c *conn, kind wire.Type, id string, payload Payload) bool {

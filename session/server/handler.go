@@ -41,58 +41,36 @@ func (c *conn) admit(needs wire.Access) error {
 	return nil
 }
 
-// payloadOf refuses a request that it cannot decode.
-func payloadOf[Payload any](c *conn, e wire.Envelope) (request Payload, ok bool) {
-	if len(e.Payload) > 0 {
-		if err := json.Unmarshal(e.Payload, &request); err != nil {
-			c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
-			return request, false
+// replying decodes the payload and gives it to serve, which must call reply once, now or later.
+func replying[Payload, Result any](declared wire.Request[Payload, Result], serve func(c *conn, payload Payload, reply func(Result, error))) handler {
+	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) {
+		var payload Payload
+		if len(e.Payload) > 0 {
+			if err := json.Unmarshal(e.Payload, &payload); err != nil {
+				c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
+				return
+			}
 		}
-	}
-	return request, true
-}
-
-func reply[Result any](c *conn, e wire.Envelope, result Result, err error) {
-	if err != nil {
-		c.fail(e.RequestID, err)
-	} else if e.RequestID != "" || e.Type != wire.TypeDefaults {
-		send(c, wire.TypeOK, e.RequestID, wire.OK[Result]{Result: result})
-	}
+		serve(c, payload, func(result Result, err error) {
+			if err != nil {
+				c.fail(e.RequestID, err)
+			} else if e.RequestID != "" || e.Type != wire.TypeDefaults {
+				send(c, wire.TypeOK, e.RequestID, wire.OK[Result]{Result: result})
+			}
+		})
+	}}
 }
 
 // quick answers at once, in the reader.
 func quick[Payload, Result any](declared wire.Request[Payload, Result], answer func(*conn, Payload) (Result, error)) handler {
-	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) {
-		if request, ok := payloadOf[Payload](c, e); ok {
-			result, err := answer(c, request)
-			reply(c, e, result, err)
-		}
-	}}
+	return replying(declared, func(c *conn, payload Payload, reply func(Result, error)) { reply(answer(c, payload)) })
 }
 
 // slow answers while the reader goes on to the next request.
 func slow[Payload, Result any](declared wire.Request[Payload, Result], answer func(*conn, Payload) (Result, error)) handler {
-	serve := quick(declared, answer).serve
-	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) { c.aside(func() { serve(c, e) }) }}
-}
-
-// inTurn is for a request that takes its place at once, and is slow only to finish.
-func inTurn[Payload, Result any](declared wire.Request[Payload, Result], begin func(*conn, Payload) (finish func() (Result, error), err error)) handler {
-	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) {
-		request, ok := payloadOf[Payload](c, e)
-		if !ok {
-			return
-		}
-		finish, err := begin(c, request)
-		if err != nil {
-			c.fail(e.RequestID, err)
-			return
-		}
-		c.aside(func() {
-			result, err := finish()
-			reply(c, e, result, err)
-		})
-	}}
+	return replying(declared, func(c *conn, payload Payload, reply func(Result, error)) {
+		c.aside(func() { reply(answer(c, payload)) })
+	})
 }
 
 // addressed is a request that embeds a wire.Target.

@@ -54,7 +54,15 @@ var agentHandlers = []handler{
 	})),
 	quick(wire.ReqInput, byRight(rights.Keys, (*conn).input)),
 
-	inTurn(wire.ReqPrompt, onAgent((*conn).prompt)),
+	// A prompt takes its place in the queue at once, and is slow only to finish.
+	replying(wire.ReqPrompt, func(c *conn, p wire.SendPrompt, reply func(wire.Prompt, error)) {
+		finish, err := onAgent((*conn).prompt)(c, p)
+		if err != nil {
+			reply(wire.Prompt{}, err)
+			return
+		}
+		c.aside(func() { reply(finish()) })
+	}),
 	quick(wire.ReqMessage, func(c *conn, m wire.Message) (wire.Sent, error) {
 		return relay.Send(c.server.ws, c.by(), m, "")
 	}),

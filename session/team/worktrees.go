@@ -2,7 +2,6 @@ package team
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,20 +49,13 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 	}
 	removals := []wire.Removal{}
 	for _, path := range remove.Paths {
-		removals = append(removals, wire.Removal{Path: path, Kept: asWireError(removeOne(string(path)))})
+		removal := wire.Removal{Path: path}
+		if err := removeOne(string(path)); err != nil {
+			removal.Kept = new(wire.AsError(err))
+		}
+		removals = append(removals, removal)
 	}
 	return removals
-}
-
-func asWireError(err error) *wire.Error {
-	if err == nil {
-		return nil
-	}
-	out := &wire.Error{Code: wire.CodeFailed, Message: err.Error()}
-	if cause, ok := errors.AsType[*wire.Error](err); ok {
-		out.Code = cause.Code
-	}
-	return out
 }
 
 // checkUnneeded says who runs in a tree, or is to run there again. Trees are the user's, so every workspace counts.

@@ -9,6 +9,7 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 	"unicode/utf8"
@@ -97,6 +98,20 @@ func (e *Error) Error() string { return e.Message }
 // Errorf returns an Error.
 func Errorf(code Code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// AsError gives any error the form in which it is sent: the code of the Error within it, or
+// else [CodeFailed], and its whole message. For nil it is the zero Error.
+func AsError(err error) Error {
+	if err == nil {
+		return Error{}
+	}
+	e := Error{Code: CodeFailed}
+	if cause, ok := errors.AsType[*Error](err); ok {
+		e = *cause
+	}
+	e.Message = err.Error()
+	return e
 }
 
 // OrNil turns the empty text into a value that is absent.

@@ -2,26 +2,6 @@ package wire
 
 import "time"
 
-// The requests about what is no longer running, or no longer on the screen.
-var (
-	ReqDormant  = Request[None, Resumables]{TypeDormant, Anyone, Repeatable}
-	ReqResume   = Request[Resume, Resumed]{TypeResume, Operator, Once}
-	ReqTimeline = Request[Target, Timeline]{TypeTimeline, Anyone, Repeatable}
-	ReqRewind   = Request[Rewind, Moment]{TypeRewind, Anyone, Repeatable}
-	ReqPage     = Request[ReadPage, Page]{TypePage, Anyone, Repeatable}
-	ReqSearch   = Request[Search, Matches]{TypeSearch, Anyone, Repeatable}
-)
-
-// Their names.
-const (
-	TypeDormant  Type = "list_resumable"
-	TypeResume   Type = "resume_agents"
-	TypeTimeline Type = "read_timeline"
-	TypeRewind   Type = "read_moment"
-	TypePage     Type = "read_recording"
-	TypeSearch   Type = "search_output"
-)
-
 // Restart starts an agent again, in the same conversation unless Fresh is set.
 type Restart struct {
 	Target

@@ -1,27 +1,5 @@
 package wire
 
-// The requests that exist for Agent Relay's clients, and work for any.
-var (
-	ReqMessage  = Request[Message, Sent]{TypeMessage, ByRight, Once}
-	ReqJoin     = Request[Channels, *None]{TypeJoin, ByRight, Once}
-	ReqLeave    = Request[Channels, *None]{TypeLeave, ByRight, Once}
-	ReqResize   = Request[Resize, Agent]{TypeResize, Anyone, Repeatable}
-	ReqMetrics  = Request[None, Metrics]{TypeMetrics, Anyone, Repeatable}
-	ReqShutdown = Request[None, *None]{TypeShutdown, Anyone, Once}           // releases what this connection spawned, and closes it
-	ReqDefaults = Request[Defaults, *None]{TypeDefaults, Anyone, Repeatable} // no reply without a request id
-)
-
-// Their names.
-const (
-	TypeMessage  Type = "send_message"
-	TypeJoin     Type = "subscribe_channels"
-	TypeLeave    Type = "unsubscribe_channels"
-	TypeResize   Type = "resize_pty"
-	TypeMetrics  Type = "get_metrics"
-	TypeShutdown Type = "shutdown"
-	TypeDefaults Type = "set_defaults"
-)
-
 // Message is text for an agent, for "*" or for a "#channel". It is typed with
 // its sender's name, through the guarded queue.
 type Message struct {

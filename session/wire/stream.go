@@ -1,17 +1,5 @@
 package wire
 
-// The requests of the event stream.
-var (
-	ReqSubscribe   = Request[Subscribe, Subscribed]{TypeSubscribe, Anyone, Once}
-	ReqUnsubscribe = Request[Filter, *None]{TypeUnsubscribe, Anyone, Once}
-)
-
-// Their names.
-const (
-	TypeSubscribe   Type = "subscribe"
-	TypeUnsubscribe Type = "unsubscribe"
-)
-
 // The kinds of event that can be subscribed to, beside notices. Each that is
 // about an agent has its ID and Name.
 const (

@@ -2,36 +2,6 @@ package wire
 
 import "time"
 
-// The requests about workflows and worktrees.
-var (
-	ReqStartRun        = Request[StartRun, Run]{TypeStartRun, Operator, Once}
-	ReqResumeRun       = Request[ResumeRun, Run]{TypeResumeRun, Operator, Once}
-	ReqCancelRun       = Request[RunID, Run]{TypeCancelRun, Operator, Repeatable}
-	ReqRuns            = Request[ListRuns, Runs]{TypeRuns, Anyone, Repeatable}
-	ReqStepOutput      = Request[ReadStep, StepOutput]{TypeStepOutput, Anyone, Repeatable}
-	ReqDiff            = Request[ReadDiff, Diff]{TypeDiff, Anyone, Repeatable}
-	ReqRemoveWorktree  = Request[RemoveWorktree, *None]{TypeRemoveWorktree, Operator, Once}
-	ReqRemoveWorktrees = Request[RemoveWorktrees, Removals]{TypeRemoveWorktrees, Operator, Once}
-	ReqListUndo        = Request[ListUndo, UndoSteps]{TypeListUndo, Anyone, Repeatable}
-	ReqUndo            = Request[Undo, UndoStep]{TypeUndo, Operator, Once}
-	ReqPurgeUndo       = Request[PurgeUndo, *None]{TypePurgeUndo, Operator, Once}
-)
-
-// Their names.
-const (
-	TypeStartRun        Type = "start_run"
-	TypeResumeRun       Type = "resume_run"
-	TypeCancelRun       Type = "cancel_run"
-	TypeRuns            Type = "list_runs"
-	TypeStepOutput      Type = "read_step"
-	TypeDiff            Type = "read_diff"
-	TypeRemoveWorktree  Type = "remove_worktree"
-	TypeRemoveWorktrees Type = "remove_worktrees"
-	TypeListUndo        Type = "list_undo"
-	TypeUndo            Type = "undo"
-	TypePurgeUndo       Type = "purge_undo"
-)
-
 // The kinds of event about workflows.
 const (
 	KindRun  Kind = "run"  // RunID and Run: it has started, ended or come to a preflight check

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -141,7 +140,7 @@ func wait(ctx context.Context, c *client.Client, in waitArgs) (summaries, error)
 	}
 	met, err := c.Wait(ctx, req)
 	out := summaries{Agents: []summary{}}
-	if refused, ok := errors.AsType[*wire.Error](err); ok && refused.Code == wire.CodeTimeout {
+	if wire.AsError(err).Code == wire.CodeTimeout {
 		out.TimedOut, err = true, nil
 	}
 	for _, m := range met {
