@@ -60,7 +60,7 @@ linters:
         kind:
           list-mode: lax
           files: ["${base-path}/session/kind/**"]
-          allow: [tiller/config, tiller/detect, tiller/ptyio, tiller/session/hooks, tiller/session/kind]
+          allow: [tiller/config, tiller/detect, tiller/ptyio, tiller/session/conversation, tiller/session/hooks, tiller/session/kind]
           deny: [{ pkg: tiller/, desc: kind describes programs and knows no running agent }]
         watch:
           list-mode: lax

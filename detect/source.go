@@ -14,6 +14,7 @@ const (
 	FromReport Source = iota
 	FromStatus
 	FromHook
+	FromTranscript
 	FromNotice
 	FromTitle
 )
@@ -25,11 +26,12 @@ type sourceInfo struct {
 }
 
 var sources = [...]sourceInfo{
-	FromReport: {"report", "tiller report", ""},
-	FromStatus: {"osc7501", "OSC 7501", "osc7501"},
-	FromHook:   {"hook", "a hook", "hooks"},
-	FromNotice: {"notice", "a notification", ""},
-	FromTitle:  {"title", "the title", ""},
+	FromReport:     {"report", "tiller report", ""},
+	FromStatus:     {"osc7501", "OSC 7501", "osc7501"},
+	FromHook:       {"hook", "a hook", "hooks"},
+	FromTranscript: {"transcript", "its transcript", ""}, // the session knows for how long that is a signal
+	FromNotice:     {"notice", "a notification", ""},
+	FromTitle:      {"title", "the title", ""},
 }
 
 // MarshalText returns the source's name.

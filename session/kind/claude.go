@@ -14,6 +14,7 @@ import (
 
 	"tiller/config"
 	"tiller/detect"
+	"tiller/session/conversation"
 	"tiller/session/hooks"
 )
 
@@ -31,8 +32,10 @@ func init() {
 			id: uuidPattern, resume: []string{"--resume"}, latest: []string{"--continue"}, assign: "--session-id",
 			none:     []string{"-p", "--print", "-h", "--help", "-v", "--version", "--no-session-persistence"},
 			choosing: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--from-pr", "--teleport"},
+			forking:  []string{"--fork-session"},
 			switches: []string{"--continue", "-c", "--fork-session", "--verbose", "--dangerously-skip-permissions", "--ide", "--bare", "--chrome"},
 		},
+		transcripts: claudeTranscripts,
 		hooks: &hooks.Agent{
 			Home: func() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude")) },
 			File: "settings.json", Format: claudeEvents, AtLaunch: true,
@@ -45,6 +48,11 @@ func init() {
 				"Stop": detect.StepStop, "StopFailure": detect.StepFailure,
 				"Notification/permission_prompt": detect.StepPermission, "Notification/elicitation_dialog": detect.StepQuestion,
 				"Notification/idle_prompt": detect.StepStop,
+			},
+			tools: map[string]conversation.Class{
+				"Bash": conversation.Command, "PowerShell": conversation.Command, "ExitPlanMode": conversation.Plan,
+				"Edit": conversation.Edit, "MultiEdit": conversation.Edit, "Write": conversation.Edit, "NotebookEdit": conversation.Edit,
+				"Agent": conversation.Delegate, "Task": conversation.Delegate,
 			},
 			failures: []string{"PostToolUseFailure"},
 			asking:   []string{"AskUserQuestion"},

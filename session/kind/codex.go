@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tiller/detect"
+	"tiller/session/conversation"
 	"tiller/session/hooks"
 )
 
@@ -19,8 +20,10 @@ func init() {
 			id: uuidPattern, resume: []string{"resume"}, latest: []string{"resume", "--last"},
 			none:     []string{"exec", "e", "review"},
 			choosing: []string{"resume", "fork", "--last"},
+			forking:  []string{"fork"},
 			switches: []string{"--last", "--full-auto", "--yolo", "--search", "--oss", "--no-alt-screen", "--no-daemon", "--dangerously-bypass-approvals-and-sandbox"},
 		},
+		transcripts: codexTranscripts,
 		hooks: &hooks.Agent{
 			Home:   func() string { return cmp.Or(os.Getenv("CODEX_HOME"), inHome(".codex")) },
 			File:   "hooks.json",
@@ -29,6 +32,10 @@ func init() {
 		},
 		vocabulary: vocabulary{
 			events: map[string]detect.StepEvent{"Interrupt": detect.StepStop},
+			tools: map[string]conversation.Class{
+				"exec_command": conversation.Command, "shell": conversation.Command, "shell_command": conversation.Command,
+				"apply_patch": conversation.Edit, "spawn_agent": conversation.Delegate, "wait_agent": conversation.Delegate,
+			},
 			asking: []string{"request_user_input"},
 			noise:  []string{"Chunk ID:"},
 		},

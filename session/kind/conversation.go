@@ -34,6 +34,7 @@ type conversations struct {
 	assign    string   // the option that names a new one
 	none      []string // with any of these, there is none to go on with
 	choosing  []string // options by which the user has chosen one
+	forking   []string // with any of these, the one that is chosen is only copied
 	prompting []string // options whose value is a first prompt
 	switches  []string // options that take no value, so that a word after one is a prompt
 }

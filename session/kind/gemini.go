@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"tiller/detect"
+	"tiller/session/conversation"
 	"tiller/session/hooks"
 )
 
@@ -21,6 +22,7 @@ func init() {
 			prompting: []string{"-i", "--prompt-interactive"},
 			switches:  []string{"-y", "--yolo", "-s", "--sandbox", "-d", "--debug", "--skip-trust"},
 		},
+		transcripts: geminiTranscripts,
 		hooks: &hooks.Agent{
 			Home:   func() string { return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), inHome("")), ".gemini") },
 			File:   "settings.json",
@@ -31,6 +33,10 @@ func init() {
 			events: map[string]detect.StepEvent{
 				"BeforeAgent": detect.StepPrompt, "BeforeTool": detect.StepToolStart, "AfterTool": detect.StepToolEnd,
 				"AfterAgent": detect.StepStop, "Notification/ToolPermission": detect.StepPermission,
+			},
+			tools: map[string]conversation.Class{
+				"run_shell_command": conversation.Command, "replace": conversation.Edit, "write_file": conversation.Edit,
+				"invoke_agent": conversation.Delegate,
 			},
 			asking: []string{"ask_user"},
 			noise:  []string{"Process Group PGID:"},

@@ -28,6 +28,7 @@ type Kind struct {
 
 	oneShot       *oneShot
 	conversations *conversations
+	transcripts   *transcripts
 	hooks         *hooks.Agent // where `tiller hook install` puts them
 	vocabulary    vocabulary   // of its hooks' payloads
 	// daemon reports whether these are the arguments of a process that all its sessions share.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"tiller/session/conversation"
 	"tiller/session/hooks"
 )
 
@@ -22,8 +23,10 @@ func init() {
 			none:      []string{"run", "serve", "web"},
 			choosing:  []string{"--session", "-s", "--continue", "-c", "--fork"},
 			prompting: []string{"--prompt"},
+			forking:   []string{"--fork"},
 			switches:  []string{"--continue", "-c", "--fork"},
 		},
+		transcripts: opencodeTranscripts,
 		hooks: &hooks.Agent{
 			Home: func() string {
 				return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), inHome(".config")), "opencode")
@@ -31,6 +34,12 @@ func init() {
 			File: "plugins/tiller.js", Format: hooks.Plugin(opencodePlugin),
 			Note: "OpenCode downloads its plugin library when it next starts, which takes over a minute if it is offline",
 		},
-		vocabulary: vocabulary{asking: []string{"question"}},
+		vocabulary: vocabulary{
+			tools: map[string]conversation.Class{
+				"bash": conversation.Command, "edit": conversation.Edit, "multiedit": conversation.Edit, "write": conversation.Edit,
+				"apply_patch": conversation.Edit, "task": conversation.Delegate,
+			},
+			asking: []string{"question"},
+		},
 	})
 }

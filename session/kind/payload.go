@@ -12,6 +12,7 @@ import (
 
 	"tiller/config/plain"
 	"tiller/detect"
+	"tiller/session/conversation"
 )
 
 // Hook is what one run of a hook has told.
@@ -25,10 +26,11 @@ type Hook struct {
 // which all of them follow. A payload does not say who sent it, and an agent may
 // run inside another, so every kind's words hold for every payload.
 type vocabulary struct {
-	events   map[string]detect.StepEvent // by name; a notification's is followed by a slash and its type
-	failures []string                    // the events that tell of a failed call
-	asking   []string                    // the tools that put a question to the user
-	noise    []string                    // the starts of lines that it adds to every result
+	events   map[string]detect.StepEvent   // by name; a notification's is followed by a slash and its type
+	failures []string                      // the events that tell of a failed call
+	asking   []string                      // the tools that put a question to the user
+	tools    map[string]conversation.Class // those that are no Other, by name
+	noise    []string                      // the starts of lines that it adds to every result
 }
 
 func anyVocabulary(holds func(vocabulary) bool) bool {

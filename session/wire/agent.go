@@ -40,6 +40,10 @@ type Agent struct {
 	Signal     *string   `json:"signal"`
 	Socket     *string   `json:"socket"`
 	Outbox     *string   `json:"outbox"`
+	Task       *string   `json:"task"`  // the latest prompt, in one line
+	Doing      *string   `json:"doing"` // the running call, or the start of the answer
+	Asks       *bool     `json:"asks"`  // the last answer ends in a question
+	Usage      *Usage    `json:"usage"`
 
 	// These are left out of the JSON unless they are set.
 	Runtime    string     `json:"runtime,omitempty"` // "pty", only for a client whose Hello was not Quiet

@@ -61,6 +61,8 @@ type Prompt struct {
 	// timeout), and the answer if it is done.
 	Turn   *string `json:"turn"`
 	Answer *string `json:"answer"`
+	// Partial says that the answer was read from a screen which its start may have left.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Prompts are in the order of their agents, and then of their delivery.
@@ -112,7 +114,9 @@ type Interrupted struct {
 
 // LastAnswer is what an agent said in its last finished turn.
 type LastAnswer struct {
-	Text string `json:"text"`
+	Text    string `json:"text"`
+	Source  string `json:"source,omitempty"`  // SourceTranscript, SourceHooks or SourceScreen
+	Partial bool   `json:"partial,omitempty"` // its start may have left the screen
 }
 
 // Mute turns an agent's notifications off, or on again.
