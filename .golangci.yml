@@ -65,8 +65,8 @@ linters:
         watch:
           list-mode: lax
           files: ["${base-path}/session/watch/**", "!$test"]
-          allow: [tiller/detect, tiller/ptyio]
-          deny: [{ pkg: tiller/, desc: watch joins a screen and a detector and nothing else }]
+          allow: [tiller/detect, tiller/ptyio, tiller/session/wire]
+          deny: [{ pkg: tiller/, desc: watch joins a screen and a detector and words them for the wire }]
         fleet:
           list-mode: lax
           files: ["${base-path}/session/fleet/**"]

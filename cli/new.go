@@ -18,9 +18,9 @@ import (
 
 func (a *app) newVerb() *cobra.Command {
 	var (
-		dir, size, profile, prompt string
-		env, channels              []string
-		tree                       worktreeFlags
+		dir, size, profile, role, prompt string
+		env, channels                    []string
+		tree                             worktreeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "new [NAME] -- CMD...",
@@ -33,13 +33,19 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, argv := args[:cmd.ArgsLenAtDash()], wire.Convert[wire.Bytes](args[cmd.ArgsLenAtDash():])
 			spec := wire.Spec{
-				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Prompt: prompt, Channels: channels,
+				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Role: strings.ToLower(role), Channels: channels,
 				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
 			}
 			if _, err := config.Load(); err != nil {
 				return asUsage(err)
 			}
 			var err error
+			if spec.Prompt, err = promptText([]string{prompt}); err != nil {
+				return err
+			}
+			if prompt == "-" && strings.TrimSpace(spec.Prompt) == "" {
+				return usagef("--prompt - found nothing on standard input")
+			}
 			if spec.Cols, spec.Rows, err = parseSize(size); err != nil {
 				return err
 			}
@@ -66,7 +72,8 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 	flags.StringArrayVar(&env, "env", nil, "set a variable, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&size, "size", "", "the terminal's `COLSxROWS` until a console shows it (default 120x40)")
 	flags.StringVar(&profile, "profile", "", "detect with this `PROFILE`, whatever runs in the pane")
-	flags.StringVar(&prompt, "prompt", "", "queue this `TEXT` as its first prompt")
+	flags.StringVar(&prompt, "prompt", "", "queue this `TEXT` as its first prompt; - reads it from standard input")
+	flags.StringVar(&role, "role", "", "treat it as an agent, a shell or a program, whatever it looks like (`ROLE`)")
 	flags.StringSliceVar(&channels, "channel", nil, "get the messages of only these `CHANNELS` (default: of all)")
 	tree.add(cmd)
 	return cmd

@@ -26,7 +26,7 @@ func (a *app) sendVerb() *cobra.Command {
 		Short: "Queue a prompt, to be typed when it is safe",
 		Long: `Queue a prompt, and print its receipt. It is typed once the agent is idle, and
 never into a dialog, a half-typed draft or the shell that an agent has left.
-With - the text is read from standard input. A selector leaves out shells.
+With - the text is read from standard input. A selector reaches only agents.
 
 Without --wait, send returns once the prompt is delivered or something holds it
 up. The exit status is 5 if it failed, if its delivery is uncertain, or if the
@@ -43,14 +43,15 @@ turn that --wait=done waits for ends in a dialog or gets stuck.`,
 			return a.withAgentsInTime(cmd.Context(), args[0], timeout, func(c *fleet.Fleet, agents []wire.Agent, left duration) error {
 				prompt.TimeoutMS = left.milliseconds()
 				agents = slices.DeleteFunc(agents, func(agent wire.Agent) bool {
-					return !a.named(args[0], agent) && (agent.Profile == "shell" || agent.State == wire.Exited)
+					return !a.named(args[0], agent) && !agent.TakesProse()
 				})
 				if len(agents) == 0 {
-					return wire.Errorf(wire.CodeNotFound, "%q matches only shells and agents that have exited; a shell must be named", args[0])
+					return wire.Errorf(wire.CodeNotFound, "%q matches no running agent; a shell or another program must be named", args[0])
 				}
 				receipts, err := inParallel(cmd.Context(), agents, func(ctx context.Context, agent wire.Agent) (wire.Prompt, error) {
 					prompt := prompt
 					prompt.ID, prompt.NoShell = agent.ID, !a.named(args[0], agent)
+					prompt.AgentOnly = prompt.NoShell
 					return c.Prompt(ctx, prompt)
 				})
 				return a.showReceipts(receipts, err)

@@ -176,7 +176,7 @@ func specOf(ctx context.Context, project *config.Project, member *config.Project
 	spec := wire.Spec{
 		Name: project.AgentName(member), CLI: argv[0], Args: argv[1:], Cwd: wire.Bytes(member.Cwd),
 		Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](member.Env),
-		Profile: strings.ToLower(member.Profile), Prompt: member.Prompt, Project: project.Name, Restart: member.Restart,
+		Profile: strings.ToLower(member.Profile), Role: member.Role, Prompt: member.Prompt, Project: project.Name, Restart: member.Restart,
 	}
 	folder := filepath.Dir(project.File)
 	if member.Worktree {

@@ -46,6 +46,7 @@ type ProjectAgent struct {
 	Env      []string // NAME=value, the project's first
 	Prompt   string
 	Profile  string
+	Role     string
 	Worktree bool
 	Branch   string
 	Restart  string
@@ -131,6 +132,7 @@ func (r *projectReader) setters(a *ProjectAgent) map[string]setter {
 		"agent.cwd":      text(&a.Cwd),
 		"agent.prompt":   text(&a.Prompt),
 		"agent.profile":  text(&a.Profile),
+		"agent.role":     oneOf(&a.Role, "agent", "shell", "program"),
 		"agent.worktree": boolean(&a.Worktree),
 		"agent.branch":   text(&a.Branch),
 		"agent.restart": func(v value) error {

@@ -25,6 +25,7 @@ type Options struct {
 	// Profile pins a profile, and an unknown one is generic. If it is empty, the
 	// profile follows the foreground process.
 	Profile    string
+	Role       Role // pins the role of whatever runs in the pane, but for an interactive shell
 	Thresholds Thresholds
 }
 
@@ -61,6 +62,7 @@ type Detector struct {
 	clock
 	rules      *Rules
 	pinned     string
+	pinnedRole Role
 	limits     Thresholds
 	profile    *profile
 	foreground Foreground
@@ -69,6 +71,7 @@ type Detector struct {
 	inputAt    time.Duration
 
 	screen   screenReader
+	reader   reader
 	dialogs  dialogTracker
 	signals  signals
 	calls    callTracker
@@ -91,7 +94,7 @@ func New(o Options) *Detector {
 		o.Rules = builtinRules()
 	}
 	d := &Detector{
-		rules: o.Rules, pinned: o.Profile, limits: o.Thresholds.orDefaults(), inputAt: never,
+		rules: o.Rules, pinned: o.Profile, pinnedRole: o.Role, limits: o.Thresholds.orDefaults(), inputAt: never,
 		calls: callTracker{history: history.New()}, state: Starting,
 	}
 	d.chooseProfile()
@@ -133,6 +136,7 @@ func (d *Detector) Observe(now time.Duration, o Observation) {
 // See takes in a frame, and keeps its slices. Advance is then due.
 func (d *Detector) See(now time.Duration, f Frame) {
 	d.set(now)
+	d.reader.see(f)
 	d.screen.see(&d.clock, f, d.inputAt)
 	d.flood.add(now, f, d.screen.novelAt == now)
 	d.wake = min(d.wake, now)
@@ -146,13 +150,14 @@ func (d *Detector) Advance(now time.Duration) Verdict {
 	d.set(now)
 	d.wake = forever
 	d.screen.releaseHeld(&d.clock, d.inputAt)
+	d.updateReader()
 	d.updateState()
 	d.updateAlert()
 	if d.exited {
 		d.wake = forever
 	}
 	v := Verdict{
-		State: d.state, Since: d.since, Why: d.why, Profile: d.profile.name,
+		State: d.state, Since: d.since, Why: d.why, Profile: d.profile.name, Role: d.reader.role,
 		Signals: []string{"screen"}, Ended: d.alert.ended,
 		WantsHooks: d.profile.hooks && d.turn.finished && !d.signals.heard[FromHook],
 	}

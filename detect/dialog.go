@@ -22,6 +22,7 @@ type sighting struct {
 	top     int    // its first row
 	heading string // what it says besides questions and choices
 	trailer int    // how much stands after it; more than at first means that it was answered
+	plain   bool   // it is known by a program's waiting, not by its words
 	firm    bool   // it is not the sort of thing that output passes through
 }
 

@@ -49,7 +49,7 @@ func (t *dialogTracker) update(c *clock, screen *screenReader, inputAt time.Dura
 	switch {
 	case t.last != nil && screen.page.Resized && sameQuestion(t.last, s):
 		t.last, t.length = s, length
-	case t.last == nil || identity(t.last) != identity(s) || typed && length > t.length:
+	case t.last == nil || identity(t.last) != identity(s) || typed && !s.plain && length > t.length:
 		t.last, t.since, t.length, t.shown = s, c.now, length, nil
 	}
 	delay := weakDialogDelay

@@ -29,6 +29,9 @@ type InputState struct {
 	Untried bool
 	// Prompt says that the cursor rests at a line prompt instead.
 	Prompt bool
+	// Line is for a program that has no composer. Touched says that keys have come since the last Enter.
+	Line    Line
+	Touched bool
 	// Agent says that the profile describes one particular agent; Shell, that it is an interactive shell.
 	Agent, Shell bool
 	Keys         Keys
@@ -54,7 +57,7 @@ func (d *Detector) InputState() InputState {
 		Composer: s.input.kind == composerBox && s.held == nil, Top: s.input.top, Bottom: s.input.bottom,
 		Prompt: s.input.kind == linePrompt || s.input.kind == openLine,
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
-		Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
+		Line: d.reader.line, Touched: d.reader.Touched, Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
 	}
 	in.Fresh, in.Bare = in.Agent && in.Untried && d.now-d.since < freshTime, s.bareComposer()
 	if in.Keys.Interrupt == nil {

@@ -30,6 +30,8 @@ type Memory struct {
 	Unseen    bool          `json:"unseen"`
 	Serves    bool          `json:"serves,omitempty"`
 
+	Reader reader `json:"reader"`
+
 	ShowsWork  bool             `json:"shows_work"`
 	ShowsInput bool             `json:"shows_input"`
 	HintVaries bool             `json:"hint_varies"`
@@ -133,7 +135,7 @@ func (d *Detector) Remember() Memory {
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
 		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Running: d.calls.running,
-		Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
+		Reader: d.reader, Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
 		FinalError: d.api.final, ScriptError: d.api.reported, Retrying: d.api.retrying, RetrySince: d.api.retrySince,
 	}
 	d.signals.remember(&m)
@@ -159,6 +161,9 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	}
 	d.calls.running = m.Running
 	d.signals.recall(m)
+	m.Reader.named = d.reader.named
+	d.reader = m.Reader
+	d.updateReader()
 	if s := d.screen.dialog; s != nil && identity(s) == m.Dialog {
 		d.dialogs.update(&d.clock, &d.screen, d.inputAt, true)
 	}

@@ -1,6 +1,9 @@
 package detect
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Observation is something learnt about an agent other than from its rows.
 type Observation interface {
@@ -8,7 +11,9 @@ type Observation interface {
 }
 
 // Input says that the operator typed.
-type Input struct{}
+type Input struct {
+	Fresh bool `json:"fresh,omitempty"` // it ended with a key that leaves an empty line, such as Enter
+}
 
 // Seen says that the operator looked at the agent, which turns Done into Idle.
 type Seen struct{}
@@ -21,8 +26,14 @@ type Exit struct{}
 
 // Foreground describes the terminal's foreground process, at the start and on each change.
 type Foreground struct {
-	Argv    []string
-	Reading bool // known to be blocked reading the terminal
+	Argv     []string
+	Reading  bool   // known to be blocked reading the terminal
+	Child    string `json:",omitempty"` // the name of the process that is, if it is one that the foreground waits for
+	Sleeping bool   `json:",omitempty"` // known to be waiting for time to pass
+	Blind    bool   `json:",omitempty"` // the system tells neither
+	Raw      bool   `json:",omitempty"` // the terminal is not in line mode
+	Echoes   bool   `json:",omitempty"` // it is, and shows what is typed
+	Command  bool   `json:",omitempty"` // it is not the pane's own program, which gets what it leaves unread
 }
 
 // Activity describes the descendants of the foreground process.
@@ -59,7 +70,10 @@ type OSC struct {
 // Reset is a full reset of the terminal.
 type Reset struct{}
 
-func (Input) tell(d *Detector) { d.inputAt = d.now }
+func (in Input) tell(d *Detector) {
+	d.inputAt = d.now
+	d.reader.typed(in, &d.screen.page)
+}
 
 func (Seen) tell(d *Detector) { d.turn.unseen = false }
 
@@ -74,8 +88,12 @@ func (a Ack) tell(d *Detector) {
 func (Exit) tell(d *Detector) { d.exited = true }
 
 func (f Foreground) tell(d *Detector) {
+	if !slices.Equal(f.Argv, d.foreground.Argv) {
+		d.reader.Entered, d.reader.Filters, d.reader.Composes = false, false, false
+	}
 	d.foreground = f
 	d.chooseProfile()
+	d.reader.named = d.nameOf(f)
 }
 
 func (a Activity) tell(d *Detector) { d.children.sample(d.now, a, d.screen.showsWork) }
@@ -94,6 +112,7 @@ type Frame struct {
 	Rows   []Row
 	Cursor Cursor
 	Alt    bool // the alternate screen
+	Pastes bool // the program takes bracketed pastes
 
 	// Scrolled holds the last of the rows that left the top since the frame before.
 	Scrolled []Row

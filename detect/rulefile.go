@@ -184,6 +184,12 @@ func (s ruleSpec) compile() (r *rule, key string, err error) {
 		r.means, err = parseMeans(s, meanings)
 	case ruleTitle, ruleNotice:
 		r.means, err = parseMeans(s, reportable)
+	case rulePrompt:
+		if s.Means != "" {
+			r.means, err = parseMeans(s, []string{meansPager})
+		}
+	case ruleProgram:
+		r.means, err = parseMeans(s, programMeanings)
 	case ruleStuck:
 		r.means, err = parseMeans(s, reasons)
 	default:

@@ -14,6 +14,7 @@ type Verdict struct {
 	Since   time.Duration
 	Why     string // the evidence for State
 	Profile string
+	Role    Role
 	Stuck   *Stuck
 	Dialog  *Dialog  // set exactly while State is Waiting
 	Signals []string // which of screen, osc7501 and hooks are live

@@ -253,7 +253,7 @@ func TestACrashWithoutTheAgentsFileNeverTypesAPromptTwice(t *testing.T) {
 func TestAPromptCutOffOnAProgramsOwnLineIsNotFinishedByTheNext(t *testing.T) {
 	r := start(t)
 	// A line that keeps changing holds Enter back.
-	r.Shell("a", `stty raw -echo; printf '>>> '; head -c 5 >got; until [ -e calm ]; do printf '\r>>> %s' $((n+=1)); sleep 0.02; done; printf '\r\n>>> '; cat`)
+	r.Shell("a", `stty raw -echo; printf '>>> '; head -c 5 >got; until [ -e calm ]; do printf '\r>>> %s' $((n+=1)); sleep 0.02; done; printf '\r>>> first'; cat`)
 	r.Start("send", "a", "first")
 	r.ExpectFile("got", "first")
 	r.Crash()

@@ -32,8 +32,8 @@ func expectGot(r *rig.Rig, name string, want ...string) {
 
 func TestLettersReachTheirRecipientsOnce(t *testing.T) {
 	r := start(t)
-	reader(r, "Rev", "--channel", "#review")
-	reader(r, "ops", "--channel", "deploy")
+	reader(r, "Rev", "--role", "agent", "--channel", "#review")
+	reader(r, "ops", "--role", "agent", "--channel", "deploy")
 	r.Must("new", "shell", "--", "sh")
 	r.Wait("shell", "--for", "idle")
 	writer := r.Puppet("writer", "")

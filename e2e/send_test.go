@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -155,7 +154,8 @@ func TestPlainProgramsGetTheirLines(t *testing.T) {
 	r.Must("new", "cat", "--", "cat")
 	r.Shell("repl", `while printf 'calc> ' && read -r line; do echo "= $(($line))"; done`)
 	r.Must("new", "shell", "--", "sh", "-i")
-	r.Must("send", "all", "6*7", "--wait=done")
+	r.Fails(4, "matches no running agent", "send", "all", "6*7")
+	r.Must("send", "cat,repl", "6*7", "--wait=done")
 	r.Must("send", "shell", "echo one\necho two", "--wait=done")
 	for name, want := range map[string]string{"cat": "6*7\n", "repl": "= 42\n"} {
 		if got := r.Must("read", name, "--last"); got != want {
@@ -244,25 +244,3 @@ func TestAScriptThatPrintsSlowlyIsNotDoneBeforeItReadsAgain(t *testing.T) {
 	}
 }
 
-func TestABroadcastIsNotRunByAShellThatWasBusy(t *testing.T) {
-	r := start(t)
-	r.Must("new", "sh", "--", "sh")
-	r.Write("build", "#!/bin/sh\ncat built")
-	if err := syscall.Mkfifo(r.Path("built"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	r.Must("send", "sh", "--wait", "./build")
-	r.Until("the build to run", func() (string, bool) { return "", r.Agent("sh").Profile != "shell" })
-	if _, err := r.Client().Message(t.Context(), wire.Message{To: "*", Text: "hello; touch ran"}); err != nil {
-		t.Fatal(err)
-	}
-	sender := r.Start("send", "all", "--wait", "touch ran")
-	r.Until("both to wait, though the build is quiet", func() (string, bool) {
-		queue := r.Must("queue")
-		return queue, strings.Contains(queue, "touch ran") && r.Agent("sh").Queued == 2 && strings.Contains(r.Agent("sh").WaitsFor, "leaves unread")
-	})
-	r.Write("built", "")
-	if code, screen := sender.Wait(), r.Must("read", "sh"); code != 5 || strings.Contains(screen, "touch") {
-		t.Errorf("send exits %d, and the screen is\n%s", code, screen)
-	}
-}

@@ -75,8 +75,11 @@ func processes() ([]process, error) {
 
 func descendants(pid int) []int { return descendantsByScan(pid) }
 
-// Reading is always false: macOS does not say what a process is blocked on.
-func Reading(int, bool) bool { return false }
+// SeesWaiting says that Reader and Sleeping cannot tell.
+const SeesWaiting = false
+
+// Reader is always 0: macOS does not say what a process is blocked on.
+func Reader(int, bool) int { return 0 }
 
 // Sleeping is always false, for the same reason.
 func Sleeping(int) bool { return false }

@@ -104,18 +104,21 @@ func descendants(pid int) []int {
 	return tree[1:]
 }
 
-// Reading reports whether a process, or the only child that it waits for, is
-// known to be blocked reading a terminal. With anyThread it looks at more than
+// SeesWaiting says that Reader and Sleeping can tell.
+const SeesWaiting = true
+
+// Reader returns a process, or the only child that it waits for, if that is
+// known to be blocked reading a terminal, and otherwise 0. With anyThread it looks at more than
 // the first: a Go or Java program reads a line on whichever it likes.
-func Reading(pid int, anyThread bool) bool {
+func Reader(pid int, anyThread bool) int {
 	for !readsTerminal(pid) && (!anyThread || !slices.ContainsFunc(otherThreads(pid), readsTerminal)) {
 		children := strings.Fields(procFile(pid, "task/"+strconv.Itoa(pid)+"/children"))
 		if len(children) != 1 {
-			return false
+			return 0
 		}
 		pid, _ = strconv.Atoi(children[0])
 	}
-	return true
+	return pid
 }
 
 // maxThreads bounds the cost of a look at a busy server, which reads no lines anyway.

@@ -158,13 +158,21 @@ func (p *PTY) Pending() bool {
 // LineLimit returns the length past which the kernel now silently drops a
 // line's bytes, or 0 if the program takes its input raw.
 func (p *PTY) LineLimit() int {
-	limit := 0
-	_ = p.control(func(fd int) error { // a closed PTY has no limit to report
+	if lines, _ := p.Mode(); lines {
+		return maxCanonicalLine
+	}
+	return 0
+}
+
+// Mode reports whether the kernel now gathers input into lines, and whether it also shows what is typed.
+func (p *PTY) Mode() (lines, echoes bool) {
+	_ = p.control(func(fd int) error { // a closed PTY does neither
 		t, err := unix.IoctlGetTermios(fd, getTermios)
-		if err == nil && t.Lflag&unix.ICANON != 0 {
-			limit = maxCanonicalLine
+		if err == nil {
+			lines = t.Lflag&unix.ICANON != 0
+			echoes = lines && t.Lflag&unix.ECHO != 0
 		}
 		return err
 	})
-	return limit
+	return lines, echoes
 }

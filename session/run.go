@@ -39,7 +39,7 @@ func (a *Agent) termOptions() term.Options {
 	return term.Options{
 		Agent: a.meta(), Listener: listener{a}, Paths: w.opt.Paths, Recordings: w.Recordings.Store, Events: w.Events,
 		Screen: screen.Options{Scrollback: now.Settings.Scrollback, Version: w.opt.Version}, Colors: *w.colors.Load(),
-		Detect:     detect.Options{Rules: now.Rules, Profile: a.Spec().Profile, Thresholds: now.Thresholds},
+		Detect:     detect.Options{Rules: now.Rules, Profile: a.Spec().Profile, Role: detect.Role(a.Spec().Role), Thresholds: now.Thresholds},
 		LastDialog: a.Status.Life().LastDialog,
 	}
 }

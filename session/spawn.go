@@ -137,6 +137,11 @@ func checkSpec(spec wire.Spec, profiles []string) error {
 	if err := checkEnv(spec.Env); err != nil {
 		return err
 	}
+	if spec.Role != "" {
+		if err := checkWord("role", spec.Role, wire.Roles); err != nil {
+			return err
+		}
+	}
 	if spec.Profile != "" && !slices.Contains(profiles, spec.Profile) {
 		return wire.Errorf(wire.CodeBadRequest, "no profile named %.80q%s", spec.Profile,
 			plain.Suggest(spec.Profile, profiles, "the profiles are "+strings.Join(profiles, ", ")))

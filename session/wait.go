@@ -109,11 +109,13 @@ func (j *waiter) check() ([]wire.Met, error) {
 		if t := j.taps[a]; t != nil {
 			m.Match = t.match(a.Term())
 		}
+		resting := status.InState(&m.Agent, wire.Idle)
 		switch {
 		case m.Match != nil:
 			m.Why = "match"
 		case m.Stuck != nil && slices.Contains(j.states, forStuck):
 			m.Why = forStuck
+		case resting && life.Busy: // it is only between two prompts
 		case slices.ContainsFunc(j.states, func(state string) bool { return status.InState(&m.Agent, wire.State(state)) }):
 			m.Why = string(m.State)
 		case life.Gone():

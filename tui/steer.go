@@ -135,7 +135,7 @@ func (s *steering) send(to []*roster.Entry, unmark func(id string)) {
 		for _, e := range to {
 			unmark(e.ID)
 			// Only what is written for one pane may be meant as a command.
-			s.prompt(e, hideNothing, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: len(to) > 1})
+			s.prompt(e, hideNothing, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: len(to) > 1, AgentOnly: len(to) > 1})
 		}
 	})
 }

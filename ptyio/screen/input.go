@@ -98,6 +98,9 @@ var pasteMarkers = [][]byte{
 	[]byte(ansi.BracketedPasteStart), []byte(ansi.BracketedPasteEnd), []byte("\u009b200~"), []byte("\u009b201~"),
 }
 
+// Pastes reports whether the program takes bracketed pastes.
+func (s *Screen) Pastes() bool { return s.modes.bracketedPaste }
+
 // EncodePaste returns pasted text, in brackets if the program wants them.
 // Markers inside the text are dropped, so that it cannot end its own paste.
 func (s *Screen) EncodePaste(text string) []byte {

@@ -56,7 +56,7 @@ func (j job) run(ctx context.Context) {
 
 // prompt expires with the step's cooldown, after which its reason may be stale.
 func (j job) prompt(text string, order steer.Terms) (steer.Ticket, bool) {
-	order.Actor, order.NoShell = j.actor, true
+	order.Actor, order.AgentOnly = j.actor, true
 	order.Expires = cmp.Or(order.NotBefore, time.Now()).Add(max(time.Duration(j.step.Cooldown), minPatience))
 	ticket, err := j.agent.Queue.Enqueue(text, order)
 	if err != nil {

@@ -30,7 +30,7 @@ func envelope(from, id, hints, body string) string {
 	return fmt.Sprintf("%s%s [%s]%s: %s", preamble, oneLine(from), oneLine(id), hints, body)
 }
 
-// recipients leaves the sender, shells and the dead out of a broadcast or a channel.
+// recipients leaves the sender, and all but agents, out of a broadcast or a channel.
 func recipients(ws *session.Workspace, senderID, to string) (list []*session.Agent, err error) {
 	channel, isChannel := strings.CutPrefix(strings.ToLower(to), "#")
 	if !isChannel && to != everyone {
@@ -40,7 +40,7 @@ func recipients(ws *session.Workspace, senderID, to string) (list []*session.Age
 	for _, a := range ws.Agents() {
 		info := a.Info()
 		listens := !isChannel || len(info.Channels) == 0 || slices.Contains(info.Channels, channel)
-		if listens && a.ID() != senderID && info.State != wire.Exited && info.Profile != "shell" {
+		if listens && a.ID() != senderID && info.TakesProse() {
 			list = append(list, a)
 		}
 	}
@@ -96,7 +96,7 @@ func Send(ws *session.Workspace, by audit.Actor, m wire.Message, key string) (wi
 	}
 	text := envelope(m.From, sent.EventID, hints, m.Text)
 	terms := steer.Terms{
-		Actor: by, Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID, NoShell: m.To == everyone || m.To[0] == '#',
+		Actor: by, Priority: m.Priority, Key: "message " + sent.EventID, EventID: sent.EventID, AgentOnly: m.To == everyone || m.To[0] == '#',
 	}
 	news := false
 	for _, a := range to {

@@ -177,7 +177,7 @@ func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (func() (wire.Prompt,
 	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
 		return nil, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
 	}
-	order := steer.Terms{Actor: c.by(), Awaited: p.Until != "", Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell}
+	order := steer.Terms{Actor: c.by(), Awaited: p.Until != "", Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell, AgentOnly: p.AgentOnly}
 	order.Expires = p.Expires
 	if p.Expires.IsZero() && p.TimeoutMS > 0 {
 		order.Expires = time.Now().Add(time.Duration(p.TimeoutMS) * time.Millisecond)

@@ -56,7 +56,7 @@ func (p pane) actor() audit.Actor {
 }
 
 func (p pane) Prompt(key, text string) (workflow.Ticket, error) {
-	return p.Queue.Enqueue(text, steer.Terms{Actor: p.actor(), Key: key, Awaited: true})
+	return p.Queue.Enqueue(text, steer.Terms{Actor: p.actor(), Key: key, NoShell: true, Awaited: true})
 }
 
 func (p pane) LastAnswer() string   { return p.Term().LastAnswer() }
@@ -81,7 +81,7 @@ func (p pane) LastLine() string {
 func (p pane) End(keep bool) {
 	var err error
 	if !keep {
-		err = p.Agent.Remove()
+		err = p.Remove()
 	} else if p.Info().State != wire.Exited {
 		err = p.Audit.Do(p.actor(), "kill", "", p.Kill)
 	}

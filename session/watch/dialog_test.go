@@ -87,7 +87,7 @@ func TestABoxedDialogIsNoComposerThoughTheCursorRestsInIt(t *testing.T) {
 func TestListsAndDraftsAreNotDialogs(t *testing.T) {
 	for label, show := range map[string]func(p *pane){
 		"a summary":           func(p *pane) { p.print("What did I do?\n1. Read it\n2. Fixed it\n") },
-		"a summary, a prompt": func(p *pane) { p.print("Which next?\n1. Tests\n2. Docs\n> ") },
+		"a summary, a prompt": func(p *pane) { p.observe(relay("aider")).print("Which next?\n1. Tests\n2. Docs\n> ") },
 		"a closing question":  func(p *pane) { p.print("All fixed.\nDo you want more?\n") },
 		"a doubt":             func(p *pane) { p.print("That looks odd. Are you sure?\n") },
 		"keys in an answer":   func(p *pane) { p.draw([]string{"Allow it?", "[y] Allow  [n] Deny"}, ready()...) },
@@ -125,7 +125,7 @@ func TestAMenuLeftOnTheScreenIsOverOnceAnswered(t *testing.T) {
 }
 
 func TestLookSeesADialogBeforeItIsDue(t *testing.T) {
-	p := newPane(t, "job").print("> ").wait(5 * second).wantIdle().print("\nDelete it? [y/N] ")
+	p := newPane(t, "job").print(">>> ").wait(5 * second).wantIdle().print("\nDelete it? [y/N] ")
 	if v := p.watch.AdvanceNow(p.now); v.State == detect.Idle || v.State == detect.Done {
 		t.Errorf("%s with a question on the screen", v.State)
 	}

@@ -19,10 +19,10 @@ var journal = map[string]detect.Observation{
 	"title": detect.Title{}, "bell": detect.Bell{}, "osc": detect.OSC{}, "reset": detect.Reset{},
 }
 
-// Note encodes an observation for a recording. Of input, only the fact is kept.
+// Note encodes an observation for a recording. Of input, only the fact is kept, and whether it ended a line.
 // One that is not in the journal is kept under the name of its type.
 func Note(o detect.Observation) []byte {
-	if _, ok := o.(detect.Input); ok {
+	if o == (detect.Input{}) {
 		return []byte(`{"input":{}}`) // once for every key
 	}
 	name := reflect.TypeOf(o).String()

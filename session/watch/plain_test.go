@@ -90,8 +90,6 @@ func TestAProgramWaitingForInputIsIdleAndCostsNothing(t *testing.T) {
 		"python":          {"python3", "Python 3.13\n>>> ", false},
 		"psql":            {"psql", "shop=# ", false},
 		"a debugger":      {"gdb", "Reading symbols...\n(gdb) ", false},
-		"read":            {"./setup.sh", "step one\nstep two\n", true},
-		"read with words": {"./setup.sh", "step one\nYour name: ", false},
 		"ssh":             {"ssh", "Last login: today\n[dev@far ~]$ ", false},
 		"a marked prompt": {"ssh", "hello\n\x1b]133;A\x07dev at far ", false},
 		"git log":         {"git", "commit 1\ncommit 2\n:", false},

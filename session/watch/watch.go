@@ -171,6 +171,7 @@ func (w *Watch) touch(now time.Duration) {
 
 func (w *Watch) sample(now time.Duration) {
 	f := w.frames.take(w.view())
+	f.Pastes = w.screen.Pastes()
 	// Judged by the last write, so that a late sample does not change what it sees.
 	f.Resized, f.Cleared = w.now < w.resizedUntil, w.now < w.clearedUntil
 	w.dirty, w.sampleAt = false, now+sampleGap

@@ -19,6 +19,24 @@ const (
 	Unknown  State = "unknown"
 )
 
+// The roles.
+const (
+	RoleAgent   = "agent" // it takes prose
+	RoleShell   = "shell" // it runs lines: a shell or an interpreter, however it was reached
+	RoleProgram = "program"
+)
+
+// Roles lists them.
+var Roles = []string{RoleAgent, RoleShell, RoleProgram}
+
+// TakesProse reports whether the pane is an agent's now. Only such a one is reached without being named.
+func (a *Agent) TakesProse() bool {
+	if a.Role == nil { // it has exited, or its server is older than roles
+		return a.State != Exited && a.Profile != RoleShell
+	}
+	return *a.Role == RoleAgent
+}
+
 // Agent is a program in a pane. A value that is absent is nil. Times are UTC.
 type Agent struct {
 	ID         string    `json:"id"` // survives a rename and a restart
@@ -26,6 +44,7 @@ type Agent struct {
 	Host       *string   `json:"host"`
 	Project    *string   `json:"project"`
 	Profile    string    `json:"profile"`
+	Role       *string   `json:"role"` // of what is in the foreground
 	Argv       []string  `json:"argv"`
 	Cwd        string    `json:"cwd"`
 	Branch     *string   `json:"branch"`

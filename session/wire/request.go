@@ -50,6 +50,7 @@ type Spec struct {
 	Cols    int    `json:"cols,omitempty"`
 	Rows    int    `json:"rows,omitempty"`
 	Profile string `json:"profile,omitempty"` // pins detection
+	Role    string `json:"role,omitempty"`    // pins that of whatever runs in the pane, but for an interactive shell
 	Prompt  string `json:"prompt,omitempty"`  // queued as its first
 
 	Project string  `json:"project,omitempty"` // in place of the name of its git work tree

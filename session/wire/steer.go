@@ -26,6 +26,8 @@ type SendPrompt struct {
 	Expires time.Time `json:"expires,omitzero"`
 	// NoShell is for words, which must not run as a command: it fails if the pane is at a shell when its time comes.
 	NoShell bool `json:"no_shell,omitempty"`
+	// AgentOnly is for a pane that was not named: the prompt is typed only at an agent.
+	AgentOnly bool `json:"agent_only,omitempty"`
 	// Key makes it safe to send again: with the key of a recent prompt, the reply is about that one.
 	Key string `json:"key,omitempty"`
 	// Again marks such a repeat. It is refused if the server cannot know what became of the first.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/session/workflow/job"
 	"tiller/session/worktree"
@@ -202,7 +203,9 @@ func (t *task) prompt() (string, error) {
 			parts = append(parts, extra[0]+extra[1])
 		}
 	}
-	return plainText(strings.Join(parts, "\n\n")), nil
+	// Only a slash command that the file itself begins with is the operator's.
+	own := strings.HasPrefix(strings.TrimSpace(t.step.task.value), "/")
+	return kind.Prose(plainText(strings.Join(parts, "\n\n")), own), nil
 }
 
 // worktreeOrder has tiller itself make the step's worktree, so that its set-up shows in the pane.

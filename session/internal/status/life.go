@@ -15,6 +15,7 @@ type Life struct {
 	Ended      bool         // its run was, or is being, ended by request
 	Restarts   int
 	LastDialog int
+	Busy       bool // see Queue
 }
 
 // Gone reports whether the agent has exited, and no restart is under way.
@@ -24,7 +25,7 @@ func (l Life) Gone() bool { return l.Info.State == wire.Exited && !l.Ending.Rest
 func (s *Status) Life() Life {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Life{s.Info(), s.ending, s.exit.Ended, s.restarts, s.dialogs}
+	return Life{s.Info(), s.ending, s.exit.Ended, s.restarts, s.dialogs, s.busy}
 }
 
 // SetEnding says why the agent is about to be ended, or that it no longer is.
@@ -47,7 +48,7 @@ func (s *Status) Exited() error {
 	return wire.Errorf(wire.CodeExited, "%s has exited; `tiller read %[1]s` shows its last screen, `tiller restart %[1]s` starts it again", s.Info().Name)
 }
 
-// Named puts the agent's name to an error of its terminal.
+// Named puts the agent's name before an error of its terminal, which lacks a subject.
 func (s *Status) Named(err error) error {
 	refusal, refused := errors.AsType[*wire.Error](err)
 	switch {
@@ -56,5 +57,5 @@ func (s *Status) Named(err error) error {
 	case refused && refusal.Code == wire.CodeExited:
 		return s.Exited()
 	}
-	return fmt.Errorf("%s: %w", s.Info().Name, err)
+	return fmt.Errorf("%s %w", s.Info().Name, err)
 }

@@ -31,6 +31,7 @@ type Status struct {
 	dialogs  int // the highest dialog id of any run
 	snooze   *store.Snooze
 	flag     *wire.Stuck // the queue's
+	busy     bool        // the queue's
 	live     bool        // a run has been set, so that later changes are news
 }
 
@@ -65,7 +66,7 @@ func (s *Status) Save(a *store.Agent) {
 func (s *Status) update(change func(parts *wire.Agent)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	live, ending := s.live, s.ending
+	live, ending, busy := s.live, s.ending, s.busy
 	change(&s.parts)
 	old, info := s.Info(), s.derive()
 	switch {
@@ -74,7 +75,7 @@ func (s *Status) update(change func(parts *wire.Agent)) {
 		if live {
 			announce(s.events, old, info)
 		}
-	case ending == s.ending:
+	case ending == s.ending && busy == s.busy:
 		return
 	}
 	s.changed()
@@ -111,6 +112,10 @@ func (s *Status) SetRun(run term.Status) {
 			s.dialogs = run.Dialog.ID
 		}
 		p.PID, p.Profile, p.State, p.StateSince = run.PID, run.Profile, run.State, run.Since
+		p.Role = wire.OrNil(run.Role)
+		if run.Exit != nil {
+			p.Role = nil
+		}
 		p.Stuck, p.Dialog, p.Signals = run.Stuck, run.Dialog, run.Signals
 		s.exit.Exit, s.live = run.Exit, true
 	})
@@ -121,13 +126,14 @@ type Queue struct {
 	Length   int
 	WaitsFor string
 	HeldTill *time.Time
+	Busy     bool        // a prompt is about to be typed, or the turn of one is not over
 	Flag     *wire.Stuck // an exchange of messages that does not end
 }
 
 // SetQueue takes the queue's word.
 func (s *Status) SetQueue(q Queue) {
 	s.update(func(p *wire.Agent) {
-		p.Queued, p.WaitsFor, p.HeldTill, s.flag = q.Length, q.WaitsFor, q.HeldTill, q.Flag
+		p.Queued, p.WaitsFor, p.HeldTill, s.flag, s.busy = q.Length, q.WaitsFor, q.HeldTill, q.Flag, q.Busy
 	})
 }
 

@@ -221,7 +221,7 @@ func TestInterrupting(t *testing.T) {
 		p.expectError(err, "may not")
 	})
 	try(t, "held keys that are lost are told of", working(), compose, func(p *pane) {
-		p.lostKeys = errors.New("no room")
+		p.lostKeys = errors.New("has no room")
 		news := p.agent.Events.Join()
 		_, _ = news.Subscribe(wire.Subscribe{Filter: wire.Filter{Kinds: []wire.Kind{wire.KindNotice}}})
 		_, _ = p.driver.Interrupt(operator)
@@ -230,7 +230,7 @@ func TestInterrupting(t *testing.T) {
 			told += string(e.Text)
 			return true
 		})
-		if told != "a: no room" {
+		if told != "a has no room" {
 			p.t.Errorf("the operator is told %q", told)
 		}
 	})

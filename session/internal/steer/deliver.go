@@ -8,6 +8,7 @@ import (
 
 	"tiller/detect"
 	"tiller/session/internal/term"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -23,6 +24,9 @@ const (
 	// how long a program may take to read one.
 	echoLimit = 5 * time.Second
 	readLimit = 30 * time.Second
+
+	// nextLineLimit is how long one line of several may keep a program busy. The operator's keys are held meanwhile.
+	nextLineLimit = 10 * time.Second
 
 	confirmLimit = 5 * time.Second
 	// An Enter that only made a new line is followed by another after this long, so many times.
@@ -42,11 +46,19 @@ type delivery struct {
 	pieces []term.Keys // what to type before each Enter
 }
 
-func piecesOf(text string, s term.Snapshot) (pieces []term.Keys, err error) {
+// piecesOf returns a prompt as it is typed. With own, it is the operator's.
+func piecesOf(text string, own bool, s term.Snapshot) (pieces []term.Keys, err error) {
+	entry := func(text string) string {
+		if s.Role != detect.RoleAgent {
+			return text
+		}
+		return kind.Finished(kind.Prose(text, own))
+	}
 	if s.LineLimit == 0 && !s.Pastes {
 		text = strings.ReplaceAll(text, "\t", "    ") // Tab would complete a word
 	}
 	for line := range strings.SplitSeq(text, "\n") {
+		line = entry(line)
 		if s.LineLimit > 0 && len(line) > s.LineLimit {
 			return nil, fmt.Errorf("the program reads whole lines, which the system cuts at %d bytes, and the prompt has one of %d", s.LineLimit, len(line))
 		}
@@ -54,9 +66,9 @@ func piecesOf(text string, s term.Snapshot) (pieces []term.Keys, err error) {
 	}
 	switch {
 	case s.Pastes:
-		return []term.Keys{{Paste: text}}, nil
-	case s.Input.Composer: // where a line feed is a new line, not Enter
-		return []term.Keys{{Text: text}}, nil
+		return []term.Keys{{Paste: entry(text)}}, nil
+	case composing(s): // where a line feed is a new line, not Enter
+		return []term.Keys{{Text: entry(text)}}, nil
 	}
 	return pieces, nil
 }
@@ -70,7 +82,7 @@ func (d *delivery) complete(fitted bool) (wire.Delivery, string) {
 	for i, piece := range d.pieces {
 		// One line may open a question that the next would answer.
 		if i > 0 {
-			if _, problem := d.typeWhenStill(piece); problem != "" {
+			if problem := d.typeNextLine(piece); problem != "" {
 				return partly(problem, i)
 			}
 		}
@@ -80,9 +92,6 @@ func (d *delivery) complete(fitted bool) (wire.Delivery, string) {
 		}
 		if problem == "" {
 			continue
-		}
-		if !d.first.Input.Composer {
-			d.LeaveDraft(len(piece.Text) + len(piece.Paste))
 		}
 		if i > 0 {
 			return partly(problem, i)
@@ -99,7 +108,7 @@ func (d *delivery) enter() term.Keys { return term.Keys{Press: enter.Press, Turn
 
 // inputArea describes the part of the screen that typing changes.
 func inputArea(s term.Snapshot) string {
-	if s.Input.Composer {
+	if composing(s) {
 		return fmt.Sprint(s.Input.Top, s.Input.Bottom, s.Draft)
 	}
 	return fmt.Sprint(s.Row, s.Screen.Cursor.X, s.Screen.Lines[s.Screen.Cursor.Y].Text)
@@ -112,12 +121,45 @@ func (d *delivery) danger(s term.Snapshot) string {
 		return "the agent exited"
 	case s.Asking:
 		return "a dialog opened"
-	case s.Input.Shell && !d.first.Input.Shell:
+	case s.Input.Shell && !d.first.Input.Shell, s.Role == detect.RoleShell && d.first.Role != detect.RoleShell:
 		return "the program quit and left a shell"
 	case s.Input.Mode != "":
 		return "the agent went into " + s.Input.Mode
 	}
 	return ""
+}
+
+// typeNextLine waits until the program asks for it, as it must not be typed ahead of a command that runs.
+func (d *delivery) typeNextLine(keys term.Keys) (problem string) {
+	var since time.Duration // from when it has been seen to wait
+	waits := func(s term.Snapshot) bool {
+		open := s.Input.Line == detect.LineEmpty || s.Input.Line == detect.LineContinued
+		if s.Unread || !open || since == 0 {
+			since = s.Now
+		}
+		return s.Now-since >= lineQuiet
+	}
+	_, problem = d.typeWhen(nextLineLimit, waits, keys, func(term.Snapshot) string { return "the program did not come back for the next line" })
+	return problem
+}
+
+// typeWhen types once ready holds, unless there is danger first. If the time is up, late says why it should not.
+func (d *delivery) typeWhen(limit time.Duration, ready test, keys term.Keys, late func(term.Snapshot) string) (at term.Snapshot, problem string) {
+	over := func(s term.Snapshot) bool { return ready(s) || d.danger(s) != "" }
+	fitted := d.awaitThen(limit, over, func(s term.Snapshot, held bool) term.Keys {
+		at, problem = s, d.danger(s)
+		if problem == "" && !held {
+			problem = late(s)
+		}
+		if problem != "" {
+			return term.Keys{}
+		}
+		return keys
+	})
+	if !fitted {
+		problem = notReading
+	}
+	return at, problem
 }
 
 // typeWhenStill types once the program has read what came before and its screen is still.
@@ -135,24 +177,16 @@ func (d *delivery) typeWhenStill(keys term.Keys) (at term.Snapshot, problem stri
 		if area := inputArea(s); area != last {
 			changed, last = s.Now, area
 		}
-		shown := !d.first.Input.Composer || s.Draft != "" || !s.Input.Composer && s.Now-changed > tallQuiet
+		shown := !composing(d.first) || s.Draft != "" || !composing(s) && s.Now-changed > tallQuiet
 		still := s.Now-typed >= gap && s.Now-changed >= quiet && !s.MidFrame
-		return d.danger(s) != "" || shown && still
+		return shown && still
 	}
-	fitted := d.awaitThen(echoLimit, ready, func(s term.Snapshot, held bool) term.Keys {
-		at, problem = s, d.danger(s)
-		if problem == "" && !held && !d.first.Input.Composer && s.Now-changed < quiet {
-			problem = "the screen did not settle"
+	return d.typeWhen(echoLimit, ready, keys, func(s term.Snapshot) string {
+		if !composing(d.first) && s.Now-changed < quiet {
+			return "the screen did not settle"
 		}
-		if problem != "" {
-			return term.Keys{}
-		}
-		return keys
+		return ""
 	})
-	if !fitted {
-		problem = notReading
-	}
-	return at, problem
 }
 
 // confirm reports whether the program took the prompt, whose Enter was pressed at a snapshot.
@@ -179,15 +213,15 @@ func (d *delivery) taken(before, s term.Snapshot) bool {
 		return false
 	case d.danger(s) != "", s.Hooked:
 		return true
-	case !d.first.Input.Composer:
+	case !composing(d.first):
 		return answered || s.Reading
 	case s.Draft != "" || !answered:
 		return false
 	}
 	// If the text never showed, only a turn that began after Enter is a sign.
 	working := s.State == detect.Working
-	if showed := before.Draft != "" || !before.Input.Composer; showed {
-		return s.Input.Composer || working
+	if showed := before.Draft != "" || !composing(before); showed {
+		return composing(s) || working
 	}
 	return working && before.State != detect.Working
 }

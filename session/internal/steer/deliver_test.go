@@ -68,6 +68,13 @@ func TestHowADeliveryEnds(t *testing.T) {
 		{"a shell after the paste", idleAgent(), after("a", func(s *snapshot) { s.Input.Shell = true }), "a", wire.Failed, "left a shell", "a"},
 		{"a question after a line", lineReader(), on("enter", ask), "a\nb", wire.Uncertain, "1 of its 2 lines", "a|enter"},
 		{"a question in the second line", lineReader(), on("b", ask), "a\nb", wire.Uncertain, "1 of its 2 lines", "a|enter|b"},
+		{"a line that starts a command", shell(), on("enter", func(s *snapshot) { s.Input.Line = detect.LineUnseen }), "a\nb", wire.Uncertain, "did not come back", "a|enter"},
+		{"a line that is to be continued", shell(), on("enter", func(s *snapshot) { s.Input.Line = detect.LineContinued }), "a\nb", wire.Delivered, "", "a|enter|b|enter"},
+		{"a shell escape", idleAgent(), compose, "!rm x", wire.Delivered, "", "\\!rm x|enter"},
+		{"the operator's command", idleAgent(), compose, "/clear", wire.Delivered, "", "/clear|enter"},
+		{"a last word that completes", idleAgent(), compose, "read @a", wire.Delivered, "", "read @a |enter"},
+		{"a shell gets it as it is", shell(), ignore, "! ls $x", wire.Delivered, "", "! ls $x|enter"},
+		{"each line for an agent that reads lines", with(lineReader(), func(s *snapshot) { s.Role = detect.RoleAgent }), ignore, "a\n!b", wire.Delivered, "", "a|enter|\\!b|enter"},
 		{"a dialog is a sign", idleAgent(), instead("enter", ask), "a", wire.Delivered, "", "a|enter"},
 		{"a hook is a sign", idleAgent(), instead("enter", func(s *snapshot) { s.Hooked = true }), "a", wire.Delivered, "", "a|enter"},
 		{"Enter does nothing", idleAgent(), instead("enter", nothing), "a", wire.Uncertain, "no sign", "a|enter"},
@@ -109,10 +116,9 @@ func TestAProgramThatDoesNotTakeTheText(t *testing.T) {
 		p.expect(ticket, wire.Failed, notReading)
 		p.expectTyped("a")
 	})
-	try(t, "its line never settles, and holds up the next", lineReader(), ignore, func(p *pane) {
+	try(t, "its line never settles", lineReader(), ignore, func(p *pane) {
 		p.beforeLook = func(s *term.Snapshot) { s.Row++ }
 		p.expect(p.send("a", Terms{}), wire.Failed, "did not settle")
-		p.expect(p.send("b", Terms{}), wire.Queued, "the draft")
 	})
 }
 

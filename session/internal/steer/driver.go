@@ -68,16 +68,16 @@ func (d *Driver) step() (pause time.Duration) {
 	k, done := d.take()
 	defer done()
 	s := k.look()
-	p := d.queue.next(s.LastProgram)
+	p, o := d.queue.next(s.LastProgram)
 	if p == nil || k.Terminal != d.agent.Terminal() {
 		return blockedPoll
 	}
-	barred := d.agent.MayPromptShell(p.Actor, d.agent.Status.Info().Name)
-	stop := guardPrompt(s, p, barred)
+	barred := d.agent.MayPromptShell(o.Actor, d.agent.Status.Info().Name)
+	stop := guardPrompt(s, o, barred)
 	switch {
 	case stop == nil:
-		stop = d.deliver(k, p, barred)
-	case !stop.final && p.Interrupt && s.State == detect.Working && !s.Asking:
+		stop = d.deliver(k, p, o, barred)
+	case !stop.final && o.Interrupt && s.State == detect.Working && !s.Asking:
 		d.queue.spendInterrupt(p)
 		d.stopTurn(k, s)
 		return 0
@@ -85,7 +85,8 @@ func (d *Driver) step() (pause time.Duration) {
 	if stop == nil {
 		return 0
 	}
-	d.queue.stop(p, stop)
+	resting := s.State == detect.Idle || s.State == detect.Done
+	d.queue.stop(p, stop, resting && !loading(s))
 	if stop.passing || stop.final {
 		return passingPoll
 	}
@@ -93,7 +94,7 @@ func (d *Driver) step() (pause time.Duration) {
 }
 
 // deliver types a prompt, unless something has come in its way while it was being saved.
-func (d *Driver) deliver(k keyboard, p *prompt, barred error) (stop *obstacle) {
+func (d *Driver) deliver(k keyboard, p *prompt, o order, barred error) (stop *obstacle) {
 	if err := d.queue.arm(p); err != nil {
 		return waitFor("the workspace's state to be saved: " + err.Error())
 	}
@@ -101,17 +102,17 @@ func (d *Driver) deliver(k keyboard, p *prompt, barred error) (stop *obstacle) {
 	job := delivery{keyboard: k}
 	var unfit error
 	fitted := k.Do(func(s term.Snapshot) term.Keys {
-		stop = guardPrompt(s, p, barred)
+		stop = guardPrompt(s, o, barred)
 		if stop != nil {
 			return term.Keys{}
 		}
-		text, ok := d.queue.begin(p)
+		text, ok := d.queue.begin(p, o)
 		if !ok {
-			stop = brieflyFor("the agent to end")
+			stop = brieflyFor("a change to it or to its agent")
 			return term.Keys{}
 		}
 		job.first, job.turn = s, term.Turn{Prompt: p.id, Text: text, ToAgent: s.Input.Agent}
-		if job.pieces, unfit = piecesOf(text, s); unfit != nil {
+		if job.pieces, unfit = piecesOf(text, o.Agent == "", s); unfit != nil {
 			return term.Keys{}
 		}
 		return job.pieces[0]

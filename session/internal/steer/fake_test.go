@@ -86,26 +86,27 @@ func (f *fake) Submitted(taken bool) {
 	f.change(func(*term.Snapshot) { f.submitted = append(f.submitted, taken) })
 }
 
-func (f *fake) LeaveDraft(length int) { f.change(func(s *term.Snapshot) { s.Typed += length }) }
-
 func blank() screen.View { return screen.View{Lines: []*screen.Line{{}}} }
 
 // idleAgent is a known agent at its empty composer.
 func idleAgent() term.Snapshot {
 	return term.Snapshot{
-		Verdict: detect.Verdict{State: detect.Idle}, Now: time.Minute, Screen: blank(), Pastes: true,
+		Verdict: detect.Verdict{State: detect.Idle, Role: detect.RoleAgent}, Now: time.Minute, Screen: blank(), Pastes: true,
 		Input: detect.InputState{Agent: true, Composer: true, Keys: detect.Keys{Interrupt: []string{"Escape"}, Clear: []string{"C-u"}}},
 	}
 }
 
 // lineReader is a plain program that reads whole lines.
 func lineReader() term.Snapshot {
-	return term.Snapshot{Verdict: detect.Verdict{State: detect.Idle}, Now: time.Minute, Screen: blank(), LineLimit: 40, Reading: true}
+	return term.Snapshot{
+		Verdict: detect.Verdict{State: detect.Idle, Role: detect.RoleProgram}, Input: detect.InputState{Line: detect.LineEmpty},
+		Now: time.Minute, Screen: blank(), LineLimit: 40, Reading: true,
+	}
 }
 
 func shell() term.Snapshot {
 	s := lineReader()
-	s.Input.Shell, s.Input.Prompt = true, true
+	s.Role, s.Input.Shell = detect.RoleShell, true
 	return s
 }
 
@@ -208,7 +209,7 @@ func newPane(t *testing.T, s term.Snapshot, react func(*term.Snapshot, string), 
 	p := &pane{t: t, fake: &fake{began: time.Now().Add(-s.Now), s: s, react: react}, file: &file{}}
 	saved.Name = "a"
 	published := status.New(wire.Agent{ID: "a"}, saved, ws.Events, func() {})
-	published.SetRun(term.Status{PID: 1, State: wire.Idle})
+	published.SetRun(term.Status{PID: 1, State: wire.Idle, Role: s.Role})
 	p.agent = Agent{
 		Workspace: ws, Status: published, File: p.file, Terminal: func() Terminal { return p.fake },
 		Audit: audit.Trail{Log: audit.New(filepath.Join(t.TempDir(), "log")), Info: published.Info},

@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -14,9 +15,6 @@ const (
 	steadyTime = 250 * time.Millisecond
 	// typingPause is how long after the operator's last key their draft may still be on its way to the screen.
 	typingPause = 700 * time.Millisecond
-	// A program whose state is unknown is taken to be reading once it is this quiet and this old.
-	unknownQuiet = 2 * time.Second
-	unknownAge   = 6 * time.Second
 )
 
 // obstacle says why a prompt cannot be typed now.
@@ -34,12 +32,12 @@ func leftShell(program string) *obstacle {
 	return never(fmt.Sprintf("%s has quit and left a shell, which would run the prompt as a command", program))
 }
 
-// guard returns nil if the program could take a prompt now.
+// guard returns nil only on positive evidence that what reads the terminal is ready for a prompt.
 func guard(s term.Snapshot) *obstacle {
 	switch {
 	case s.Exited:
 		return never("the agent has exited")
-	case s.Input.Shell && s.LastProgram != "":
+	case s.Input.Shell && s.LastProgram != "", s.Role == detect.RoleShell && s.LastAgent:
 		return leftShell(s.LastProgram)
 	case s.Dialog != nil:
 		return waitFor("a dialog to be answered: " + s.Dialog.Question)
@@ -49,16 +47,13 @@ func guard(s term.Snapshot) *obstacle {
 		return waitFor("the agent to start")
 	case s.Input.Mode != "" && s.State != detect.Working:
 		return waitFor("the agent to leave " + s.Input.Mode)
-	case s.Draft != "" || !s.Input.Composer && s.Typed > 0:
-		return waitFor("the draft in the agent's input to be sent or cleared")
-	case s.State == detect.Working:
-		return waitFor("the agent's turn to end")
-	case s.State == detect.Unknown && !mayBeReading(s):
-		return waitFor("a sign that the program is reading")
-	case s.Input.Agent && !s.Input.Composer && !s.Input.Prompt:
-		return waitFor("the agent's composer to show")
 	case s.KeyAt > 0 && s.Now-s.KeyAt < typingPause:
 		return brieflyFor("the operator to stop typing")
+	}
+	if stop := guardInput(s); stop != nil {
+		return stop
+	}
+	switch {
 	case ownTurnIsDue(s):
 		return brieflyFor("the turn of the operator's own prompt to begin")
 	case s.InTurn:
@@ -69,17 +64,37 @@ func guard(s term.Snapshot) *obstacle {
 	return nil
 }
 
+// composing reports whether a prompt would go to an agent's composer, and not to a line.
+func composing(s term.Snapshot) bool { return s.Role == detect.RoleAgent && s.Input.Composer }
+
+// guardInput returns nil if the place where the text would go is seen, empty and waited on.
+func guardInput(s term.Snapshot) *obstacle {
+	line := s.Input.Line
+	switch {
+	case composing(s) && s.Draft != "":
+		return waitFor("the draft in the agent's input to be sent or cleared")
+	case !composing(s) && (line == detect.LineDraft || line == detect.LineContinued):
+		return waitFor("the draft on its line to be sent or cleared")
+	case s.State == detect.Working && s.Role == detect.RoleAgent:
+		return waitFor("the agent's turn to end")
+	case s.State == detect.Working:
+		return waitFor("the command to end, or to read")
+	case composing(s) && s.State != detect.Unknown, !composing(s) && line == detect.LineEmpty:
+		return nil
+	case s.Role == detect.RoleAgent:
+		return waitFor("the agent's composer to show")
+	case s.Role == detect.RoleShell:
+		return waitFor("the shell's prompt")
+	}
+	return waitFor("a sign that the program is reading")
+}
+
 // loading reports whether an agent has drawn its composer before it is ready. With no
 // banner it may lack the conversation that it resumes, and with no bracketed paste it
 // would take a prompt's characters for shortcuts.
 func loading(s term.Snapshot) bool {
 	fresh := s.Input.Fresh && s.Input.Composer && s.State == detect.Idle
 	return fresh && (s.Input.Bare || !s.Pastes)
-}
-
-func mayBeReading(s term.Snapshot) bool {
-	plain := !s.Input.Agent && !s.Screen.Alt
-	return plain && !s.Sleeping && s.Now >= unknownAge && s.Now-s.OutputAt >= unknownQuiet
 }
 
 // ownTurnIsDue holds until the turn has shown, and a short one shows only its answer.
@@ -90,20 +105,21 @@ func ownTurnIsDue(s term.Snapshot) bool {
 
 // guardPrompt adds to guard what keeps words from running as a command.
 // Barred says why the prompt's sender may not prompt a shell, if it may not.
-func guardPrompt(s term.Snapshot, p *prompt, barred error) *obstacle {
+func guardPrompt(s term.Snapshot, o order, barred error) *obstacle {
 	stop := guard(s)
-	mayReachShell := s.State == detect.Unknown && !s.Exited && !s.Input.Shell && s.InCommand
 	switch {
-	case mayReachShell && (p.NoShell || barred != nil):
-		return waitFor("a sign that the shell's command is reading, as the shell would run what it leaves unread")
-	case stop != nil || !s.Input.Shell:
+	case stop != nil && stop.final, s.Role == detect.RoleAgent:
+		return stop
+	case s.Role == detect.RoleProgram && o.AgentOnly:
+		return cmp.Or(stop, waitFor("an agent to be in the foreground"))
+	case stop != nil || s.Role == detect.RoleProgram:
 		return stop
 	case barred != nil:
 		return never(barred.Error())
-	case p.meantFor != "": // a restart or a resume has brought back only the shell
-		return leftShell(p.meantFor)
-	case p.NoShell:
-		return never("the pane is at its shell, which would run the prompt as a command")
+	case o.meantFor != "" && s.Input.Shell: // a restart or a resume has brought back only the shell
+		return leftShell(o.meantFor)
+	case o.NoShell || o.AgentOnly:
+		return never("the pane is at a shell, which would run the prompt as a command")
 	}
 	return nil
 }

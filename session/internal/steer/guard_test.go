@@ -38,9 +38,10 @@ func TestWhatTheGuardWaitsFor(t *testing.T) {
 		{idleAgent, func(s *snapshot) { s.Input.Fresh, s.Input.Bare = true, true }, "wait: the agent to start"},
 		{idleAgent, func(s *snapshot) { s.Input.Fresh, s.Pastes = true, false }, "wait: the agent to start"},
 		{idleAgent, func(s *snapshot) { s.Draft = "half" }, "wait: the draft"},
-		{idleAgent, func(s *snapshot) { s.Typed = 3 }, "go"},
+		{idleAgent, func(s *snapshot) { s.Input.Line = detect.LineDraft }, "go"},
 		{idleAgent, func(s *snapshot) { s.State = detect.Working }, "wait: the agent's turn"},
-		{idleAgent, unknown, "wait: a sign that the program is reading"},
+		{idleAgent, unknown, "wait: the agent's composer"},
+		{idleAgent, func(s *snapshot) { s.Input.Composer, s.Input.Line = false, detect.LineEmpty }, "go"},
 		{idleAgent, func(s *snapshot) { s.Input.Composer = false }, "wait: the agent's composer"},
 		{idleAgent, func(s *snapshot) { s.KeyAt = s.Now - typingPause/2 }, "briefly: the operator to stop"},
 		{idleAgent, func(s *snapshot) { s.KeyAt = s.Now - typingPause }, "go"},
@@ -52,41 +53,43 @@ func TestWhatTheGuardWaitsFor(t *testing.T) {
 		{idleAgent, func(s *snapshot) { s.MidFrame = true }, "briefly: the screen"},
 		{idleAgent, func(s *snapshot) { s.Pending = true }, "briefly: the screen"},
 		{lineReader, func(*snapshot) {}, "go"},
-		{lineReader, func(s *snapshot) { s.Typed = 1 }, "wait: the draft"},
+		{lineReader, func(s *snapshot) { s.Input.Line = detect.LineDraft }, "wait: the draft"},
 		{lineReader, unknown, "go"},
-		{lineReader, func(s *snapshot) { s.State, s.Sleeping = detect.Unknown, true }, "wait: a sign"},
-		{lineReader, func(s *snapshot) { s.State, s.Screen.Alt = detect.Unknown, true }, "wait: a sign"},
-		{lineReader, func(s *snapshot) { s.State, s.OutputAt = detect.Unknown, s.Now }, "wait: a sign"},
-		{lineReader, func(s *snapshot) { s.State, s.Now = detect.Unknown, unknownAge-1 }, "wait: a sign"},
+		{lineReader, func(s *snapshot) { s.Input.Line = detect.LineUnseen }, "wait: a sign that the program is reading"},
+		{lineReader, func(s *snapshot) { s.Input.Line, s.Input.Composer = detect.LineUnseen, true }, "wait: a sign"},
+		{lineReader, func(s *snapshot) { s.State = detect.Working }, "wait: the command to end"},
+		{shell, func(s *snapshot) { s.Input.Line = detect.LineUnseen }, "wait: the shell's prompt"},
+		{shell, func(s *snapshot) { s.Input.Line = detect.LineContinued }, "wait: the draft"},
+		{shell, func(s *snapshot) { s.Input.Shell, s.LastProgram = false, "python" }, "go"},
+		{shell, func(s *snapshot) { s.Input.Shell, s.LastProgram, s.LastAgent = false, "ssh", true }, "never: ssh has quit"},
 		{shell, func(*snapshot) {}, "go"},
 		{shell, func(s *snapshot) { s.LastProgram = "claude" }, "never: claude has quit and left a shell"},
 	} {
 		s := c.base()
 		c.change(&s)
-		if got := describe(guardPrompt(s, &prompt{}, nil)); !strings.HasPrefix(got, c.want) {
+		if got := describe(guardPrompt(s, order{}, nil)); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%+v:\ngot %q, want %q", s, got, c.want)
 		}
 	}
 }
 
 func TestWordsNeverReachAShell(t *testing.T) {
-	quietCommand := lineReader()
-	quietCommand.State, quietCommand.InCommand = detect.Unknown, true
-	words := prompt{Terms: Terms{NoShell: true}}
+	words, unnamed := order{Terms: Terms{NoShell: true}}, order{Terms: Terms{AgentOnly: true}}
 	for _, c := range []struct {
 		s      term.Snapshot
-		p      prompt
+		o      order
 		barred error
 		want   string
 	}{
-		{shell(), words, nil, "never: the pane is at its shell"},
-		{shell(), prompt{}, errForbidden, "never: an agent may not"},
-		{shell(), prompt{meantFor: "codex"}, nil, "never: codex has quit"},
-		{quietCommand, words, nil, "wait: a sign that the shell's command is reading"},
-		{quietCommand, prompt{}, errForbidden, "wait: a sign that the shell's command is reading"},
-		{idleAgent(), words, errForbidden, "go"},
+		{shell(), words, nil, "never: the pane is at a shell"},
+		{shell(), unnamed, nil, "never: the pane is at a shell"},
+		{shell(), order{}, errForbidden, "never: an agent may not"},
+		{shell(), order{meantFor: "codex"}, nil, "never: codex has quit"},
+		{lineReader(), unnamed, nil, "wait: an agent to be in the foreground"},
+		{lineReader(), words, errForbidden, "go"},
+		{idleAgent(), unnamed, errForbidden, "go"},
 	} {
-		if got := describe(guardPrompt(c.s, &c.p, c.barred)); !strings.HasPrefix(got, c.want) {
+		if got := describe(guardPrompt(c.s, c.o, c.barred)); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%+v:\ngot %q, want %q", c, got, c.want)
 		}
 	}

@@ -19,7 +19,6 @@ type Terminal interface {
 	Glance() (input detect.InputState, lastProgram string)
 	HoldKeys() (release func() error)
 	Submitted(taken bool)
-	LeaveDraft(length int)
 }
 
 var enter = term.Keys{Press: []wire.Key{{Name: "enter"}}}

@@ -16,13 +16,13 @@ import (
 const passingLimit = 3 * time.Second
 
 // next drops what has expired, and returns the first prompt whose time has come, if any.
-func (q *Queue) next(lastProgram string) (next *prompt) {
+func (q *Queue) next(lastProgram string) (next *prompt, o order) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	defer q.publish()
 	life, now := q.agent.Status.Life(), time.Now()
 	if life.Ending == store.Stop {
-		return nil
+		return nil, o
 	}
 	for _, p := range slices.Clone(q.waiting) {
 		p.meantFor = cmp.Or(p.meantFor, lastProgram)
@@ -40,9 +40,9 @@ func (q *Queue) next(lastProgram string) (next *prompt) {
 		}
 	}
 	if next == nil || !next.kept || life.Ending.Restarts() {
-		return nil
+		return nil, o
 	}
-	return next
+	return next, next.order
 }
 
 // awaitsReturn holds for a prompt that nobody would hear had failed, while its agent may
@@ -65,11 +65,11 @@ func (q *Queue) arm(p *prompt) error {
 	return q.agent.File.Save()
 }
 
-// begin returns the text of an armed prompt, unless it has been cancelled or its agent is being ended.
-func (q *Queue) begin(p *prompt) (text string, ok bool) {
+// begin returns the text of an armed prompt, unless it has been cancelled or edited, or its agent is being ended.
+func (q *Queue) begin(p *prompt, o order) (text string, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !p.armed || !q.open(p) {
+	if !p.armed || !q.open(p) || p.edits != o.edits {
 		return "", false
 	}
 	p.status, p.reason = wire.Delivering, ""
@@ -85,10 +85,11 @@ func (q *Queue) finish(p *prompt, status wire.Delivery, reason string) {
 	q.settle(p, status, reason)
 }
 
-// stop notes what is in a prompt's way.
-func (q *Queue) stop(p *prompt, o *obstacle) {
+// stop notes what is in a prompt's way. AtRest says that the agent is doing nothing about it.
+func (q *Queue) stop(p *prompt, o *obstacle, atRest bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.blocked = atRest && !o.passing
 	if p.armed {
 		p.armed = false
 		q.agent.File.SaveSoon()

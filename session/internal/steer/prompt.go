@@ -9,14 +9,19 @@ import (
 	"tiller/session/wire"
 )
 
-// prompt is guarded by its queue's lock. Only the driver changes its Interrupt
-// and meantFor, so that reads them and its other Terms without.
-type prompt struct {
+// order is what decides whether a prompt may be typed. The driver works from a copy.
+type order struct {
 	Terms
+	meantFor string // the program that had the pane while it waited
+	edits    int
+}
+
+// prompt is guarded by its queue's lock.
+type prompt struct {
+	order
 	id       int
 	text     string
 	queuedAt time.Time
-	meantFor string // the program that had the pane while it waited
 	status   wire.Delivery
 	reason   string
 	turn     string // how its turn ended, once it has
@@ -50,7 +55,7 @@ func (s signal) raise() {
 
 func newPrompt(id int, text string, terms Terms, queuedAt time.Time) *prompt {
 	return &prompt{
-		Terms: terms, id: id, text: text, queuedAt: queuedAt, status: wire.Queued,
+		order: order{Terms: terms}, id: id, text: text, queuedAt: queuedAt, status: wire.Queued,
 		heldUp: make(signal), typing: make(signal), settled: make(signal), turnOver: make(signal),
 	}
 }

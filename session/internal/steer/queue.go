@@ -39,6 +39,7 @@ type Queue struct {
 	waiting  []*prompt
 	settled  []*prompt // the last few that have a key
 	inTurn   *prompt   // the last that was typed, until its turn ends
+	blocked  bool      // the next prompt waits for something other than its agent's work
 	chatter  store.Chatter
 	dispatch func() // starts the driver's loop; nil while that runs, and before Start
 }
@@ -62,10 +63,7 @@ func (q *Queue) Place(text string, terms Terms) (Ticket, error) {
 		return Ticket{}, wire.Errorf(wire.CodeBadRequest, "the prompt's key is over the limit of %d bytes", maxKey)
 	}
 	input, lastProgram := q.agent.Terminal().Glance()
-	var forbidden error
-	if input.Shell {
-		forbidden = q.agent.MayPromptShell(terms.Actor, q.agent.Status.Info().Name)
-	}
+	forbidden := q.checkRole(&terms)
 	if terms.Interrupt && forbidden == nil {
 		forbidden = q.agent.mayInterrupt(terms.Actor, input)
 	}
@@ -92,6 +90,20 @@ func (q *Queue) Place(text string, terms Terms) (Ticket, error) {
 	q.announce(wire.KindQueued, p)
 	q.stir()
 	return Ticket{queue: q, prompt: p}, nil
+}
+
+// checkRole says why the prompt is not for what has the pane now. One for an agent is then for no other.
+func (q *Queue) checkRole(terms *Terms) error {
+	switch info := q.agent.Status.Info(); {
+	case info.Role == nil:
+	case *info.Role == wire.RoleAgent:
+		terms.AgentOnly = true
+	case terms.AgentOnly:
+		return wire.Errorf(wire.CodeRefused, "%s is a %s now, which gets only prompts that name it; `tiller new --role agent` pins an agent that is not known for one", info.Name, *info.Role)
+	case *info.Role == wire.RoleShell:
+		return q.agent.MayPromptShell(terms.Actor, info.Name)
+	}
+	return nil
 }
 
 func (q *Queue) withKey(key string) *prompt {
@@ -134,6 +146,8 @@ func (q *Queue) stir() {
 
 func (q *Queue) publish() {
 	sum := status.Queue{Length: len(q.waiting), Flag: q.chatter.Flag}
+	due := func(p *prompt) bool { return !p.NotBefore.After(time.Now()) }
+	sum.Busy = q.inTurn != nil || !q.blocked && slices.ContainsFunc(q.waiting, due)
 	if len(q.waiting) > 0 {
 		first := q.waiting[0]
 		sum.WaitsFor = first.reason
@@ -153,7 +167,7 @@ func (q *Queue) announce(kind wire.Kind, p *prompt) {
 
 // settle gives a prompt its final status and takes it out of the queue.
 func (q *Queue) settle(p *prompt, status wire.Delivery, reason string) {
-	p.status, p.reason = status, reason
+	p.status, p.reason, q.blocked = status, reason, false
 	q.waiting = slices.DeleteFunc(q.waiting, func(other *prompt) bool { return other == p })
 	if p.Key != "" {
 		q.settled = append(q.settled[max(0, len(q.settled)+1-maxSettled):], p)
@@ -167,8 +181,9 @@ func (q *Queue) settle(p *prompt, status wire.Delivery, reason string) {
 	}
 	q.announce(kind, p)
 	q.stir()
+	by, text := p.Actor, p.text
 	q.agent.Settling.Go(func() { // off the lock, and on disk before anyone is told
-		q.agent.Audit.Record(p.Actor, "send", p.text, outcome)
+		q.agent.Audit.Record(by, "send", text, outcome)
 		_ = q.agent.File.Save() // the last one has it as queued, or as maybe typed
 		p.settled.raise()
 	})
@@ -181,6 +196,7 @@ func (q *Queue) TurnEnded(how, answer string) {
 	if p := q.inTurn; p != nil {
 		p.turn, p.answer, q.inTurn = how, answer, nil
 		p.turnOver.raise()
+		q.publish()
 	}
 }
 

@@ -87,6 +87,7 @@ func TestWhatAQueueRefuses(t *testing.T) {
 		}
 	})
 	try(t, "an agent's at a shell", shell(), ignore, func(p *pane) { refuses(p, "a", Terms{Actor: anAgent}, "may not") })
+	try(t, "one for agents at a program", lineReader(), ignore, func(p *pane) { refuses(p, "a", Terms{AgentOnly: true}, "is a program now") })
 	try(t, "an agent's interrupt of a program", lineReader(), ignore, func(p *pane) { refuses(p, "a", Terms{Actor: anAgent, Interrupt: true}, "may not") })
 	try(t, "what cannot be saved, until it can", idleAgent(), compose, func(p *pane) {
 		p.file.set(errDiskFull, nil)
@@ -275,5 +276,37 @@ func TestAnEndlessExchangeIsSlowedUntilTheOperatorSpeaks(t *testing.T) {
 		pass(ChatterLull)
 		p.queue.EndExchange(ChatterLull)
 		flagged(false)
+	})
+}
+
+func TestAnAgentsWordsAreNoCommandEvenInTheOperatorsPrompt(t *testing.T) {
+	try(t, "", working(), compose, func(p *pane) {
+		ticket := p.send("mine", Terms{Actor: operator})
+		p.expectError(ticket.Edit(wire.EditPrompt{Text: "/exit"}, anAgent), "")
+		p.change(closeDialog)
+		p.expect(ticket, wire.Delivered, "")
+		p.expectTyped(`\/exit`, "enter")
+	})
+}
+
+func TestAQueueIsBusyUntilNothingMoreCanBeTyped(t *testing.T) {
+	try(t, "", working(), compose, func(p *pane) {
+		busy := func(want bool, when string) {
+			p.t.Helper()
+			pass(5 * time.Second)
+			if p.agent.Status.Life().Busy != want {
+				p.t.Errorf("%s, busy is not %v", when, want)
+			}
+		}
+		p.send("tomorrow", Terms{NotBefore: time.Now().Add(24 * time.Hour)})
+		busy(false, "with a prompt for later")
+		p.send("a", Terms{})
+		busy(true, "in a turn")
+		p.change(func(s *term.Snapshot) { s.State, s.Draft = detect.Idle, "mine" })
+		busy(false, "behind a draft")
+		p.change(func(s *term.Snapshot) { s.Draft = "" })
+		busy(true, "in the prompt's turn")
+		p.queue.TurnEnded(term.TurnDone, "")
+		busy(false, "after it")
 	})
 }

@@ -74,6 +74,10 @@ func (t Ticket) Edit(edit wire.EditPrompt, by audit.Actor) error {
 		q.settle(p, wire.Cancelled, "by "+by.By)
 	case queued:
 		p.text = text
+		p.edits++
+		if by.Agent != "" { // its words get no more than its rights
+			p.Actor = by
+		}
 	}
 	q.mu.Unlock()
 	switch {

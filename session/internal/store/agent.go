@@ -76,7 +76,7 @@ type Run struct {
 
 	LastProgram      string `json:"tenant,omitempty"`
 	LastProgramAgent bool   `json:"tenant_agent,omitempty"`
-	Draft            bool   `json:"draft,omitempty"`
+	Draft            bool   `json:"draft,omitempty"` // version 1's; the recording has it now
 	Answer           Text   `json:"answer,omitzero"`
 	Problem          string `json:"problem,omitempty"`
 
@@ -99,6 +99,8 @@ type Terms struct {
 	EventID string `json:"event_id,omitempty"` // of the message that it carries
 	// NoShell is for words. A pane that is busy now may be back at its shell when their time comes.
 	NoShell bool `json:"no_shell,omitempty"`
+	// AgentOnly is for words that mean nothing to any other program.
+	AgentOnly bool `json:"agent_only,omitempty"`
 	// Awaited says that its sender waits to hear what became of it.
 	Awaited bool `json:"awaited,omitempty"`
 }
@@ -146,14 +148,9 @@ func (a *Agent) InTurn() bool {
 	return slices.ContainsFunc(a.Settled, func(p Prompt) bool { return p.ID == a.Run.TurnPrompt && p.Turn == "" })
 }
 
-// CutOff returns the length of the prompt that may have been typed in part, or 0.
-func (a *Agent) CutOff() int {
-	for _, p := range a.Queue {
-		if p.Status == wire.Delivering {
-			return max(1, len(p.Text.Value))
-		}
-	}
-	return 0
+// CutOff reports whether a prompt may have been typed in part.
+func (a *Agent) CutOff() bool {
+	return slices.ContainsFunc(a.Queue, func(p Prompt) bool { return p.Status == wire.Delivering })
 }
 
 // Restarts reports whether another run is to follow.

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"tiller/detect"
-	"tiller/ptyio"
 	"tiller/ptyio/screen"
 	"tiller/session/wire"
 )
@@ -13,9 +12,6 @@ const (
 	// drainLimit is how long a look waits for output that is still in the PTY.
 	drainLimit = 200 * time.Millisecond
 	drainPoll  = time.Millisecond
-
-	// killLine makes the kernel drop the line that is being typed.
-	killLine = 'U' & 0x1f
 )
 
 // Snapshot is one fresh look at a terminal. Its times are on the run's clock.
@@ -37,12 +33,11 @@ type Snapshot struct {
 	LineLimit int  // see ptyio.PTY
 	Unread    bool // some input has yet to reach the program
 
-	Reading, Sleeping bool // the foreground is known to be
-	InCommand         bool // the foreground is not the pane's own program
-	LastProgram       string
+	Reading     bool // the foreground is known to be
+	LastProgram string
+	LastAgent   bool // that one was an agent
 
 	KeyAt       time.Duration // the operator's last
-	Typed       int           // their characters since their last Enter
 	ExpectsTurn time.Duration // until when the turn of a draft that they sent may yet begin
 
 	InTurn bool // the turn of tiller's last prompt has not ended
@@ -68,8 +63,7 @@ func (t *Term) Do(decide func(Snapshot) Keys) bool {
 	for start := time.Now(); pty.Pending() && time.Since(start) < drainLimit; {
 		time.Sleep(drainPoll)
 	}
-	group, foreground := foregroundOf(pty)
-	sleeping := ptyio.Sleeping(group)
+	_, foreground := t.foreground()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -83,9 +77,9 @@ func (t *Term) Do(decide func(Snapshot) Keys) bool {
 		Verdict: t.verdict, Now: t.clock.now(), Exited: t.exit != nil,
 		Input: input, Asking: input.Dialog || t.verdict.State == detect.Waiting, Shown: t.dialog(), Draft: t.watch.Draft(),
 		Screen: s.View(), Row: t.watch.Row(), OutputAt: t.outputAt, MidFrame: s.Hold() != 0, Pending: pty.Pending(),
-		Pastes: len(s.EncodePaste("")) > 0, LineLimit: pty.LineLimit(), Unread: !t.writer.empty(),
-		Reading: t.probe.foreground.Reading, Sleeping: sleeping, InCommand: group != t.child.PID, LastProgram: o.last.name,
-		KeyAt: o.keyAt, Typed: o.typed, ExpectsTurn: o.expectsTurn, InTurn: t.turn.awaited, Hooked: t.turn.hooked,
+		Pastes: s.Pastes(), LineLimit: pty.LineLimit(), Unread: !t.writer.empty(),
+		Reading: t.probe.foreground.Reading, LastProgram: o.last.name, LastAgent: o.last.agent,
+		KeyAt: o.keyAt, ExpectsTurn: o.expectsTurn, InTurn: t.turn.awaited, Hooked: t.turn.hooked,
 	}))
 }
 
@@ -97,7 +91,7 @@ func (t *Term) press(keys Keys) bool {
 	if keys.AsOperator {
 		return t.send(in) == nil
 	}
-	chunks, _ := encode(t.watch.Screen(), in)
+	chunks := encode(t.watch.Screen(), in)
 	if len(chunks) == 0 {
 		return true
 	}
@@ -110,7 +104,7 @@ func (t *Term) press(keys Keys) bool {
 		}
 		t.turn.pending, t.turn.began = true, t.clock.now()
 	}
-	t.observe(detect.Input{})
+	t.observe(t.inputOf(keysOf(in)))
 	t.probeSoon()
 	return true
 }
@@ -139,12 +133,4 @@ func (t *Term) HoldKeys() (release func() error) {
 		}
 		return failed
 	}
-}
-
-// LeaveDraft counts text that tiller has typed and not entered as the operator's, or the next prompt would finish its line.
-func (t *Term) LeaveDraft(length int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.operator.typed += length
-	t.listener.SavedChanged()
 }

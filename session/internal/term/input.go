@@ -5,7 +5,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"tiller/detect"
 	"tiller/ptyio/screen"
 	"tiller/session/wire"
 )
@@ -26,13 +25,13 @@ func (t *Term) send(in wire.SendInput) error {
 	case t.exit != nil:
 		return errExited
 	case o.holding && len(o.held) >= maxHeld:
-		return wire.Errorf(wire.CodeRefused, "a prompt is being typed there, so that was not")
+		return wire.Errorf(wire.CodeRefused, "is being given a prompt, so that was not typed")
 	case o.holding:
 		o.held = append(o.held, in)
 		return nil
 	}
 	t.dropStaleModes()
-	chunks, typed := encode(t.watch.Screen(), in)
+	chunks := encode(t.watch.Screen(), in)
 	if len(chunks) == 0 {
 		return nil
 	}
@@ -40,15 +39,11 @@ func (t *Term) send(in wire.SendInput) error {
 		return err
 	}
 	if !t.writer.add(chunks...) {
-		return wire.Errorf(wire.CodeRefused, "it is not reading its input and its queue of %d MiB is full; nothing was typed", maxQueued>>20)
+		return wire.Errorf(wire.CodeRefused, "is not reading its input and its queue of %d MiB is full; nothing was typed", maxQueued>>20)
 	}
-	if typed {
-		drafting := o.typed > 0
-		t.noteTyping(in)
-		if drafting != (o.typed > 0) {
-			t.listener.SavedChanged()
-		}
-		t.note(detect.Input{})
+	if keys := keysOf(in); keys != "" {
+		t.noteTyping(keys)
+		t.note(t.inputOf(keys))
 		t.schedule()
 		t.probeSoon()
 	}
@@ -58,14 +53,13 @@ func (t *Term) send(in wire.SendInput) error {
 // Drained reports whether all input has reached the program, or never will.
 func (t *Term) Drained() bool { return t.writer.empty() }
 
-func encode(s *screen.Screen, in wire.SendInput) (chunks [][]byte, typed bool) {
+func encode(s *screen.Screen, in wire.SendInput) (chunks [][]byte) {
 	add := func(chunk []byte) {
 		if len(chunk) > 0 {
 			chunks = append(chunks, chunk)
 		}
 	}
 	add([]byte(in.Data))
-	typed = in.Data != ""
 	for _, event := range in.Input {
 		switch {
 		case event.Mouse != nil:
@@ -75,9 +69,8 @@ func encode(s *screen.Screen, in wire.SendInput) (chunks [][]byte, typed bool) {
 		case event.Paste != "":
 			add(s.EncodePaste(string(event.Paste)))
 		}
-		typed = typed || event.Mouse == nil
 	}
-	return chunks, typed
+	return chunks
 }
 
 // checkFits refuses input that would not arrive whole.
@@ -87,7 +80,7 @@ func (t *Term) checkFits(chunks [][]byte, in wire.SendInput) error {
 		size += len(event.Paste)
 	}
 	if size > wire.MaxPaste {
-		return wire.Errorf(wire.CodeRefused, "the text is over the limit of %d MiB, so nothing was typed; put it in a file", wire.MaxPaste>>20)
+		return wire.Errorf(wire.CodeRefused, "was sent a text that is over the limit of %d MiB, so nothing was typed; put it in a file", wire.MaxPaste>>20)
 	}
 	if size == 0 {
 		return nil
@@ -95,7 +88,7 @@ func (t *Term) checkFits(chunks [][]byte, in wire.SendInput) error {
 	limit := t.child.PTY.LineLimit()
 	for line := range bytes.FieldsFuncSeq(bytes.Join(chunks, nil), func(r rune) bool { return r == '\r' || r == '\n' }) {
 		if limit > 0 && len(line) > limit {
-			return wire.Errorf(wire.CodeRefused, "it reads whole lines, which the system cuts at %d bytes, and this has one of %d; "+
+			return wire.Errorf(wire.CodeRefused, "reads whole lines, which the system cuts at %d bytes, and this has one of %d; "+
 				"nothing was typed. Break the line, or put it in a file", limit, len(line))
 		}
 	}

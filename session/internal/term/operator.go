@@ -1,8 +1,8 @@
 package term
 
 import (
+	"strings"
 	"time"
-	"unicode/utf8"
 
 	"tiller/detect"
 	"tiller/session/wire"
@@ -11,7 +11,6 @@ import (
 // operator follows what a person does in the pane, beyond what its screen shows.
 type operator struct {
 	keyAt       time.Duration
-	typed       int           // characters since the last Enter, for a program that has no composer to read
 	expectsTurn time.Duration // until when the turn of a draft that they sent may yet begin
 	last        lastProgram
 	holding     bool // their keys are kept back while tiller types
@@ -25,43 +24,40 @@ type lastProgram struct {
 	agent bool // it is never forgotten; any other is once the operator uses the shell
 }
 
-// count follows input, and reports whether it submits a line.
-func (o *operator) count(in wire.SendInput) (submitted bool) {
-	add := func(text string) {
-		for _, r := range text {
-			switch r {
-			case '\r', '\n':
-				o.typed, submitted = 0, true
-			case 'C' & 0x1f, killLine:
-				o.typed = 0
-			case 0x7f:
-				o.typed = max(0, o.typed-1)
-			default:
-				o.typed++
-			}
-		}
-	}
-	add(string(in.Data))
+// Control characters.
+const (
+	interrupt = 'C' & 0x1f
+	killLine  = 'U' & 0x1f // makes the kernel drop the line that is being typed
+	suspend   = 'Z' & 0x1f
+)
+
+// keysOf returns input as a plain terminal would get it, but for the keys and pastes that only add to a line.
+func keysOf(in wire.SendInput) string {
+	const other = "?"
+	keys := string(in.Data)
 	for _, event := range in.Input {
 		switch k := event.Key; {
-		case k == nil:
-			o.typed += utf8.RuneCountInString(string(event.Paste))
-		case k.Name == "enter" && k.Mods == wire.Mods{}:
-			add("\r")
-		case k.Ctrl && (k.Name == "c" || k.Name == "u"):
-			add("\x03")
-		case k.Name == "backspace":
-			add("\x7f")
-		case addsText(k):
-			o.typed++
+		case k == nil && event.Paste == "":
+		case k != nil && k.Name == "enter" && k.Mods == wire.Mods{}:
+			keys += "\r"
+		case k != nil && k.Mods == wire.Mods{Ctrl: true} && len(k.Name) == 1:
+			keys += string(rune(k.Name[0] & 0x1f))
+		default:
+			keys += other
 		}
 	}
-	return submitted
+	return keys
 }
 
-func addsText(k *wire.Key) bool {
-	character := k.Text != "" || utf8.RuneCountInString(k.Name) == 1 || k.Name == "space"
-	return !k.Ctrl && !k.Alt && (character || k.Name == "up") // Up recalls a line
+// inputOf tells the detector whether keys leave an empty line.
+func (t *Term) inputOf(keys string) detect.Input {
+	switch keys[len(keys)-1] {
+	case '\r', '\n', interrupt:
+		return detect.Input{Fresh: true}
+	case killLine: // a line editor may keep a part of its line
+		return detect.Input{Fresh: t.child.PTY.LineLimit() > 0}
+	}
+	return detect.Input{}
 }
 
 // noteProgram reports whether the last program has changed.
@@ -71,24 +67,24 @@ func (o *operator) noteProgram(input detect.InputState, v detect.Verdict, p *pro
 	case input.Shell || len(p.foreground.Argv) == 0:
 	case input.Agent:
 		o.last = lastProgram{v.Profile, true}
-	case !o.last.agent && (input.Composer || p.foreground.Reading || settled):
-		o.last = lastProgram{p.foreground.Argv[0], input.Composer}
+	case !o.last.agent && (v.Role == detect.RoleAgent || p.foreground.Reading || settled):
+		o.last = lastProgram{p.foreground.Argv[0], v.Role == detect.RoleAgent}
 	}
 	return o.last != was
 }
 
 // noteTyping follows input that the operator has sent.
-func (t *Term) noteTyping(in wire.SendInput) {
+func (t *Term) noteTyping(keys string) {
 	o, input := &t.operator, t.watch.InputState()
 	o.keyAt = t.clock.now()
-	if input.Dialog {
-		o.typed = 0 // a key that answers is no draft
+	if strings.ContainsRune(keys, suspend) {
+		t.probe.wakeUntil = o.keyAt + wakeTime
+	}
+	enter := strings.IndexAny(keys, "\r\n")
+	if input.Dialog || enter < 0 {
 		return
 	}
-	drafted := o.typed > 0
-	if !o.count(in) {
-		return
-	}
+	drafted := input.Touched || enter > 0
 	if input.Shell && !o.last.agent {
 		o.last = lastProgram{}
 	}

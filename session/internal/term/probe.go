@@ -1,8 +1,12 @@
 package term
 
 import (
+	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"tiller/detect"
 	"tiller/ptyio"
@@ -12,6 +16,7 @@ const (
 	probeDelay       = 150 * time.Millisecond // after I/O wakes a quiet agent
 	probeInterval    = time.Second
 	activityInterval = 5 * time.Second
+	wakeTime         = 4 * time.Second // how long after Ctrl+Z a program may suspend itself
 )
 
 // probe is what is known of a run's processes. They are looked at after I/O and
@@ -24,6 +29,7 @@ type probe struct {
 	foreground detect.Foreground
 	changed    time.Duration // when the foreground last did
 	measured   time.Duration // when activity was last measured
+	wakeUntil  time.Duration // since Ctrl+Z
 	modesOf    int           // the process group that last changed the input modes
 }
 
@@ -51,9 +57,8 @@ func (t *Term) inspect() {
 	p.stirred = false
 	t.mu.Unlock()
 
-	// Reading another process's memory can block, so the lock is not held.
 	var activity detect.Activity
-	leader, foreground := foregroundOf(t.child.PTY)
+	leader, foreground := t.foreground()
 	measure = measure && foreground.Argv != nil
 	if measure {
 		activity.Children, activity.CPU = ptyio.Activity(leader)
@@ -70,22 +75,42 @@ func (t *Term) inspect() {
 		p.measured = t.clock.now()
 		t.observe(activity)
 	}
-	p.armed = again || p.stirred || busy(t.verdict.State)
+	waking := t.wake(leader, foreground)
+	p.armed = again || waking || p.stirred || busy(t.verdict.State)
 	if p.armed {
 		p.soon, p.timer = false, time.AfterFunc(probeInterval, t.inspect)
 	}
 }
 
-func foregroundOf(pty *ptyio.PTY) (leader int, f detect.Foreground) {
-	leader = pty.Foreground()
+// foreground takes no lock, as reading another process's memory can block.
+func (t *Term) foreground() (leader int, f detect.Foreground) {
+	leader = t.child.PTY.Foreground()
+	lines, echoes := t.child.PTY.Mode()
+	f = detect.Foreground{Argv: ptyio.Argv(leader), Raw: !lines, Echoes: echoes, Command: leader != t.child.PID, Blind: !ptyio.SeesWaiting}
 	// A full-screen program may keep a thread reading keys, however busy it is.
-	return leader, detect.Foreground{Argv: ptyio.Argv(leader), Reading: ptyio.Reading(leader, pty.LineLimit() > 0)}
+	reader := ptyio.Reader(leader, lines)
+	f.Reading = reader != 0
+	if f.Reading && reader != leader {
+		f.Child = filepath.Base(append(ptyio.Argv(reader), "")[0])
+	}
+	f.Sleeping = !f.Reading && ptyio.Sleeping(leader)
+	return leader, f
+}
+
+// wake continues a program that Ctrl+Z has put to sleep in a pane that has no shell to do that.
+// An agent hands the terminal back and waits for the signal, which it may not yet be ready for.
+func (t *Term) wake(leader int, f detect.Foreground) (again bool) {
+	if f.Command || t.clock.now() >= t.probe.wakeUntil {
+		return false
+	}
+	_ = unix.Kill(-leader, unix.SIGCONT) // it does nothing to one that runs
+	return true
 }
 
 func (t *Term) noteForeground(f detect.Foreground) {
 	p := &t.probe
 	same := slices.Equal(f.Argv, p.foreground.Argv)
-	if f.Argv == nil || same && f.Reading == p.foreground.Reading {
+	if f.Argv == nil || reflect.DeepEqual(f, p.foreground) {
 		return
 	}
 	p.foreground = f

@@ -39,9 +39,6 @@ func Recover(child *keeper.Child, start Start, saved store.Agent, opt Options) *
 		awaited: saved.InTurn(), answer: run.Answer.Value,
 	}
 	t.operator.last = lastProgram{run.LastProgram, run.LastProgramAgent}
-	if run.Draft {
-		t.operator.typed = 1
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.replaying = true
@@ -67,21 +64,16 @@ func Recover(child *keeper.Child, start Start, saved store.Agent, opt Options) *
 	if run.Answer.Lost != nil {
 		t.turn.answer = t.readAnswer()
 	}
-	if length := saved.CutOff(); length > 0 && run.PID == child.PID {
-		t.dropCutOffPrompt(length)
+	// The part of a prompt that was cut off may be on a line which the next would finish.
+	cutOff := saved.CutOff() && run.PID == child.PID
+	switch {
+	case cutOff && t.child.PTY.LineLimit() > 0 && !run.Draft:
+		t.writer.add([]byte{killLine})
+		t.note(detect.Input{Fresh: true})
+	case cutOff || run.Draft:
+		t.note(detect.Input{})
 	}
 	return t
-}
-
-// dropCutOffPrompt is for the part of a prompt that may be on a line which the next would finish.
-func (t *Term) dropCutOffPrompt(length int) {
-	switch {
-	case t.watch.InputState().Composer || t.operator.typed > 0:
-	case t.child.PTY.LineLimit() > 0:
-		t.writer.add([]byte{killLine})
-	default: // the program edits its own line, with keys that we do not know
-		t.operator.typed = length
-	}
 }
 
 // catchUp takes in what is in the ring and not yet in the recording.

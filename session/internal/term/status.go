@@ -13,6 +13,7 @@ import (
 type Status struct {
 	PID        int
 	Profile    string
+	Role       detect.Role
 	State      wire.State
 	Since      time.Time
 	Stuck      *wire.Stuck
@@ -25,7 +26,7 @@ type Status struct {
 func (t *Term) publish() {
 	v := t.verdict
 	t.listener.StatusChanged(Status{
-		PID: t.child.PID, Profile: v.Profile, State: wire.State(v.State), Since: t.clock.date(v.Since), Stuck: t.stuckOf(v.Stuck),
+		PID: t.child.PID, Profile: v.Profile, Role: v.Role, State: wire.State(v.State), Since: t.clock.date(v.Since), Stuck: t.stuckOf(v.Stuck),
 		Dialog: t.dialog(), Signals: append([]string{}, v.Signals...), Exit: t.exit, WantsHooks: v.WantsHooks,
 	})
 }

@@ -261,8 +261,8 @@ func (t *Term) Save(run *store.Run) {
 	defer t.mu.Unlock()
 	n, o := &t.turn, &t.operator
 	run.Cols, run.Rows = t.watch.Screen().Size()
-	run.Started, run.LastProgram, run.LastProgramAgent, run.Draft = t.started, o.last.name, o.last.agent, o.typed > 0
+	run.Started, run.LastProgram, run.LastProgramAgent = t.started, o.last.name, o.last.agent
 	run.TurnPrompt, run.TurnText.Value, run.TurnRow, run.TurnBegan, run.Answer.Value = n.Prompt, n.Text, n.row, n.began, n.answer
 }
 
-var errExited = &wire.Error{Code: wire.CodeExited, Message: "it has exited"}
+var errExited = &wire.Error{Code: wire.CodeExited, Message: "has exited"}
