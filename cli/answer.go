@@ -30,8 +30,8 @@ func (a *app) denyVerb() *cobra.Command {
 func (a *app) answerVerb() *cobra.Command {
 	return a.dialogVerb(&cobra.Command{
 		Use: "answer NAMES {OPTION | --text TEXT}", Short: "Answer a dialog with one of its options, or in your own words",
-		Long:    "Answer a dialog. OPTION is an option's number, its label or the start of it, or its\nmeaning: yes, always or no. `tiller inbox` shows them.",
-		Example: "  tiller answer api 2\n  tiller answer api --text 'use the staging database'", Args: takes(1, 2),
+		Long:    "Answer a dialog. OPTION is an option's number, its label or the start of it, or its\nmeaning: yes, always, no or submit. `tiller inbox` shows them. In a checklist an option\nis ticked or cleared, and submit hands it in.",
+		Example: "  tiller answer api 2\n  tiller answer api --text 'use the staging database'\n  tiller answer api Lint && tiller answer api submit", Args: takes(1, 2),
 	}, wire.Choose)
 }
 
@@ -39,6 +39,9 @@ func (a *app) dialogVerb(cmd *cobra.Command, verdict wire.Verdict) *cobra.Comman
 	answer, yes := wire.Answer{Verdict: verdict}, false
 	cmd.Flags().IntVar(&answer.Dialog, "dialog", 0, "type nothing unless the dialog on the screen has this `ID`")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "answer for several agents")
+	if verdict != wire.Deny {
+		cmd.Flags().BoolVar(&answer.Unseen, "unseen", false, "say yes although a part of what it asks is cut off")
+	}
 	if verdict == wire.Choose {
 		cmd.Flags().StringVar(&answer.Value, "text", "", "answer with this `TEXT`")
 	}

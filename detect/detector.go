@@ -73,6 +73,7 @@ type Detector struct {
 	screen   screenReader
 	reader   reader
 	dialogs  dialogTracker
+	requests requests
 	signals  signals
 	calls    callTracker
 	children children

@@ -34,7 +34,7 @@ func (p *page) findDialog() *sighting {
 	if s := p.findMenu(); s != nil {
 		return s
 	}
-	if s := p.findForm(); s != nil {
+	if s := p.findPageInBox(); s != nil {
 		return s
 	}
 	if box, top := p.modal(); box != nil {
@@ -51,7 +51,12 @@ func (p *page) findMenu() *sighting {
 	for i := range lines {
 		lines[i] = &p.rows[i].Line
 	}
-	for _, m := range menu.Find(lines, menu.Screen{Cols: p.Cols, IsHint: func(text string) bool { return p.profile.matches(ruleHint, text) }}) {
+	screen := menu.Screen{
+		Cols:     p.Cols,
+		IsHint:   func(text string) bool { return p.profile.matches(ruleHint, text) },
+		IsSubmit: func(text string) bool { return Meaning(p.profile.means(ruleOption, text)) == MeaningSubmit },
+	}
+	for _, m := range menu.Find(lines, screen) {
 		if s := p.liveMenu(&m); s != nil {
 			return s
 		}
@@ -60,7 +65,70 @@ func (p *page) findMenu() *sighting {
 }
 
 func (p *page) hinted(from int) bool {
-	return slices.ContainsFunc(p.rows[min(from, p.end):p.end], func(r *row) bool { return r.is(ruleHint) })
+	return p.says(ruleHint, from, p.end)
+}
+
+// says reports whether a rule matches one of the rows in [from, to), or a line that they are parts of.
+func (p *page) says(kind ruleKind, from, to int) bool {
+	rows := p.rows[min(from, to):to]
+	return anyIs(kind, rows) || anyIs(kind, p.unwrap(rows))
+}
+
+func anyIs(kind ruleKind, rows []*row) bool {
+	return slices.ContainsFunc(rows, func(r *row) bool { return r.is(kind) })
+}
+
+// unwrap joins the rows that a program has wrapped, so that what they say does not depend on the width.
+func (p *page) unwrap(rows []*row) (lines []*row) {
+	for i, r := range rows {
+		if i == 0 || !line.Wraps(&rows[i-1].Line, &r.Line, p.Cols) {
+			lines = append(lines, r)
+			continue
+		}
+		joined := &row{Line: lines[len(lines)-1].Line, profile: p.profile}
+		joined.Text, joined.Body = line.Join(joined.Text, r.Text), line.Join(joined.Body, r.Text)
+		lines[len(lines)-1] = joined
+	}
+	return lines
+}
+
+// trailerOf counts the lines under a menu that are no part of it. It is false if one says that the program works.
+func (p *page) trailerOf(m *menu.Menu) (trailer int, resting bool) {
+	boxed := p.rows[m.First].Depth > 0
+	for _, r := range p.unwrap(p.rows[m.Last+1 : p.end]) {
+		inBox := boxed && r.Depth > 0
+		if r.Text == "" || inBox || slices.ContainsFunc([]ruleKind{ruleHint, ruleTrailer, ruleFold, ruleMore}, r.is) {
+			continue
+		}
+		trailer++
+		if r.is(ruleWorking) {
+			return trailer, false
+		}
+	}
+	return trailer, true
+}
+
+// underComposer reports whether a row is in the footer of a ruled composer, where an agent lists its subagents.
+func (p *page) underComposer(first int) bool {
+	const maxStatus = 4 // rows between the two
+	closing := first - 1
+	for closing >= 0 && !p.isRule(closing) {
+		closing--
+	}
+	if closing < 0 || p.rows[closing].Rule != '─' || p.text(closing, first) > maxStatus {
+		return false
+	}
+	for i := closing - 1; i > 0 && closing-i <= maxDraft && !p.isRule(i); i-- {
+		if p.isRule(i - 1) {
+			return p.rows[i].Prompts()
+		}
+	}
+	return false
+}
+
+// runsOffTheBottom reports whether row i is in a full-screen program's box that is too tall to show its end.
+func (p *page) runsOffTheBottom(i int) bool {
+	return p.Alt && !slices.ContainsFunc(p.rows[i:], func(r *row) bool { return r.Depth == 0 }) && !p.hinted(i)
 }
 
 // liveMenu tells a live menu from a list in an answer, a draft, or a menu already answered.
@@ -70,17 +138,11 @@ func (p *page) liveMenu(m *menu.Menu) *sighting {
 	if in.kind != noInput && !asks {
 		return nil
 	}
-	boxed, trailer := p.rows[m.First].Depth > 0, 0
-	for _, r := range p.rows[m.Last+1 : p.end] {
-		inBox := boxed && r.Depth > 0
-		if r.Text == "" || inBox || r.is(ruleHint) || r.is(ruleTrailer) {
-			continue
-		}
-		trailer++
-		if r.is(ruleWorking) {
-			return nil
-		}
+	trailer, resting := p.trailerOf(m)
+	if !resting || m.Shape == menu.List && p.underComposer(m.First) {
+		return nil
 	}
+	boxed := p.rows[m.First].Depth > 0
 	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(ruleHint)
 	// Without key hints, only a prompt for a number or a box with a pointer excuses text under the choices.
 	followed := trailer > 0 && !asks && (!boxed || !m.Pointed())
@@ -91,9 +153,13 @@ func (p *page) liveMenu(m *menu.Menu) *sighting {
 	}
 	s := p.describe(m)
 	s.trailer, s.firm = trailer, hints || !p.Cursor.Visible
+	if m.Shape == menu.Numbered && p.runsOffTheBottom(m.First) && slices.ContainsFunc(s.Options, func(o Option) bool { return o.Selected }) {
+		hints, s.MoreOptions = true, true // its hints are under the screen's edge
+	}
 	if !s.isLive(m, hints, asks) {
 		return nil
 	}
+	p.addSubmit(s, m)
 	if asks {
 		s.Layout, s.Question = LayoutLine, cmp.Or(s.Question, line.Clean(p.rows[in.top].Text, maxQuestion))
 	}
@@ -109,9 +175,12 @@ func (p *page) couldBeDraft(m *menu.Menu) bool {
 
 // isLive says whether a menu shows enough for its shape. With asks, a prompt under it wants a number.
 func (s *sighting) isLive(m *menu.Menu, hints, asks bool) bool {
-	question := strings.HasSuffix(s.Question, "?")
+	question := line.Asks(s.Question)
 	switch m.Shape {
 	case menu.Numbered:
+		if len(m.Choices) == 1 {
+			return hints
+		}
 		return hints || asks || m.Pointed()
 	case menu.List:
 		asked := question && (s.firm || s.offers(MeaningNo))
@@ -147,23 +216,6 @@ func (p *page) findQuestionAtCursor() *sighting {
 	}
 	s := &sighting{top: at, trailer: p.Cursor.Y - at, firm: p.Cursor.Y == at}
 	p.describeLine(s, at)
-	return s
-}
-
-// findForm finds a box at the bottom that wants text, such as an API key. It has no options.
-func (p *page) findForm() *sighting {
-	at := p.end - 1
-	for at >= 0 && p.rows[at].Text == "" {
-		at--
-	}
-	if at < 0 || p.rows[at].Depth == 0 || !p.isRule(p.end-1) || !p.rows[at].is(ruleForm) {
-		return nil
-	}
-	s := &sighting{firm: true}
-	s.top, _ = p.dialogTop(at)
-	i := slices.IndexFunc(p.rows[s.top:], func(r *row) bool { return r.Text != "" })
-	s.Question = line.Clean(p.rows[s.top+i].Body, maxQuestion)
-	s.classify(p.profile, s.Question)
 	return s
 }
 

@@ -26,51 +26,154 @@ func (p *page) describe(m *menu.Menu) *sighting {
 	s := &sighting{}
 	s.Layout = [...]Layout{menu.Numbered: LayoutNumbered, menu.List: LayoutList, menu.Buttons: LayoutButtons, menu.Keys: LayoutKeys}[m.Shape]
 	for _, c := range m.Choices {
-		highlight := p.Rows[c.Row].Highlight
-		o := Option{N: c.N, Label: line.Clean(c.Label, maxLabel), Selected: c.Pointed || !m.Pointed() && strings.Contains(highlight, c.Label)}
-		switch key := shortcut().FindStringSubmatch(o.Label); {
-		case m.Shape == menu.Keys:
-			o.Key, o.Selected = c.Key, false
-		case key != nil:
-			o.Key = key[1]
-		case m.Shape == menu.Numbered:
-			o.Key = strconv.Itoa(c.N)
-		}
-		s.Options = append(s.Options, o)
+		s.Options = append(s.Options, p.optionOf(m, c))
 	}
+	s.MoreOptions = m.Scrolls || len(m.Choices) == 1 || p.says(ruleMore, m.Last+1, p.end)
+	p.readBlock(s, m.First)
+	// Every permission can be refused, so a pane that shows no way is too short for it.
+	s.MoreOptions = s.MoreOptions || s.Kind == KindPermission && !s.offers(MeaningNo)
+	return s
+}
+
+func (p *page) optionOf(m *menu.Menu, c menu.Choice) Option {
+	o := Option{
+		N: c.N, Label: line.Clean(c.Label, maxLabel), Description: line.Clean(c.Description, maxQuestion),
+		Selected: c.Pointed, Tickable: c.Box != menu.NoBox, Ticked: c.Box == menu.Ticked,
+	}
+	if highlight := p.Rows[c.Row].Highlight; !m.Pointed() && highlight != "" {
+		// Of a label that wraps, only the start is on this row.
+		wrapped := !strings.Contains(p.rows[c.Row].Text, c.Label)
+		o.Selected = o.Selected || strings.Contains(highlight, c.Label) || wrapped && strings.Contains(highlight, p.rows[c.Row].Body)
+	}
+	switch key := shortcut().FindStringSubmatch(o.Label); {
+	case m.Shape == menu.Keys:
+		o.Key, o.Selected = c.Key, false
+	case key != nil:
+		o.Key = key[1]
+	case m.Shape == menu.Numbered && o.Tickable == m.Checklist():
+		o.Key = strconv.Itoa(c.N)
+	}
+	return o
+}
+
+// readBlock reads what a dialog says above its options, which start on row first.
+func (p *page) readBlock(s *sighting, first int) {
 	var framed bool
-	s.top, framed = p.dialogTop(m.First)
-	block := p.rows[s.top:m.First]
-	quoted, closed := quotedRows(block, p.rows[m.First].Depth)
-	var said []string
-	for i, r := range block {
-		if r.Text == "" || slices.Contains(quoted, r) {
+	s.top, framed = p.dialogTop(first)
+	block := p.rows[s.top:first]
+	depth := p.rows[min(first, len(p.rows)-1)].Depth
+	quoted, closed := quotedRows(block, depth)
+	lines := p.unwrap(slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return slices.Contains(quoted, r) }))
+	for i, r := range lines {
+		if r.Text == "" {
 			continue
 		}
-		said = append(said, r.Text)
-		if !strings.Contains(r.Body, "?") {
+		if line.ThroughQuestion(r.Body) == "" {
 			s.heading += r.Body + " "
-		} else if s.Question == "" || framed && strings.HasSuffix(r.Body, "?") {
-			s.Question = questionAt(block, i)
+		} else if s.Question == "" || framed && line.Asks(r.Body) {
+			s.Question = questionAt(lines, i)
 		}
 	}
+	said := textsOf(lines)
 	if s.Question == "" && len(said) > 0 {
 		s.Question = strings.TrimRight(line.Parse(said[0]).Body, " ╱─━═")
 	}
 	s.Question = line.Clean(s.Question, maxQuestion)
-	s.readSubject(p.profile, quoted, strings.Join(said, "\n"))
-	s.Truncated = s.Truncated || !closed
 	s.classify(p.profile, strings.Join(said, "\n"))
+	if s.Kind == KindQuestion && s.isForm(p.profile, lines) {
+		p.readFormPage(s, block)
+		return
+	}
+	s.readSubject(p.profile, quoted, strings.Join(said, "\n"))
 	if s.Kind == KindPermission && s.Subject == "" && quoted == nil {
 		s.readSubject(p.profile, indentedRows(block), "")
 	}
-	s.Truncated = s.Truncated || slices.ContainsFunc(said, func(text string) bool { return p.profile.matches(ruleFold, text) })
-	return s
+	if s.File {
+		s.Excerpt = p.changeShown(s.top, block, quoted)
+	} else if s.Kind == KindPlan {
+		s.Excerpt = p.planShown(s, lines)
+	}
+	s.Truncated = s.Truncated || !closed || p.hidesPart(s, first)
+	if s.Question == "" && s.MoreOptions {
+		s.Question, s.Truncated = hiddenQuestion, true
+	}
+}
+
+// hidesPart reports whether a dialog says that a part of it is hidden, or its shape shows that.
+func (p *page) hidesPart(s *sighting, first int) bool {
+	// clippedHeight is the height from which a box that clips without a sign may be full.
+	const clippedHeight = 13
+	switch {
+	case p.says(ruleFold, s.top, p.end):
+		return true
+	case s.File:
+		return false // its path is whole, and the rest is only an excerpt
+	case slices.ContainsFunc(p.rows[s.top:first], func(r *row) bool { return r.is(ruleGap) }):
+		return true
+	case p.says(ruleClips, first, p.end):
+		return p.end-s.top >= clippedHeight
+	}
+	return p.topIsOff(s.top) && s.Subject == "" && (s.Kind == KindPermission || s.Kind == KindConfirm)
+}
+
+// topIsOff reports whether a dialog that starts on row top fills the screen, with nothing to show that it starts there.
+func (p *page) topIsOff(top int) bool {
+	// maxBlankBelow is how many rows a program leaves free under a dialog that fills the screen.
+	const maxBlankBelow = 2
+	startSeen := p.isRule(top) || p.isRule(top-1) || p.text(0, top) > 0 || top > 0 && p.rows[top].Depth > 0
+	return !startSeen && p.end >= len(p.rows)-maxBlankBelow && p.end-top > len(p.rows)/2
+}
+
+// changeShown returns the lines of a file's change that a dialog shows, or else those just above it.
+func (p *page) changeShown(top int, block, quoted []*row) string {
+	// maxAbove is how many rows of text may part such lines from the dialog.
+	const maxAbove = 2
+	notDiff := func(r *row) bool { return !isDiff(r.Text) }
+	rows := quoted
+	if rows == nil {
+		rows = slices.DeleteFunc(slices.Clone(block), notDiff)
+	}
+	if len(rows) == 0 {
+		end := top
+		for end > 0 && p.text(end, top) < maxAbove && notDiff(p.rows[end-1]) {
+			end--
+		}
+		start := end
+		for start > 0 && !notDiff(p.rows[start-1]) {
+			start--
+		}
+		rows = p.rows[start:end]
+	}
+	return plain.Spaced(strings.Join(textsOf(rows), "\n"))
+}
+
+// planShown returns what a plan's dialog says besides its question or, if nothing, what is fenced in above it.
+func (p *page) planShown(s *sighting, lines []*row) string {
+	texts := slices.DeleteFunc(textsOf(lines), func(text string) bool { return text == s.Question })
+	if len(texts) == 0 && p.isRule(s.top) {
+		start := s.top
+		for start > 0 && (p.rows[start-1].Rule != '╌' || p.text(start, s.top) == 0) {
+			start--
+		}
+		if start > 0 {
+			texts = textsOf(p.rows[start:s.top])
+		}
+	}
+	return plain.Spaced(strings.Join(texts, "\n"))
+}
+
+func textsOf(rows []*row) (texts []string) {
+	for _, r := range rows {
+		if r.Text != "" {
+			texts = append(texts, r.Text)
+		}
+	}
+	return texts
 }
 
 // dialogTop finds the first row of the dialog whose choices start at first, and whether a border marks it.
 func (p *page) dialogTop(first int) (top int, framed bool) {
-	if depth := p.rows[first].Depth; depth > 0 {
+	if depth := p.rows[min(first, len(p.rows)-1)].Depth; depth > 0 {
 		for top = first; top > 0 && p.rows[top-1].Depth >= depth; {
 			top--
 		}
@@ -80,6 +183,43 @@ func (p *page) dialogTop(first int) (top int, framed bool) {
 		}
 		return top, true
 	}
+	if top = p.questionOverCommand(first); top >= 0 {
+		return top, false
+	}
+	top, framed = p.looseTop(first)
+	if !framed {
+		top = p.lineStart(top)
+	}
+	return top, framed
+}
+
+// lineStart returns the row on which the line that row i is a part of begins.
+func (p *page) lineStart(i int) int {
+	for i > 0 && p.rows[i].Lead == 0 && line.Wraps(&p.rows[i-1].Line, &p.rows[i].Line, p.Cols) {
+		i--
+	}
+	return i
+}
+
+// startsContent reports whether a row begins an entry of the conversation, which no dialog reaches above.
+func (r *row) startsContent() bool {
+	return r.Indent == 0 && r.Lead != 0 && !strings.ContainsRune("$?", r.Lead)
+}
+
+// questionOverCommand finds an agent's own opening of a dialog that has no border, however
+// long the rest is. It takes the highest, since a command can hold any words. It returns -1 for none.
+func (p *page) questionOverCommand(first int) int {
+	top := -1
+	for i := first - 1; i >= 0 && !p.rows[i].startsContent() && (p.rows[i].Rule == 0 || p.rows[i].Indent > 0); i-- {
+		if p.rows[i].is(ruleOpening) {
+			top = i
+		}
+	}
+	return top
+}
+
+// looseTop is dialogTop for a dialog with no bar at its side, and no opening that a rule knows.
+func (p *page) looseTop(first int) (top int, framed bool) {
 	top, fenced, asked := -1, false, false
 	for i, n := first-1, 0; i >= 0; i-- {
 		switch r := p.rows[i]; {
@@ -89,13 +229,13 @@ func (p *page) dialogTop(first int) (top int, framed bool) {
 		case r.Rule != 0 && p.text(i, first) > 0:
 			return i, true
 		case r.Text == "":
-		case r.Indent == 0 && r.Lead != 0 && !strings.ContainsRune("$?", r.Lead) && top >= 0, n > questionReach:
+		case r.startsContent() && top >= 0, n > questionReach:
 			return top, false // the content
 		default:
 			// Without a border the dialog starts at its question, or else at the paragraph above the choices.
-			question := strings.Contains(r.Body, "?") && r.Lead != '$'
+			question := line.ThroughQuestion(r.Body) != "" && r.Lead != '$'
 			n++
-			opens := question && (!asked || p.profile.means(ruleDialog, r.Text) == KindPermission)
+			opens := question && (!asked || p.profile.means(ruleDialog, p.unwrap(p.rows[p.lineStart(i) : i+1])[0].Text) == KindPermission)
 			if opens || !asked && (top < 0 || top == i+1) {
 				top, asked = i, question
 			}
@@ -152,7 +292,7 @@ func indentedRows(block []*row) []*row {
 
 // questionAt returns the sentence that ends in the question mark on row i, with its start from the rows above.
 func questionAt(block []*row, i int) string {
-	text := block[i].Body[:strings.LastIndex(block[i].Body, "?")+1]
+	text := line.ThroughQuestion(block[i].Body)
 	for ; i > 0 && block[i-1].Text != "" && text[0] >= 'a' && text[0] <= 'z'; i-- {
 		text = block[i-1].Body + " " + text
 	}
@@ -181,13 +321,15 @@ func (s *sighting) classify(p *profile, said string) {
 	for i := range s.Options {
 		s.Options[i].Meaning = cmp.Or(Meaning(p.means(ruleOption, s.Options[i].Label)), MeaningOther)
 	}
-	yesOrNo := (s.offers(MeaningYes) || s.offers(MeaningAlways)) && s.offers(MeaningNo)
+	yes := s.offers(MeaningYes) || s.offers(MeaningAlways)
+	yesOrNo := yes && (s.offers(MeaningNo) || s.MoreOptions)
 	for _, o := range s.Options {
 		said += "\n" + o.Label
 	}
 	s.Kind = p.means(ruleDialog, said)
 	switch {
 	case s.Kind == KindPermission && s.offers(MeaningYes) && s.offers(MeaningAlways): // a short pane may hide its last option, the no
+	case s.Kind == KindPermission && len(s.Options) == 0 && s.MoreOptions: // or all of them
 	case s.Kind == KindPermission && !yesOrNo, s.Kind == "" && !yesOrNo:
 		s.Kind = KindQuestion
 	case s.Kind == "":

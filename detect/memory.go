@@ -20,6 +20,7 @@ type Memory struct {
 	DrawnAt    time.Duration `json:"drawn_at"`
 	Dialog     string        `json:"dialog,omitempty"`   // the identity of the one that was trusted
 	Answered   bool          `json:"answered,omitempty"` // the one on the screen is left over
+	Requests   []Step        `json:"requests,omitempty"` // for permission, and not yet answered
 
 	TurnOpen  bool          `json:"turn_open"`
 	TurnStart time.Duration `json:"turn_start"`
@@ -131,7 +132,7 @@ func (d *Detector) Remember() Memory {
 	t, a, s := &d.turn, &d.alert, &d.screen
 	m := Memory{
 		Foreground: d.foreground, State: d.state, Since: d.since, InputAt: d.inputAt, ProgressAt: d.pace.progressAt, DrawnAt: s.drawnAt,
-		Dialog: d.dialogs.remember(), Answered: s.opened != nil && s.dialog == nil,
+		Dialog: d.dialogs.remember(), Answered: s.opened != nil && s.dialog == nil, Requests: slices.Clone(d.requests.open),
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
 		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Running: d.calls.running,
@@ -164,8 +165,9 @@ func (d *Detector) Recall(now time.Duration, m Memory, f Frame) {
 	m.Reader.named = d.reader.named
 	d.reader = m.Reader
 	d.updateReader()
-	if s := d.screen.dialog; s != nil && identity(s) == m.Dialog {
-		d.dialogs.update(&d.clock, &d.screen, d.inputAt, true)
+	d.requests.open = m.Requests
+	if s := d.wholeDialog(); s != nil && identity(s) == m.Dialog {
+		d.dialogs.update(&d.clock, &d.screen, s, d.inputAt, true)
 	}
 	d.api = apiTracker{final: m.FinalError, reported: m.ScriptError, retrying: m.Retrying, retrySince: m.RetrySince, judged: now}
 	d.alert = alert{stuck: m.Stuck, ended: m.Ended, dismissed: m.Dismissed, snoozedUntil: m.SnoozedUntil, recalledAt: now}

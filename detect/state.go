@@ -54,9 +54,7 @@ type reading struct {
 }
 
 func (d *Detector) updateState() {
-	if d.dialogs.update(&d.clock, &d.screen, d.inputAt, d.vouched()) {
-		d.signals.dropWaiting()
-	}
+	d.followDialog()
 	r := d.decide()
 	t := &d.turn
 	switch r.state {

@@ -47,6 +47,7 @@ type Step struct {
 	Edit    bool      `json:"edit,omitempty"`    // it changed a file
 	Failed  bool      `json:"failed,omitempty"`
 	Message string    `json:"message,omitempty"` // a notification, or the ends of a result
+	Excerpt string    `json:"excerpt,omitempty"` // the start of what a permission would let it write
 }
 
 // NewStep returns a Step whose texts are safe to show, and a few kilobytes at most.
@@ -80,6 +81,7 @@ func (s *Step) SetResult(call string, result []string) {
 func (s Step) tell(d *Detector) {
 	c := claim{State: Working, At: d.now}
 	d.signals.heard[s.Source] = true
+	d.requests.follow(s)
 	switch s.Event {
 	case StepPrompt:
 		d.calls.running = ""
@@ -96,7 +98,7 @@ func (s Step) tell(d *Detector) {
 		d.calls.add(d.now, s.entry())
 	case StepPermission, StepQuestion:
 		// The reminder that follows a request says less than the request did.
-		if s.Tool == "" && d.signals.claims[s.Source].State == Waiting {
+		if s.Tool == "" && s.Subject == "" && d.signals.claims[s.Source].State == Waiting {
 			return
 		}
 		c.State, c.Kind, c.Subject, c.Message = Waiting, KindPermission, s.Subject, line.Clean(s.Message, maxQuestion)

@@ -91,10 +91,14 @@ type Dialog struct {
 	Question string
 	Subject  string // the command or file; one that spans rows keeps their line breaks
 	File     bool   // the subject is a file, not a command
-	// Truncated says that the screen shows only part of the subject.
+	// Excerpt is more to judge it by: some lines of a file's change, the answers on a review page, or all of a long question.
+	Excerpt string
+	// Truncated says that a part of what it asks is not known: it is off the screen, and no hook has told it.
 	Truncated bool
-	Layout    Layout
-	Options   []Option
+	// MoreOptions says that it has options, or may have, which are not on the screen.
+	MoreOptions bool
+	Layout      Layout
+	Options     []Option
 }
 
 // The kinds of Dialog.
@@ -126,6 +130,10 @@ type Option struct {
 	Meaning  Meaning
 	Selected bool
 	Key      string // the key that the dialog names for it, such as "y" or "esc"; often empty
+	Tickable bool   // it has a tick box, and choosing it leaves the dialog open
+	Ticked   bool
+
+	Description string
 }
 
 // Meaning is what choosing an Option does.
@@ -136,14 +144,15 @@ const (
 	MeaningYes    Meaning = "yes"    // this once
 	MeaningAlways Meaning = "always" // yes, and more than was asked: from now on, or a change of mode
 	MeaningNo     Meaning = "no"
-	MeaningText   Meaning = "text" // an answer in the operator's own words
+	MeaningText   Meaning = "text"   // an answer in the operator's own words
+	MeaningSubmit Meaning = "submit" // hand in a checklist or a form
 	MeaningOther  Meaning = "other"
 )
 
 var (
 	reportable  = []State{Working, Waiting, Idle, Done}
 	reasons     = []Reason{ErrorLoop, ToolLoop, OutputLoop, Stalled, APIRetry, RateLimit, Auth, OutputFlood}
-	meanings    = []Meaning{MeaningYes, MeaningAlways, MeaningNo, MeaningText, MeaningOther}
+	meanings    = []Meaning{MeaningYes, MeaningAlways, MeaningNo, MeaningText, MeaningSubmit, MeaningOther}
 	dialogKinds = []string{KindPermission, KindTrust, KindPlan, KindAuth, KindConfirm, KindQuestion}
 	classes     = []Class{
 		ClassRateLimit, ClassAuth, ClassOverload, ClassServer, ClassNetwork, ClassContextFull,

@@ -34,18 +34,18 @@ func hideNothing(*roster.Entry) func() { return func() {} }
 
 func openInbox(s *steering, r *roster.Roster, goTo func(id string), preview func(*roster.Entry, layout.Rect) []string) {
 	list := &inbox.Model{ReadOnly: s.svc.ReadOnly, Preview: preview}
-	list.Act = func(verb inbox.Verb, e *roster.Entry, key string) {
-		switch verb {
+	list.Act = func(action inbox.Action, e *roster.Entry) {
+		switch action.Verb {
 		case inbox.Jump:
 			goTo(e.ID)
 		case inbox.Approve:
-			s.answer(e, list.Take, wire.Approve, "", nil)
+			s.answer(e, list.Take, wire.Answer{Verdict: wire.Approve, Unseen: action.Unseen}, nil)
 		case inbox.Deny:
-			s.answer(e, list.Take, wire.Deny, "", nil)
+			s.answer(e, list.Take, wire.Answer{Verdict: wire.Deny}, nil)
 		case inbox.Choose:
-			s.answer(e, list.Take, wire.Choose, key, nil)
+			s.answer(e, list.Await, wire.Answer{Verdict: wire.Choose, Value: action.Option, Unseen: action.Unseen}, nil)
 		case inbox.Reply:
-			s.reply(e, list.Take)
+			s.reply(e, list.Await)
 		case inbox.Interrupt:
 			s.interrupt(e, list.Take)
 		case inbox.Snooze:
@@ -79,17 +79,17 @@ func (s *steering) ack(e *roster.Entry, hide hider, span time.Duration, outcome 
 }
 
 // answer is tied to the dialog that was shown.
-func (s *steering) answer(e *roster.Entry, hide hider, verdict wire.Verdict, value string, then func()) {
+func (s *steering) answer(e *roster.Entry, hide hider, answer wire.Answer, then func()) {
 	if e.Dialog == nil {
 		s.svc.Notices.Inform(e.Name + " is not asking anything")
 		return
 	}
-	answer := wire.Answer{Target: wire.Target{ID: e.ID}, Dialog: e.Dialog.ID, Verdict: verdict, Value: value}
+	answer.ID, answer.Dialog = e.ID, e.Dialog.ID
 	handle(s.svc, hide(e), fleet.Bind(s.svc.Client, wire.ReqAnswer), answer, func(result wire.Answered) string {
 		if then != nil {
 			then()
 		}
-		return Answered(result, verdict)
+		return Answered(result, answer.Verdict)
 	})
 }
 
@@ -108,17 +108,25 @@ func (s *steering) reply(e *roster.Entry, hide hider) {
 		})
 		return
 	}
-	if len(d.Options) == 0 || slices.ContainsFunc(d.Options, func(o wire.Option) bool { return o.Meaning == "text" }) {
+	if takesWords(d) {
 		s.compose("Answer "+e.Name+": "+d.Question, nil, func(words string) {
 			s.unsent = words
-			s.answer(e, hide, wire.Write, words, func() { s.unsent = "" })
+			s.answer(e, hide, wire.Answer{Verdict: wire.Write, Value: words}, func() { s.unsent = "" })
 		})
 		return
 	}
 	s.compose("Deny "+e.Name+", and tell it what to do instead", nil, func(words string) {
 		s.unsent = words
-		s.answer(e, hide, wire.Deny, "", func() { s.prompt(e, hide, wire.SendPrompt{Text: words, NoShell: true}) })
+		s.answer(e, hide, wire.Answer{Verdict: wire.Deny}, func() { s.prompt(e, hide, wire.SendPrompt{Text: words, NoShell: true}) })
 	})
+}
+
+// takesWords reports whether a dialog has a field for them, on show or further down its list.
+func takesWords(d *wire.Dialog) bool {
+	if len(d.Options) == 0 {
+		return d.Kind != "permission" && !d.MoreOptions
+	}
+	return d.Kind == "question" && d.MoreOptions || slices.ContainsFunc(d.Options, func(o wire.Option) bool { return o.Meaning == "text" })
 }
 
 // send writes one prompt to some agents.

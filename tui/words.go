@@ -83,6 +83,9 @@ func Facts(e wire.Explanation, now time.Time) (facts []Fact) {
 		if d.Subject != nil {
 			add("about", "%s", *d.Subject)
 		}
+		if d.Truncated {
+			add("cut off", "a part of what it asks is not on its screen")
+		}
 		for _, o := range d.Options {
 			add("", "%d. %s", o.N, o.Label)
 		}
@@ -139,6 +142,9 @@ func Receipt(p wire.Prompt) string {
 // Answered words what was answered.
 func Answered(a wire.Answered, verdict wire.Verdict) string {
 	line := a.Name + ": " + map[wire.Verdict]string{wire.Approve: "approved", wire.Deny: "denied", wire.Choose: "answered", wire.Write: "answered"}[verdict]
+	if a.Option != nil && a.Option.Ticked != nil && verdict == wire.Choose {
+		return text.Clean(ticked(a))
+	}
 	line += " " + roster.Asked(a.Dialog)
 	if a.Option != nil && verdict != wire.Write {
 		line += " → " + a.Option.Label
@@ -147,6 +153,18 @@ func Answered(a wire.Answered, verdict wire.Verdict) string {
 		line += " (the dialog has not closed yet)"
 	}
 	return text.Clean(line)
+}
+
+// ticked words an answer that changed a tick box. The option is as it was before.
+func ticked(a wire.Answered) string {
+	verb := "ticked"
+	if *a.Option.Ticked {
+		verb = "cleared"
+	}
+	if !a.Confirmed {
+		return fmt.Sprintf("%s: %s was to be %s, but its box has not changed", a.Name, a.Option.Label, verb)
+	}
+	return fmt.Sprintf("%s: %s %s", a.Name, verb, a.Option.Label)
 }
 
 // Interrupted words what came of an interrupt.

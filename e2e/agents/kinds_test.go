@@ -126,7 +126,7 @@ var opencode = &kind{
 	configure: func(r *rig.Rig, url string) []string {
 		r.Write(".config/opencode/opencode.json", fmt.Sprintf(`{
 			"provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "%s/v1", "apiKey": %q}, "models": {"large": {}}}},
-			"agent": {"careful": {"mode": "primary", "permission": {"bash": "ask", "question": "allow"}}},
+			"agent": {"careful": {"mode": "primary", "permission": {"bash": "ask", "edit": "ask", "question": "allow"}}},
 			"model": "mock/large", "autoupdate": false, "share": "disabled"}`, url, dummyKey))
 		for _, name := range []string{"package.json", "package-lock.json"} {
 			text, err := os.ReadFile(filepath.Join(opencodeLibrary.folder(), name))

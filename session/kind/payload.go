@@ -50,6 +50,7 @@ type hookPayload struct {
 	Interrupted  bool            `json:"is_interrupt"`
 	Notification string          `json:"notification_type"`
 	Message      string          `json:"message"`
+	Details      json.RawMessage `json:"details"` // in a notification of a permission, the call
 }
 
 // ParseHook reads the JSON that an agent gives a hook. An event that it does
@@ -71,6 +72,8 @@ func ParseHook(payload []byte) (Hook, error) {
 	switch event {
 	case detect.StepStop:
 		h.Answer = p.LastMessage
+	case detect.StepPermission:
+		p.readRequest(&h.Step)
 	case detect.StepToolEnd:
 		p.readResult(&h.Step, call)
 	default:

@@ -15,10 +15,19 @@ func DialogOf(d *detect.Dialog) *wire.Dialog {
 	}
 	out := &wire.Dialog{
 		ID: d.ID, Kind: d.Kind, Question: d.Question, Subject: wire.OrNil(d.Subject),
-		Truncated: d.Truncated, Options: []wire.Option{},
+		Truncated: d.Truncated, Options: []wire.Option{}, Excerpt: d.Excerpt, MoreOptions: d.MoreOptions,
 	}
 	for _, o := range d.Options {
-		out.Options = append(out.Options, wire.Option{N: o.N, Label: o.Label, Meaning: string(o.Meaning)})
+		out.Options = append(out.Options, OptionOf(o))
+	}
+	return out
+}
+
+// OptionOf converts an option for the wire.
+func OptionOf(o detect.Option) wire.Option {
+	out := wire.Option{N: o.N, Label: o.Label, Meaning: string(o.Meaning), Description: o.Description}
+	if o.Tickable {
+		out.Ticked = &o.Ticked
 	}
 	return out
 }

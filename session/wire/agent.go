@@ -103,9 +103,19 @@ type Dialog struct {
 	ID        int      `json:"id"` // counts occurrences
 	Kind      string   `json:"kind"`
 	Question  string   `json:"question"`
-	Subject   *string  `json:"subject"` // the command or file in question
-	Truncated bool     `json:"truncated"`
+	Subject   *string  `json:"subject"`   // the command or file in question
+	Truncated bool     `json:"truncated"` // a part of what it asks is cut off; see Answer.Unseen
 	Options   []Option `json:"options"`
+
+	// Excerpt is more to judge it by: some lines of a file's change, the answers on a review page, or all of a long question.
+	Excerpt     string `json:"excerpt,omitempty"`
+	MoreOptions bool   `json:"more_options,omitempty"` // its pane does not show them all
+}
+
+// GrantsUnseen reports whether choosing an option may allow something that is cut off. Such an Answer must be Unseen.
+func (d *Dialog) GrantsUnseen(o Option) bool {
+	asksLeave := d.Kind == "permission" || d.Kind == "confirm"
+	return d.Truncated && asksLeave && o.Meaning != "no" && o.Meaning != "text"
 }
 
 // Option is one answer to a dialog.
@@ -113,6 +123,9 @@ type Option struct {
 	N       int    `json:"n"`
 	Label   string `json:"label"`
 	Meaning string `json:"meaning"`
+
+	Description string `json:"description,omitempty"`
+	Ticked      *bool  `json:"ticked,omitempty"` // set if it has a tick box
 }
 
 // Explanation is an agent with the evidence for its state.

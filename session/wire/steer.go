@@ -97,6 +97,8 @@ type Answer struct {
 	Dialog  int     `json:"dialog,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Value   string  `json:"value,omitempty"`
+	// Unseen lets the answer be a yes although the dialog is Truncated.
+	Unseen bool `json:"unseen,omitempty"`
 }
 
 // Answered says what was answered.
@@ -104,7 +106,7 @@ type Answered struct {
 	Name      string  `json:"name"`
 	Dialog    Dialog  `json:"dialog"`
 	Option    *Option `json:"option"`
-	Confirmed bool    `json:"confirmed"` // the dialog was seen to close
+	Confirmed bool    `json:"confirmed"` // the dialog was seen to close, or the tick to change
 }
 
 // Interrupted says what came of an interrupt.

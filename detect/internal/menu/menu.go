@@ -4,7 +4,6 @@ package menu
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"tiller/detect/internal/line"
@@ -12,8 +11,8 @@ import (
 
 const (
 	// maxBelow is how many rows of text may follow the last choice: its description, hints, a legal note.
-	maxBelow = 10
-	// maxBetween is how many rows of description may part two choices.
+	maxBelow = 16
+	// maxBetween is how many rows, other than a description, may part two choices.
 	maxBetween = 6
 	// maxButton is the longest label of a button, in bytes; longer is a column of a table.
 	maxButton = 28
@@ -39,6 +38,7 @@ type Menu struct {
 	Choices     []Choice
 	First, Last int
 	Radio       bool // the other choices are drawn as empty radio buttons
+	Scrolls     bool // it has more choices than these
 }
 
 // Choice is one entry of a Menu.
@@ -48,6 +48,24 @@ type Choice struct {
 	Row     int
 	Pointed bool
 	Key     string // in a row of Keys
+	Box     Box
+
+	Description string
+}
+
+// Box is the state of a choice's tick box.
+type Box uint8
+
+// The states.
+const (
+	NoBox Box = iota
+	Unticked
+	Ticked
+)
+
+// Checklist reports whether the choices have tick boxes.
+func (m *Menu) Checklist() bool {
+	return slices.ContainsFunc(m.Choices, func(c Choice) bool { return c.Box != NoBox })
 }
 
 // Pointed reports whether exactly one choice has the pointer; a bulleted list has it on all.
@@ -63,8 +81,9 @@ func (m *Menu) Pointed() bool {
 
 // Screen is what Find needs to know besides the rows.
 type Screen struct {
-	Cols   int
-	IsHint func(text string) bool // it tells which keys work a menu
+	Cols     int
+	IsHint   func(text string) bool // it tells which keys work a menu
+	IsSubmit func(text string) bool // it is the label that ends a checklist
 }
 
 // Find returns the candidates near the bottom of rows, the most telling shape
@@ -88,50 +107,7 @@ func Find(rows []*line.Line, s Screen) []Menu {
 	return found
 }
 
-// number splits "2. Label", "2) Label" and "[2] Label".
-func number(l *line.Line) (n int, label string) {
-	head, label, _ := strings.Cut(l.Body, " ")
-	if len(head) < 2 || len(head) > len("[10]") || !strings.ContainsAny(head[len(head)-1:], ".)]") {
-		return 0, ""
-	}
-	n, _ = strconv.Atoi(strings.TrimLeft(head[:len(head)-1], "[("))
-	return n, strings.TrimSpace(label)
-}
-
 func pointed(l *line.Line) bool { return strings.ContainsRune(pointers, l.Lead) }
-
-func numbered(rows []*line.Line, last int, s Screen) (Menu, bool) {
-	want, _ := number(rows[last])
-	if want < 2 {
-		return Menu{}, false
-	}
-	m, next := Menu{Shape: Numbered}, len(rows)
-	for i := last; i >= 0 && want > 0 && (i == last || next-i <= maxBetween); i-- {
-		n, label := number(rows[i])
-		if n != want || label == "" {
-			continue
-		}
-		end := i
-		for end+1 < next && rows[end+1].Text != "" && rows[end+1].Indent > rows[i].BodyCol {
-			end++
-			if wraps(rows[end-1], rows[end], s.Cols) {
-				label += " " + rows[end].Text
-			}
-		}
-		label, _, _ = strings.Cut(label, "  ") // a description in a second column
-		m.Choices = append(m.Choices, Choice{N: n, Label: label, Row: i, Pointed: pointed(rows[i])})
-		m.First, m.Last, next, want = i, max(m.Last, end), i, want-1
-	}
-	slices.Reverse(m.Choices)
-	return m, len(m.Choices) >= 2
-}
-
-// wraps tells the rest of a label from a description under it: its first word would not have fitted above.
-func wraps(above, below *line.Line, cols int) bool {
-	const margin = 8
-	word, _, _ := strings.Cut(below.Text, " ")
-	return above.Indent+len([]rune(above.Text+" "+word)) > cols-margin
-}
 
 func list(rows []*line.Line, at int, s Screen) (Menu, bool) {
 	if !pointed(rows[at]) || rows[at].Body == "" {
@@ -141,7 +117,7 @@ func list(rows []*line.Line, at int, s Screen) (Menu, bool) {
 		if i < 0 || i >= len(rows) || rows[i].Body == "" || rows[i].BodyCol != rows[at].BodyCol {
 			return false
 		}
-		return (rows[i].Lead == 0 || strings.ContainsRune(radios, rows[i].Lead)) && !strings.HasSuffix(rows[i].Body, "?") && !s.IsHint(rows[i].Text)
+		return (rows[i].Lead == 0 || strings.ContainsRune(radios, rows[i].Lead)) && !line.Asks(rows[i].Body) && !s.IsHint(rows[i].Text)
 	}
 	m := Menu{Shape: List, First: at, Last: at}
 	for sibling(m.First-1) && !strings.HasSuffix(rows[m.First-1].Body, ":") {
@@ -151,8 +127,9 @@ func list(rows []*line.Line, at int, s Screen) (Menu, bool) {
 		m.Last++
 	}
 	for i := m.First; i <= m.Last; i++ {
-		label, _, _ := strings.Cut(rows[i].Body, "  ")
-		m.Choices = append(m.Choices, Choice{N: len(m.Choices) + 1, Label: label, Row: i, Pointed: i == at})
+		c := Choice{N: len(m.Choices) + 1, Row: i, Pointed: i == at}
+		c.read(rows[i].Body, rows[i:i+1], s)
+		m.Choices = append(m.Choices, c)
 		m.Radio = m.Radio || i != at && rows[i].Lead != 0
 	}
 	return m, len(m.Choices) >= 2

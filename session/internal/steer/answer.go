@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"tiller/detect"
 	"tiller/session/audit"
 	"tiller/session/internal/term"
+	"tiller/session/watch"
 	"tiller/session/wire"
 )
 
@@ -93,25 +94,51 @@ func (d *Driver) answer(k keyboard, s term.Snapshot, answer wire.Answer, result 
 		return fmt.Errorf("dialog %d has gone and it now asks %q, so nothing was typed", answer.Dialog, s.Dialog.Question)
 	case d.answered == s.Shown.ID && time.Since(d.answeredAt) < 2*closeLimit:
 		return errors.New("that dialog has just been answered, so nothing was typed")
-	case s.Dialog.Layout == "" && answer.Verdict != wire.Write:
+	case s.Dialog.Layout == "" && !needsNoOptions(s, answer.Verdict):
 		return errors.New("its options could not be read from the screen, so nothing was typed; answer it in its pane")
 	}
 	option, err := choose(s.Dialog, answer, s.Input.Keys)
-	if err != nil {
+	below := errors.Is(err, errNoneFits) && mayScrollTo(s.Dialog, answer)
+	if err != nil && !below {
 		return fmt.Errorf("%w; nothing was typed", err)
 	}
-	at := -1
-	if option != nil {
-		at = slices.Index(s.Dialog.Options, *option)
-		result.Option = &result.Dialog.Options[at]
+	if option != nil && s.Shown.GrantsUnseen(watch.OptionOf(*option)) && !answer.Unseen {
+		return errors.New("a part of what it asks is cut off, so nothing was typed; read it in its pane or in a larger one, or add --unseen")
 	}
 
 	defer d.holdKeys(k)()
 	dialog := dialogDriver{k, s}
-	if err := dialog.play(answer, at); err != nil {
+	if below {
+		option, err = dialog.scrollTo(answer)
+		if err != nil {
+			return err
+		}
+	}
+	if option != nil {
+		chosen := watch.OptionOf(*option)
+		result.Option = &chosen
+	}
+	if option != nil && option.Tickable && answer.Verdict == wire.Choose {
+		result.Confirmed, err = dialog.tick(*option)
 		return err
+	}
+	if err := dialog.play(answer, option); err != nil {
+		return err
+	}
+	if option != nil && option.Tickable {
+		result.Confirmed = true // its words are in the checklist, which stays open
+		return nil
 	}
 	d.answered, d.answeredAt = s.Shown.ID, time.Now()
 	_, result.Confirmed = k.await(closeLimit, dialog.closed)
 	return nil
+}
+
+// needsNoOptions reports whether an answer is safe for a dialog whose options are not on show.
+// Words end in Enter, which would take whichever option is selected.
+func needsNoOptions(s term.Snapshot, verdict wire.Verdict) bool {
+	if s.Dialog.MoreOptions {
+		return verdict == wire.Deny && s.Input.Keys.Deny != nil
+	}
+	return verdict == wire.Write && s.Dialog.Kind != detect.KindPermission
 }

@@ -66,6 +66,10 @@ func TestHowADialogIsAnswered(t *testing.T) {
 			}
 		}
 	}
+	cutOff := func(s *snapshot) { s.Dialog.Truncated, s.Shown.Truncated = true, true }
+	offScreen := func(s *snapshot) {
+		s.Dialog.Kind, s.Dialog.Options, s.Dialog.MoreOptions, s.Input.Keys.Deny = detect.KindQuestion, nil, true, []string{"Escape"}
+	}
 	textKey := func(s *snapshot) { s.Input.Keys.Text = []string{"Tab"} }
 	for _, c := range []struct {
 		name    string
@@ -86,10 +90,18 @@ func TestHowADialogIsAnswered(t *testing.T) {
 		{"a line", detect.LayoutLine, same, menu, deny, "n|enter", ""},
 		{"the agent's own refusal", detect.LayoutList, func(s *snapshot) { s.Input.Keys.Deny = []string{"Escape"} }, menu, deny, "esc", ""},
 		{"words", detect.LayoutList, textKey, menu, write, "down|down|down|tab|use staging|enter", ""},
-		{"words with no options", "", func(s *snapshot) { s.Dialog.Options = nil }, menuBut("use staging", same), write, "use staging|enter", ""},
+		{"words with no options", "", func(s *snapshot) { s.Dialog.Kind, s.Dialog.Options = detect.KindQuestion, nil }, menuBut("use staging", same), write, "use staging|enter", ""},
+		{"a yes that is meant unseen", detect.LayoutNumbered, cutOff, closes, wire.Answer{Verdict: wire.Approve, Unseen: true}, "2", ""},
+		{"a no to what is cut off", detect.LayoutNumbered, cutOff, closes, pick("no"), "3", ""},
+		{"a refusal of options off the screen", "", offScreen, closes, deny, "esc", ""},
+		{"no digit into a field for words", detect.LayoutNumbered, func(s *snapshot) { menu(s, "4") }, menu, pick("no"), "up|enter", ""},
 		{"a refusal that is no option", detect.LayoutList, func(s *snapshot) { s.Input.Keys.Deny, s.Dialog.Options = []string{"Escape"}, nil }, closes, deny, "esc", ""},
 
 		{"only words will do", detect.LayoutLine, func(s *snapshot) { s.Dialog.Options = nil }, menu, pick("1"), "", "it wants --text"},
+		{"a yes to what is cut off", detect.LayoutNumbered, cutOff, closes, approve, "", "cut off"},
+		{"an always to what is cut off", detect.LayoutNumbered, cutOff, closes, pick("1"), "", "cut off"},
+		{"words whose Enter would approve", "", func(s *snapshot) { s.Dialog.Options = nil }, menu, write, "", "could not be read"},
+		{"words for options off the screen", "", offScreen, menu, write, "", "could not be read"},
 		{"no dialog", "", closeDialog, menu, approve, "", "no dialog is open"},
 		{"none opens after all", "", func(s *snapshot) { s.Dialog = nil }, menu, approve, "", "no dialog is open"},
 		{"it has exited", "", func(s *snapshot) { s.Exited, s.Dialog = true, nil }, menu, approve, "", "has exited"},

@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"tiller/detect"
 	"tiller/session/wire"
 )
+
+var errNoneFits = errors.New("no single option fits that answer")
 
 // choose goes by an option's meaning, never its position. It returns nil for
 // an answer that needs no option.
@@ -53,10 +56,24 @@ func choose(d *detect.Dialog, answer wire.Answer, keys detect.Keys) (*detect.Opt
 			}
 		}
 	}
-	if len(found) != 1 {
-		return nil, fmt.Errorf("no single option fits that answer; the options are %s", listOptions(d))
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%w; the options are %s", errNoneFits, listOptions(d))
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("no single option fits that answer, but several; the options are %s", listOptions(d))
+	}
+	if found[0].Tickable && found[0].Meaning == detect.MeaningText && !found[0].Ticked && answer.Verdict == wire.Choose {
+		return nil, fmt.Errorf("option %d wants --text", found[0].N)
 	}
 	return found[0], nil
+}
+
+// mayScrollTo reports whether an answer may be looked for among the options that are not on show.
+// It must say what it is, which a number does not, and a permission is never granted by a row unseen.
+func mayScrollTo(d *detect.Dialog, answer wire.Answer) bool {
+	_, notNumber := strconv.Atoi(strings.TrimSpace(answer.Value))
+	named := answer.Verdict == wire.Write || answer.Verdict == wire.Choose && notNumber != nil
+	return named && d.MoreOptions && d.Layout == detect.LayoutNumbered && (d.Kind == detect.KindQuestion || d.Kind == detect.KindPlan)
 }
 
 func listOptions(d *detect.Dialog) string {
@@ -66,6 +83,9 @@ func listOptions(d *detect.Dialog) string {
 	}
 	if list == nil {
 		return "none: it wants --text"
+	}
+	if d.MoreOptions {
+		list = append(list, "and others that its pane does not show")
 	}
 	return strings.Join(list, ", ")
 }

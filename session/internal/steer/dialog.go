@@ -12,7 +12,14 @@ import (
 	"tiller/session/wire"
 )
 
-var errDialogChanged = errors.New("the dialog changed before it could be answered; look at its pane")
+// maxMoves is more options than a list has, and ends the walk through one that wraps round.
+const maxMoves = 50
+
+var (
+	errDialogChanged  = errors.New("the dialog changed before it could be answered; look at its pane")
+	errSelectionStays = errors.New("the selection did not follow the arrow key, so Enter was not pressed; answer it in its pane")
+	errNotInList      = errors.New("no option in the whole list fits that answer, so none was chosen")
+)
 
 // dialogDriver works one dialog.
 type dialogDriver struct {
@@ -26,15 +33,30 @@ func (d dialogDriver) open(s term.Snapshot) bool {
 
 func (d dialogDriver) closed(s term.Snapshot) bool { return !d.open(s) }
 
-func (d dialogDriver) selected(s term.Snapshot) int {
-	if !d.open(s) {
-		return -1
+// option returns the first of the open dialog's options that matches, or one whose N is 0.
+func (d dialogDriver) option(s term.Snapshot, match func(detect.Option) bool) detect.Option {
+	if d.open(s) {
+		if at := slices.IndexFunc(s.Dialog.Options, match); at >= 0 {
+			return s.Dialog.Options[at]
+		}
 	}
-	return slices.IndexFunc(s.Dialog.Options, func(o detect.Option) bool { return o.Selected })
+	return detect.Option{}
 }
 
-func (d dialogDriver) selects(at int) test {
-	return func(s term.Snapshot) bool { return d.selected(s) == at }
+func (d dialogDriver) selected(s term.Snapshot) detect.Option {
+	return d.option(s, func(o detect.Option) bool { return o.Selected })
+}
+
+// same goes by number, but for the row that hands in a checklist, whose number follows the last on show.
+func same(a, b detect.Option) bool {
+	if a.Meaning == detect.MeaningSubmit || b.Meaning == detect.MeaningSubmit {
+		return a.Meaning == b.Meaning && a.N != 0 && b.N != 0
+	}
+	return a.N == b.N
+}
+
+func (d dialogDriver) selects(o detect.Option) test {
+	return func(s term.Snapshot) bool { return d.open(s) && same(d.selected(s), o) }
 }
 
 func (d dialogDriver) typeWhile(safe test, keys term.Keys) error {
@@ -44,44 +66,55 @@ func (d dialogDriver) typeWhile(safe test, keys term.Keys) error {
 	return nil
 }
 
-// play gives an answer, with the index of its option, or -1 if it needs none.
-func (d dialogDriver) play(answer wire.Answer, at int) error {
+// play gives an answer, with its option, or nil if it needs none.
+func (d dialogDriver) play(answer wire.Answer, option *detect.Option) error {
 	dialog, deny := d.first.Dialog, d.first.Input.Keys.Deny
 	switch {
-	case answer.Verdict == wire.Deny && deny != nil && (at < 0 || dialog.Kind == detect.KindPermission):
+	case answer.Verdict == wire.Deny && deny != nil && (option == nil || dialog.Kind == detect.KindPermission):
 		keys, err := parseKeys(deny)
 		if err != nil {
 			return err
 		}
 		return d.typeWhile(d.open, press(keys...))
 	case answer.Verdict == wire.Write:
-		return d.write(answer.Value, at)
-	}
-	option := dialog.Options[at]
-	// A program that we do not know may take no digits, but Enter takes what is selected.
-	takesDigit := option.N <= 9 && (d.first.Input.Agent || d.selected(d.first) != at)
-	switch {
+		return d.write(answer.Value, option)
+	case option.Key == "enter" || option.Key == "tab":
+		return d.typeWhile(d.open, press(wire.Key{Name: option.Key}))
 	case dialog.Layout == detect.LayoutLine, dialog.Layout == detect.LayoutKeys && d.first.LineLimit > 0:
 		return d.typeWhile(d.open, term.Keys{Text: option.Key, Press: enter.Press})
 	case dialog.Layout == detect.LayoutKeys:
 		return d.typeWhile(d.open, press(wire.Key{Name: option.Key}))
-	case dialog.Layout == detect.LayoutNumbered && takesDigit:
-		return d.pressDigit(option, at)
+	case d.takesDigit(*option):
+		return d.pressDigit(*option)
 	}
-	if err := d.moveTo(at); err != nil {
+	if err := d.moveTo(*option); err != nil {
 		return err
 	}
-	return d.typeWhile(d.selects(at), enter)
+	return d.typeWhile(d.selects(*option), enter)
 }
 
-func (d dialogDriver) pressDigit(option detect.Option, at int) error {
-	before, typed := d.typeIf(d.open, press(wire.Key{Name: strconv.Itoa(option.N)}))
+// takesDigit reports whether an option's number is the way to choose it.
+func (d dialogDriver) takesDigit(option detect.Option) bool {
+	s := d.look()
+	selected := d.selected(s)
+	numbered := d.first.Dialog.Layout == detect.LayoutNumbered && option.N <= 9
+	unnumbered := option.Meaning == detect.MeaningSubmit && option.Key == ""
+	// A field for words would take the digit as one of them.
+	inField := selected.Meaning == detect.MeaningText || selected.Meaning == detect.MeaningSubmit && selected.Key == ""
+	// A program that we do not know may take no digits, but Enter takes what is selected.
+	return numbered && !unnumbered && !inField && (s.Input.Agent || !same(selected, option))
+}
+
+func digitOf(option detect.Option) term.Keys { return press(wire.Key{Name: strconv.Itoa(option.N)}) }
+
+func (d dialogDriver) pressDigit(option detect.Option) error {
+	before, typed := d.typeIf(d.open, digitOf(option))
 	if !typed {
 		return errDialogChanged
 	}
 	d.awaitThen(digitWait, d.closed, func(s term.Snapshot, _ bool) term.Keys {
 		// Only a selection that moved proves that the digit did not answer.
-		if d.selected(before) != at && d.selected(s) == at && option.Meaning != detect.MeaningText {
+		if !d.selects(option)(before) && d.selects(option)(s) && option.Meaning != detect.MeaningText {
 			return enter
 		}
 		return term.Keys{}
@@ -89,37 +122,97 @@ func (d dialogDriver) pressDigit(option detect.Option, at int) error {
 	return nil
 }
 
+// tick changes an option's tick box, and reports whether that was seen.
+func (d dialogDriver) tick(option detect.Option) (seen bool, err error) {
+	if d.takesDigit(option) {
+		err = d.typeWhile(d.open, digitOf(option))
+	} else if err = d.moveTo(option); err == nil {
+		err = d.typeWhile(d.selects(option), d.tickKey())
+	}
+	if err != nil {
+		return false, err
+	}
+	_, seen = d.await(closeLimit, func(s term.Snapshot) bool {
+		now := d.option(s, func(o detect.Option) bool { return same(o, option) })
+		return now.Tickable && now.Ticked != option.Ticked
+	})
+	return seen, nil
+}
+
+// tickKey is Enter, unless that would hand the checklist in.
+func (d dialogDriver) tickKey() term.Keys {
+	if d.option(d.first, func(o detect.Option) bool { return o.Key == "enter" }).N != 0 {
+		return press(wire.Key{Name: "space"})
+	}
+	return enter
+}
+
 // moveTo selects an option with the arrow keys, and sees that it is selected.
-func (d dialogDriver) moveTo(at int) error {
+func (d dialogDriver) moveTo(option detect.Option) error {
 	back, forward := "up", "down"
 	if d.first.Dialog.Layout == detect.LayoutButtons {
 		back, forward = "left", "right"
 	}
-	now := d.selected(d.first)
-	if now < 0 {
-		return errors.New("it cannot be told which option is selected, so Enter was not pressed; answer it in its pane")
-	}
-	for now != at {
-		key, next := forward, now+1
-		if at < now {
-			key, next = back, now-1
+	for range maxMoves {
+		now := d.selected(d.look())
+		if same(now, option) {
+			return nil
 		}
-		if err := d.typeWhile(d.selects(now), press(wire.Key{Name: key})); err != nil {
+		key := forward
+		if now.Meaning == detect.MeaningSubmit || option.N < now.N && option.Meaning != detect.MeaningSubmit {
+			key = back
+		}
+		if _, err := d.move(now, key); err != nil {
 			return err
 		}
-		if _, moved := d.await(moveLimit, d.selects(next)); !moved {
-			return errors.New("the selection did not follow the arrow key, so Enter was not pressed; answer it in its pane")
-		}
-		now = next
 	}
-	return nil
+	return errSelectionStays
+}
+
+// move presses an arrow key once, and returns the screen on which the selection has left an option.
+func (d dialogDriver) move(from detect.Option, key string) (term.Snapshot, error) {
+	if from.N == 0 {
+		return term.Snapshot{}, errors.New("it cannot be told which option is selected, so Enter was not pressed; answer it in its pane")
+	}
+	if err := d.typeWhile(d.selects(from), press(wire.Key{Name: key})); err != nil {
+		return term.Snapshot{}, err
+	}
+	s, moved := d.await(moveLimit, func(s term.Snapshot) bool { return d.selected(s).N != 0 && !d.selects(from)(s) })
+	if !moved {
+		return s, errSelectionStays
+	}
+	return s, nil
+}
+
+// scrollTo goes through a list that shows only some of its options, until one fits the answer.
+func (d dialogDriver) scrollTo(answer wire.Answer) (*detect.Option, error) {
+	s := d.first
+	for _, key := range []string{"down", "up"} { // not every list wraps round at its end
+		start := d.selected(s)
+		for range maxMoves {
+			moved, err := d.move(d.selected(s), key)
+			if errors.Is(err, errSelectionStays) {
+				break
+			} else if err != nil {
+				return nil, err
+			}
+			s = moved
+			if option, err := choose(s.Dialog, answer, s.Input.Keys); err == nil {
+				return option, nil
+			}
+			if d.selects(start)(s) {
+				return nil, errNotInList
+			}
+		}
+	}
+	return nil, errNotInList
 }
 
 // write answers in the operator's words, as one line.
-func (d dialogDriver) write(text string, at int) error {
+func (d dialogDriver) write(text string, option *detect.Option) error {
 	text, err := Clean(text)
-	if err == nil && at >= 0 {
-		err = d.openField(at)
+	if err == nil && option != nil {
+		err = d.openField(*option)
 	}
 	if err != nil {
 		return err
@@ -128,7 +221,7 @@ func (d dialogDriver) write(text string, at int) error {
 	if !typed {
 		return errDialogChanged
 	}
-	shown := func(s term.Snapshot) bool { return at < 0 || differ(before, s) }
+	shown := func(s term.Snapshot) bool { return option == nil || differ(before, s) }
 	ready := func(s term.Snapshot) bool {
 		steady := s.Asking == (s.Dialog != nil)
 		return !s.Unread && s.Now-before.Now >= pasteGap && shown(s) && steady
@@ -140,6 +233,8 @@ func (d dialogDriver) write(text string, at int) error {
 			err = errors.New("the dialog changed while the text was typed, so Enter was not pressed; look at its pane")
 		case !shown(s):
 			err = errors.New("the text did not show in the dialog, so Enter was not pressed; look at its pane")
+		case option != nil && option.Tickable && d.first.Input.Keys.Text == nil:
+			// A field that needs no key to open it is ticked by its words, and Enter would clear the tick.
 		default:
 			return enter
 		}
@@ -149,15 +244,15 @@ func (d dialogDriver) write(text string, at int) error {
 }
 
 // openField selects the option for words, and readies it in an agent that wants a key for that.
-func (d dialogDriver) openField(at int) error {
+func (d dialogDriver) openField(option detect.Option) error {
 	keys, err := parseKeys(d.first.Input.Keys.Text)
 	if err == nil {
-		err = d.moveTo(at)
+		err = d.moveTo(option)
 	}
 	if err != nil || len(keys) == 0 {
 		return err
 	}
-	before, typed := d.typeIf(d.selects(at), press(keys...))
+	before, typed := d.typeIf(d.selects(option), press(keys...))
 	if !typed {
 		return errDialogChanged
 	}

@@ -128,7 +128,7 @@ func compose(s *term.Snapshot, key string) {
 func ignore(*term.Snapshot, string) {}
 
 func openDialog(s *term.Snapshot, d detect.Dialog) {
-	s.State, s.Asking, s.Dialog, s.Shown = detect.Waiting, true, &d, &wire.Dialog{ID: d.ID, Question: d.Question}
+	s.State, s.Asking, s.Dialog, s.Shown = detect.Waiting, true, &d, &wire.Dialog{ID: d.ID, Kind: d.Kind, Question: d.Question, Truncated: d.Truncated}
 	for _, o := range d.Options {
 		s.Shown.Options = append(s.Shown.Options, wire.Option{N: o.N, Label: o.Label})
 	}

@@ -4,10 +4,12 @@ package inbox
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"tiller/session/wire"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
@@ -16,6 +18,9 @@ import (
 // readingTime is how long after an item appears its answer keys are ignored,
 // so that a double tap answers nothing unread.
 const readingTime = 300 * time.Millisecond
+
+// confirmKey is no key of an answer, so that a double tap confirms nothing.
+const confirmKey = "!"
 
 // Verb is something to do with an item.
 type Verb int
@@ -35,11 +40,18 @@ const (
 
 var verbs = map[string]Verb{"y": Approve, "n": Deny, "s": Reply, "i": Interrupt, "z": Snooze, "x": Dismiss}
 
+// Action is what a key asks for.
+type Action struct {
+	Verb   Verb
+	Option string // Choose's, by number
+	Unseen bool   // the operator has confirmed a yes to what is cut off
+}
+
 // Model is the inbox. Give it a roster first.
 type Model struct {
 	ReadOnly bool
-	// Act does what a key asks for, to the agent as it was shown. Choose's option is the key.
-	Act func(verb Verb, e *roster.Entry, key string)
+	// Act does what a key asks for, to the agent as it was shown.
+	Act func(action Action, e *roster.Entry)
 	// Preview draws an agent's live screen.
 	Preview func(e *roster.Entry, box layout.Rect) []string
 
@@ -49,8 +61,18 @@ type Model struct {
 	showing  string          // the key of the selected item
 	shownAt  time.Time       // when that last changed
 	inHand   map[string]bool // items whose answer is on its way
-	scrolled int             // rows of a long command that are above the top
-	more     bool            // and there are rows below the bottom
+	awaited  *roster.Entry   // a question whose answer is on its way, and which keeps its place for the next
+	reading
+}
+
+// reading is how far the operator has got with the selected item.
+type reading struct {
+	scrolled int     // rows of a long command that are above the top
+	more     bool    // there are rows below the bottom
+	step     int     // how far one key scrolls, which skips no row
+	seen     int     // rows from the first that have been on show
+	unread   bool    // some rows of the question or the command have not
+	held     *Action // a yes to what has not been seen, which waits for a second key
 }
 
 // key changes whenever an answer would mean something else.
@@ -71,10 +93,36 @@ func (m *Model) sync() {
 		return inHand[key(e)]
 	})
 	m.inHand = inHand
+	m.keepAwaited()
 	if i := slices.IndexFunc(m.items, func(e *roster.Entry) bool { return old != nil && e.ID == old.ID }); i >= 0 {
 		m.selected = i
 	}
 	m.choose(m.selected)
+}
+
+// keepAwaited holds an answered question's place until its agent shows the next, or has finished its turn.
+func (m *Model) keepAwaited() {
+	if m.awaited == nil {
+		return
+	}
+	at := slices.IndexFunc(m.items, func(e *roster.Entry) bool { return e.ID == m.awaited.ID })
+	switch {
+	case at < 0:
+		m.items = slices.Insert(m.items, min(m.selected, len(m.items)), m.awaited)
+	case m.items[at].Dialog == nil || ticks(m.items[at]) != ticks(m.awaited):
+		m.awaited = nil
+	}
+}
+
+// ticks changes when an answer to a question has taken effect.
+func ticks(e *roster.Entry) string {
+	state := strconv.Itoa(e.Dialog.ID)
+	for _, o := range e.Dialog.Options {
+		if o.Ticked != nil && *o.Ticked {
+			state += " " + o.Label
+		}
+	}
+	return state
 }
 
 func (m *Model) choose(i int) {
@@ -84,7 +132,7 @@ func (m *Model) choose(i int) {
 		showing = key(e)
 	}
 	if showing != m.showing {
-		m.showing, m.shownAt, m.scrolled = showing, time.Now(), 0
+		m.showing, m.shownAt, m.reading = showing, time.Now(), reading{}
 	}
 }
 
@@ -106,6 +154,27 @@ func (m *Model) Take(e *roster.Entry) (giveBack func()) {
 		delete(m.inHand, k)
 		m.sync()
 	}
+}
+
+// Await is Take for an answer. At a question, which may be one of several, the inbox
+// stays with the agent until it shows the next or the returned function is called.
+func (m *Model) Await(e *roster.Entry) (giveUp func()) {
+	if e.Dialog == nil || e.Dialog.Kind != "question" {
+		return m.Take(e)
+	}
+	m.awaited = e
+	return func() {
+		if m.awaited == e {
+			m.awaited = nil
+			m.sync()
+		}
+	}
+}
+
+// answering reports whether the selected item's answer is on its way.
+func (m *Model) answering() bool {
+	e := m.current()
+	return e != nil && m.awaited != nil && e.ID == m.awaited.ID
 }
 
 // Traits implements overlay.Overlay.
@@ -131,12 +200,14 @@ func (m *Model) Update(msg tea.Msg) (done bool) {
 func (m *Model) press(name string) (done bool) {
 	e := m.current()
 	verb, isVerb := verbs[name]
+	held := m.held
+	m.held = nil
 	switch {
 	case name == "esc", name == "q", name == "ctrl+c":
 		return true
 	case e == nil:
 	case name == "enter":
-		m.Act(Jump, e, name)
+		m.Act(Action{Verb: Jump}, e)
 		return true
 	case name == "down", name == "j", name == "tab":
 		m.choose(m.selected + 1)
@@ -144,18 +215,39 @@ func (m *Model) press(name string) (done bool) {
 		m.choose(m.selected - 1)
 	case name == "pgdown", name == "space":
 		if m.more {
-			m.scrolled += scrollStep
+			m.scrolled += m.step
 		}
 	case name == "pgup":
-		m.scrolled = max(0, m.scrolled-scrollStep)
+		m.scrolled = max(0, m.scrolled-m.step)
 	case m.ReadOnly:
-		m.Act(Refused, e, name)
+		m.Act(Action{Verb: Refused}, e)
+	case m.answering():
+	case held != nil && name == confirmKey:
+		m.Act(*held, e)
 	case time.Since(m.shownAt) < readingTime:
 		m.shownAt = time.Now() // a key that is held down never gets through
 	case len(name) == 1 && name >= "1" && name <= "9":
-		m.Act(Choose, e, name)
+		m.actIfSeen(Action{Verb: Choose, Option: name}, e)
 	case isVerb:
-		m.Act(verb, e, name)
+		m.actIfSeen(Action{Verb: verb}, e)
 	}
 	return false
+}
+
+// actIfSeen holds back a yes to a command that is cut off, or whose end has not been on show.
+func (m *Model) actIfSeen(action Action, e *roster.Entry) {
+	if e.Dialog != nil {
+		shown := *e.Dialog
+		shown.Truncated = shown.Truncated || m.unread
+		grants := func(o wire.Option) bool {
+			chosen := action.Verb == Approve && o.Meaning == "yes" || action.Option == strconv.Itoa(o.N)
+			return chosen && shown.GrantsUnseen(o)
+		}
+		if slices.ContainsFunc(shown.Options, grants) {
+			action.Unseen = true
+			m.held = &action
+			return
+		}
+	}
+	m.Act(action, e)
 }

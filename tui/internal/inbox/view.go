@@ -2,14 +2,9 @@ package inbox
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
-
 	"tiller/session/wire"
-	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
@@ -34,13 +29,7 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 		rows = append(rows, "", " Nobody needs you.")
 	} else {
 		rows = append(append(rows, m.list(t, max(1, height/listShare), time.Now())...), "")
-		detail, left := Detail(e, t, width-2), max(2, room-len(rows))
-		detail = detail[min(m.scrolled, len(detail)-1):]
-		m.more = len(detail) > left
-		if m.more {
-			detail = append(detail[:left-1], t.Error.Render(fmt.Sprintf("%d more rows: Space", len(detail)-left+1)))
-		}
-		for _, row := range detail {
+		for _, row := range m.fit(describe(e, t, width-2), t, max(2, room-len(rows))) {
 			rows = append(rows, " "+row)
 		}
 	}
@@ -75,58 +64,25 @@ func (m *Model) list(t *theme.Theme, room int, now time.Time) (rows []string) {
 	return rows
 }
 
-// Detail words what an agent needs. A command is wrapped in full, never cut.
-func Detail(e *roster.Entry, t *theme.Theme, width int) (rows []string) {
-	plain := lipgloss.NewStyle()
-	add := func(s string, style lipgloss.Style) { rows = append(rows, dialog.Wrap(s, style, width)...) }
-	if e.Stuck != nil {
-		add(e.Stuck.Evidence, t.Error)
-	} else if e.Problem != "" {
-		add(e.Problem, t.Error)
-	}
-	d := e.Dialog
-	if d == nil {
-		if status, _ := e.Status(); len(rows) == 0 {
-			add(status, t.Of(e.Rank()))
-		}
-		return rows
-	}
-	add(d.Question, t.Bold)
-	if d.Subject != nil {
-		for line := range strings.SplitSeq(*d.Subject, "\n") {
-			for row := range strings.SplitSeq(ansi.Hardwrap(text.Label(line), max(2, width-2), true), "\n") {
-				rows = append(rows, t.Of(roster.Waiting).Render("│ ")+row)
-			}
-		}
-	}
-	if d.Truncated {
-		add("The agent shows only a part of this.", t.Error)
-	}
-	for _, o := range d.Options {
-		number, label := fmt.Sprintf("%d  ", o.N), o.Label
-		if o.Meaning == "always" {
-			label += " (more than this once)"
-		}
-		for _, row := range dialog.Wrap(label, plain, width-len(number)) {
-			rows, number = append(rows, number+row), text.Spaces(len(number))
-		}
-	}
-	return rows
-}
-
 func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 	switch {
 	case e == nil:
 		return []string{"Esc close"}
 	case m.ReadOnly:
 		return []string{"Enter go", "Esc close"}
+	case m.answering():
+		return []string{"answering…", "Enter go", "Esc close"}
+	case m.held != nil:
+		return []string{confirmKey + " say yes unseen", "Enter read it in its pane", "any other key: not yet"}
 	case e.Dialog != nil:
-		if e.Dialog.Kind == "permission" {
+		if e.Dialog.Kind == "permission" && len(e.Dialog.Options) > 0 {
 			keys = append(keys, "y approve once")
 		}
 		keys = append(keys, "n deny")
-		if len(e.Dialog.Options) > 0 {
-			keys = append(keys, fmt.Sprintf("1-%d pick", min(len(e.Dialog.Options), 9)))
+		if options := e.Dialog.Options; len(options) == 1 {
+			keys = append(keys, fmt.Sprintf("%d pick", options[0].N))
+		} else if len(options) > 1 {
+			keys = append(keys, fmt.Sprintf("%d-%d pick", options[0].N, min(options[len(options)-1].N, 9)))
 		}
 		keys = append(keys, "s reply")
 	case e.State == wire.Working:
