@@ -63,6 +63,7 @@ type Agent struct {
 	Doing      *string   `json:"doing"` // the running call, or the start of the answer
 	Asks       *bool     `json:"asks"`  // the last answer ends in a question
 	Usage      *Usage    `json:"usage"`
+	Review     *Review   `json:"review"`
 
 	// These are left out of the JSON unless they are set.
 	Runtime    string     `json:"runtime,omitempty"` // "pty", only for a client whose Hello was not Quiet

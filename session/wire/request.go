@@ -52,6 +52,7 @@ type Spec struct {
 	Profile string `json:"profile,omitempty"` // pins detection
 	Role    string `json:"role,omitempty"`    // pins that of whatever runs in the pane, but for an interactive shell
 	Prompt  string `json:"prompt,omitempty"`  // queued as its first
+	Check   string `json:"check,omitempty"`   // the shell command that says its work is good, in place of that of the settings
 
 	Project string  `json:"project,omitempty"` // in place of the name of its git work tree
 	Origin  *Origin `json:"origin,omitempty"`

@@ -145,6 +145,9 @@ type ReadDiff struct {
 	// Whole asks for a patch that git can apply: it has the contents of binary
 	// files, and one that is too long is refused, not cut.
 	Whole bool `json:"whole,omitempty"`
+	// With neither of these, it is the whole branch.
+	Turn   int  `json:"turn,omitempty"`   // only what that turn changed; see [Snapshots]
+	Unseen bool `json:"unseen,omitempty"` // only what has changed since [MarkSeen]; before that, the whole branch
 }
 
 // Diff is how an agent's checkout differs from its base.
@@ -155,6 +158,7 @@ type Diff struct {
 	Overlaps  []Overlap     `json:"overlaps"`
 	Patch     Bytes         `json:"patch" plain:"exact"`
 	Truncated bool          `json:"truncated"`
+	Tree      string        `json:"tree,omitempty"` // git's id for the files on the new side
 }
 
 // ChangedFile is a file of a diff. A binary one has no lines.
@@ -191,8 +195,13 @@ type Removal struct {
 // UndoKind is what an [UndoStep] did. Later versions may have more.
 type UndoKind string
 
-// UndoRemoval is the removal of one or more worktrees.
-const UndoRemoval UndoKind = "remove_worktrees"
+// The kinds of step.
+const (
+	UndoRemoval  UndoKind = "remove_worktrees" // of one or more
+	UndoLand     UndoKind = "land"
+	UndoDiscard  UndoKind = "discard"
+	UndoRollback UndoKind = "rollback"
+)
 
 // UndoStep is something done to a repository that can be taken back.
 type UndoStep struct {
@@ -203,6 +212,8 @@ type UndoStep struct {
 	ExpiresAt  time.Time         `json:"expires_at"`
 	Bytes      int64             `json:"bytes"` // that it holds on disk
 	Worktrees  []RemovedWorktree `json:"worktrees"`
+	Did        string            `json:"did"`     // in a few words, such as "landed tiller/api on main"
+	Problem    *string           `json:"problem"` // why a land or a rollback cannot be taken back as things stand
 }
 
 // RemovedWorktree is a worktree that an [UndoStep] would bring back.
