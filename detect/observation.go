@@ -29,8 +29,9 @@ type Foreground struct {
 	Argv     []string
 	Reading  bool   // known to be blocked reading the terminal
 	Child    string `json:",omitempty"` // the name of the process that is, if it is one that the foreground waits for
+	Polling  bool   `json:",omitempty"` // known to wait for the terminal in line mode, maybe among other things
 	Sleeping bool   `json:",omitempty"` // known to be waiting for time to pass
-	Blind    bool   `json:",omitempty"` // the system tells neither
+	Blind    bool   `json:",omitempty"` // the system tells none of that
 	Raw      bool   `json:",omitempty"` // the terminal is not in line mode
 	Echoes   bool   `json:",omitempty"` // it is, and shows what is typed
 	Command  bool   `json:",omitempty"` // it is not the pane's own program, which gets what it leaves unread

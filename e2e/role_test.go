@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -121,4 +122,17 @@ func TestCtrlZLeavesNoProgramSuspendedWithoutAShell(t *testing.T) {
 	r.Wait("a", "--match", "ready")
 	r.Must("keys", "a", "C-z")
 	r.Wait("a", "--match", "continued")
+}
+
+func TestAProgramThatPollsTheTerminalIsSeenToRead(t *testing.T) {
+	needProgram(t, "node")
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells what a process waits for")
+	}
+	r := start(t)
+	const logLines = `process.stdin.on("data", line => require("fs").appendFileSync(process.env.TILLER_AGENT + ".got", line))`
+	r.Must("new", "filter", "--prompt", "a line", "--", "node", "-e", logLines)
+	r.Must("new", "asker", "--prompt", "a line", "--", "node", "-e", `process.stdout.write("Enter drops it ");`+logLines)
+	r.ExpectFile("filter.got", "a line\n")
+	expectWaitsFor(r, "asker", "Enter drops it")
 }

@@ -81,6 +81,9 @@ const SeesWaiting = false
 // Reader is always 0: macOS does not say what a process is blocked on.
 func Reader(int, bool) int { return 0 }
 
+// Polling is always false, for the same reason.
+func Polling(int) bool { return false }
+
 // Sleeping is always false, for the same reason.
 func Sleeping(int) bool { return false }
 

@@ -3,6 +3,7 @@ package ptyio
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -145,21 +146,64 @@ func readsTerminal(pid int) bool {
 		// Yama shows the system call only to ancestors; the wait channel is open to all.
 		return false
 	}
-	target, _ := os.Readlink(procPath(pid, "fd/"+strconv.FormatInt(fd, 10)))
+	return isTerminal(pid, strconv.FormatInt(fd, 10))
+}
+
+func isTerminal(pid int, fd string) bool {
+	target, _ := os.Readlink(procPath(pid, "fd/"+fd))
 	return strings.HasPrefix(target, "/dev/pts/") || target == "/dev/tty"
+}
+
+// An event loop opens its epoll early. One that watches more than a few things is a server.
+const lastEpoll, maxWatched = 20, 32
+
+// Polling reports whether a process, or the only child that it waits for, is known to wait
+// for a terminal's input through epoll or select. It may be waiting for other things too.
+func Polling(pid int) bool {
+	pid, wait := waiter(pid)
+	if strings.Contains(wait, "ep_poll") || strings.Contains(wait, "epoll") {
+		return epollsTerminal(pid)
+	}
+	// The first argument of select is one more than the highest descriptor.
+	call := strings.Fields(procFile(pid, "syscall"))
+	return len(call) > 2 && call[0] == strconv.Itoa(unix.SYS_PSELECT6) && call[1] == "0x1" && call[2] != "0x0" && isTerminal(pid, "0")
+}
+
+func epollsTerminal(pid int) bool {
+	for fd := 3; fd <= lastEpoll; fd++ {
+		// Each thing watched has a line "tfd: FD events: MASK ...".
+		watched := strings.Split(procFile(pid, "fdinfo/"+strconv.Itoa(fd)), "tfd:")[1:]
+		for _, line := range watched[:min(len(watched), maxWatched)] {
+			var target string
+			var events uint32
+			if _, err := fmt.Sscanf(line, "%s events: %x", &target, &events); err == nil && events&unix.EPOLLIN != 0 && isTerminal(pid, target) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// waiter follows a process to the only child that it waits for, and returns what that one waits in.
+func waiter(pid int) (_ int, wait string) {
+	for {
+		wait = procFile(pid, "wchan")
+		if wait != "do_wait" {
+			return pid, wait
+		}
+		children := strings.Fields(procFile(pid, "task/"+strconv.Itoa(pid)+"/children"))
+		if len(children) != 1 {
+			return pid, wait
+		}
+		pid, _ = strconv.Atoi(children[0])
+	}
 }
 
 // Sleeping reports whether a process is known to be waiting for time to pass,
 // itself or through the only child that it waits for, and so is reading nothing.
 func Sleeping(pid int) bool {
-	for {
-		wait := procFile(pid, "wchan")
-		children := strings.Fields(procFile(pid, "task/"+strconv.Itoa(pid)+"/children"))
-		if wait != "do_wait" || len(children) != 1 {
-			return strings.Contains(wait, "nanosleep")
-		}
-		pid, _ = strconv.Atoi(children[0])
-	}
+	_, wait := waiter(pid)
+	return strings.Contains(wait, "nanosleep")
 }
 
 const awakeClock = unix.CLOCK_MONOTONIC

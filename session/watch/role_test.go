@@ -93,6 +93,7 @@ func TestAProgramThatHasPrintedAndWaitsIsAsking(t *testing.T) {
 		{reading("python3", "-c", "input()"), "Drop it\nok> ", "ok>"},
 		{reading("./pay"), "Amount in $ ", "Amount in"},
 		{relay("node", "wizard.js"), "Enter drops the table ", "Enter drops"},
+		{detect.Foreground{Argv: []string{"node", "drop.js"}, Polling: true}, "Enter drops it ", "Enter drops"},
 		{relay("ssh"), "step one\nDein Name: ", "Dein Name:"},
 		{detect.Foreground{Argv: []string{"./setup"}, Blind: true}, "Your name: ", "Your name:"},
 	} {

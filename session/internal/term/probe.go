@@ -94,6 +94,7 @@ func (t *Term) foreground() (leader int, f detect.Foreground) {
 		f.Child = filepath.Base(append(ptyio.Argv(reader), "")[0])
 	}
 	f.Sleeping = !f.Reading && ptyio.Sleeping(leader)
+	f.Polling = lines && !f.Reading && !f.Sleeping && ptyio.Polling(leader)
 	return leader, f
 }
 
