@@ -45,6 +45,8 @@ func (s *Screen) escape(final byte) {
 		s.tabs[s.cur.x] = true
 	case 'M':
 		s.reverseIndex()
+	case 'V', 'W': // SPA, EPA
+		s.protect(isoProtection, final == 'V')
 	case 'Z':
 		s.reply(primaryAttributes)
 	case 'c':

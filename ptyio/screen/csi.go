@@ -11,6 +11,8 @@ func (s *Screen) csi(final byte) {
 		return
 	case plain && final == 'b':
 		s.repeat(p.param(0, 1))
+	case plain && s.spares(false) && (final == 'J' || final == 'K' || final == 'X'):
+		s.eraseSparing(final)
 	case plain:
 		if !s.motion(final) && !s.edit(final) {
 			s.setting(final)
@@ -121,8 +123,16 @@ func (s *Screen) extension(final byte) {
 		for _, mode := range p.params[:p.count] {
 			s.setMode(mode, final == 'h')
 		}
-	case [3]byte{'?', 0, 'J'}, [3]byte{'?', 0, 'K'}: // no cell is protected
-		s.edit(final)
+	case [3]byte{'?', 0, 'J'}, [3]byte{'?', 0, 'K'}: // DECSED, DECSEL
+		if s.spares(true) {
+			s.eraseSparing(final)
+		} else {
+			s.edit(final)
+		}
+	case [3]byte{0, '"', 'q'}: // DECSCA
+		if how := p.param(0, 0); how <= 2 {
+			s.protect(decProtection, how == 1)
+		}
 	case [3]byte{0, ' ', 'q'}:
 		if shape := p.param(0, 0); shape <= maxCursorShape {
 			s.modes.cursorShape = shape

@@ -45,6 +45,35 @@ func TestDrawing(t *testing.T) {
 	}
 }
 
+// The expected screens follow xterm's util.c and cursor.c.
+func TestProtectedCellsAndPendingWraps(t *testing.T) {
+	const form = "a\x1b[1\"qB\x1b[m日\x1b[0\"qc\r\nd\x1b[1\"qE\x1b[2\"qf"
+	for name, c := range map[string]struct{ output, want string }{
+		"selective erase of the screen":     {form + "\x1b[?2J", " B日\n E"},
+		"of what is below":                  {form + "\x1b[1;2H\x1b[?J", "aB日\n E"},
+		"of what is above":                  {form + "\x1b[2;1H\x1b[?1J", " B日\n Ef"},
+		"of a row":                          {form + "\x1b[?2K", "aB日c\n E"},
+		"plain erase takes what DECSCA has": {form + "\x1b[2J", ""},
+		"but not what SPA has":              {"a\x1bVB\x1bWc\r\x1b[3X\x1b[K\x1b[2J", " B"},
+		"writing over ends protection":      {form + "\x1b[Hxy\x1b[?2J", "  日\n E"},
+		"the saved cursor has protection":   {"\x1b[1\"q\x1b7\x1b[\"q\x1b8A\x1b[?2K", "A"},
+		"a soft reset ends it":              {"\x1b[1\"q\x1b[!pA\x1b[?2K", ""},
+		"a wrap outlasts the other screen":  {"0123456789\x1b[?1049h\x1b[Hx\x1b[?1049ly", "0123456789\ny"},
+		"also in mode 47":                   {"0123456789\x1b[?47h\x1b[?47ly", "0123456789\ny"},
+		"none comes from the other screen":  {"ab\x1b[?1049h\r0123456789\x1b[?1049lc", "abc"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// Each screen goes through a snapshot before its last sequence.
+			cut := strings.LastIndex(c.output, "\x1b")
+			x := restored(t, newTerm(t, 10, 4, c.output[:cut]).Snapshot(true).Encode())
+			x.feed(t, c.output[cut:])
+			if got := x.text(); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
 func TestStyles(t *testing.T) {
 	for output, want := range map[string]Style{
 		"\x1b[1;2;3;9mx":                     {Attrs: Bold | Dim | Italic | Strike},

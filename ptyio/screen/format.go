@@ -20,7 +20,7 @@ import (
 // Snapshots are stored, so any change here needs a new version, and the old
 // ones in testdata must still open.
 const (
-	snapshotVersion = 1
+	snapshotVersion = 2 // 1 had no protected cells
 	snapshotMagic   = "screen"
 )
 
@@ -35,7 +35,7 @@ func (sn Snapshot) Append(dst []byte) []byte {
 	for _, b := range sn.history.blocks {
 		size += b.bytes
 	}
-	c := &codec{data: append(append(slices.Grow(dst, size), snapshotVersion), snapshotMagic...)}
+	c := &codec{version: snapshotVersion, data: append(append(slices.Grow(dst, size), snapshotVersion), snapshotMagic...)}
 	c.state(&sn)
 	c.count(sn.history.Len(), math.MaxInt)
 	var l Line
@@ -50,6 +50,7 @@ func (sn Snapshot) Append(dst []byte) []byte {
 // out once. Writing never stores through a pointer. After an error, reading
 // leaves every field as it is.
 type codec struct {
+	version byte
 	reading bool
 	data    []byte // written so far, or still to read
 	err     error
@@ -60,12 +61,12 @@ func newDecoder(data []byte) (*codec, error) {
 	switch {
 	case end < start || !bytes.HasPrefix(data[1:], []byte(snapshotMagic)):
 		return nil, errDamaged
-	case data[0] != snapshotVersion:
-		return nil, fmt.Errorf("the screen snapshot has format %d, and this tiller reads format %d", data[0], snapshotVersion)
+	case data[0] == 0 || data[0] > snapshotVersion:
+		return nil, fmt.Errorf("the screen snapshot has format %d, and this tiller reads formats up to %d", data[0], snapshotVersion)
 	case crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]):
 		return nil, errDamaged
 	}
-	return &codec{reading: true, data: data[start:end]}, nil
+	return &codec{version: data[0], reading: true, data: data[start:end]}, nil
 }
 
 func (c *codec) require(ok bool) {
@@ -176,6 +177,9 @@ func (c *codec) modes(m *modes) {
 	number(c, &m.otherKeys, 2)
 	number(c, &m.mouse, modeMouseMotion)
 	c.require(slices.Contains([]int{0, modeMouseX10, modeMouseClicks, modeMouseDrags, modeMouseMotion}, m.mouse))
+	if c.version > 1 {
+		number(c, &m.protection, isoProtection)
+	}
 }
 
 func (c *codec) cursor(cur *cursor, sn *Snapshot) {
@@ -195,7 +199,7 @@ func (c *codec) style(st *Style) {
 		number(c, color, rgbColor|0xffffff)
 		c.require(*color == 0 || *color&^0xff == paletteColor || *color >= rgbColor)
 	}
-	number(c, &st.Attrs, Strike<<1-1)
+	number(c, &st.Attrs, math.MaxUint8)
 	number(c, &st.Underline, dashedUnderline)
 	c.text(&st.Link, maxLink)
 	c.require(!strings.ContainsFunc(st.Link, func(r rune) bool { return r <= ' ' || r >= del }))

@@ -31,6 +31,7 @@ const (
 	Reverse
 	Hidden
 	Strike
+	protected // from erasure; it does not show
 )
 
 // Style is how a cell looks.

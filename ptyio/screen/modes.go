@@ -33,6 +33,7 @@ type modes struct {
 	cursorVisible         bool
 	cursorShape           int
 	synchronized          bool
+	protection            protection
 
 	appCursor           bool
 	bracketedPaste      bool
@@ -137,6 +138,7 @@ func (s *Screen) switchBuffer(mode int, toAlt bool) {
 		s.buf, s.alt.kitty = &s.main, nil
 		if mode == modeAltAndCursor {
 			s.restoreCursor()
+			s.cur.wrapNext = s.main.saved.wrapNext // or the next character would overwrite the last
 		}
 		return
 	}
@@ -172,7 +174,7 @@ func (s *Screen) synchronize(on bool) {
 func (s *Screen) softReset() {
 	m := &s.modes
 	m.insert, m.appCursor, m.reverseWrap = false, false, false
-	m.autoWrap, m.cursorVisible = true, true
+	m.autoWrap, m.cursorVisible, m.protection = true, true, unprotected
 	s.top, s.bottom = 0, s.rows-1
 	s.cur = cursor{x: s.cur.x, y: s.cur.y}
 	s.buf.saved = cursor{}

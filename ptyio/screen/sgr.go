@@ -74,7 +74,7 @@ func parseColor(args []int, c *Color) int {
 func (st *Style) apply(code int) {
 	switch {
 	case code == 0:
-		*st = Style{Link: st.Link}
+		*st = Style{Link: st.Link, Attrs: st.Attrs & protected}
 	case code == 4:
 		st.Underline = singleUnderline
 	case code == 21:

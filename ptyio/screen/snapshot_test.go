@@ -72,12 +72,14 @@ const storedStream = "one\r\n\x1b[1;4:3;38;2;1;2;3;48;5;9mtwo\x1b[m 日本語 an
 	"a\r\nb\r\n$ \x1bH\x1b[>1u\x1b[?1;2004;1002;1006;1049h\x1b[2;3r\x1b)0\x1b[32mbefore\x1b[?2026h\rafter \x1b[4:"
 
 func TestStoredSnapshotsStillOpen(t *testing.T) {
-	got, want := restored(t, []byte(readFile(t, "testdata/snapshot.v1"))), newTerm(t, 12, 4, storedStream)
-	want.replies, want.events, want.scrolled = nil, nil, nil
-	for _, more := range []string{"", "2m\x0eq\x0f\n\n\n\x1b[?2026l", "\x1b[?1049l\r\tx\x1b[6n"} {
-		got.feed(t, more)
-		want.feed(t, more)
-		checkSame(t, got, want)
+	for _, path := range []string{"testdata/snapshot.v1", "testdata/snapshot.v2"} {
+		got, want := restored(t, []byte(readFile(t, path))), newTerm(t, 12, 4, storedStream)
+		want.replies, want.events, want.scrolled = nil, nil, nil
+		for _, more := range []string{"", "2m\x0eq\x0f\n\n\n\x1b[?2026l", "\x1b[?1049l\r\tx\x1b[6n"} {
+			got.feed(t, more)
+			want.feed(t, more)
+			checkSame(t, got, want)
+		}
 	}
 }
 
@@ -104,7 +106,7 @@ func TestRestoreRefusesDamagedAndNewerData(t *testing.T) {
 		}
 	}
 	data[0]++
-	if _, err := Restore(Options{}, data); err == nil || !strings.Contains(err.Error(), "format 2") {
+	if _, err := Restore(Options{}, data); err == nil || !strings.Contains(err.Error(), "format 3") {
 		t.Errorf("a newer format gives %v", err)
 	}
 }
