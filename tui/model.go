@@ -12,6 +12,7 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/bars"
+	"tiller/tui/internal/host"
 	"tiller/tui/internal/input"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
@@ -92,7 +93,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
 		m.accept(tea.PasteMsg{Content: m.paste()})
-	case tea.KeyPressMsg, tea.MouseMsg:
+	case tea.KeyPressMsg:
+		m.accept(host.LatinChord(msg))
+	case tea.MouseMsg:
 		m.accept(msg)
 	case eventBatch:
 		before := m.roster

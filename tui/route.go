@@ -56,12 +56,23 @@ func (m *model) route(msg tea.Msg) {
 		m.input.Prefixed, *m.svc.Notices = true, service.Notices{}
 		m.overlays.CloseDialogs()
 	case isKey && key != prefix && prefixed:
-		m.command(key)
+		m.command(commandKey(m.svc.Settings, press))
 	case top != nil:
 		m.overlays.Send(top, msg)
 	default:
 		m.panes.update(msg)
 	}
+}
+
+// commandKey reads a letter of another script as the Latin one in its place, unless it has a binding of its own.
+func commandKey(settings *config.Settings, press tea.KeyPressMsg) config.Key {
+	key := host.Binding(press)
+	for _, keys := range settings.Keys {
+		if slices.Contains(keys, key) {
+			return key
+		}
+	}
+	return host.Binding(host.Latin(press))
 }
 
 // command runs the key after the prefix.

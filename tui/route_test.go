@@ -74,6 +74,18 @@ func (c console) want(what string, got, want any) {
 
 func (c console) shows(s string) bool { return strings.Contains(ansi.Strip(c.View().Content), s) }
 
+func TestKeysAfterThePrefixWorkInOtherLayouts(t *testing.T) {
+	for _, letters := range []string{"йт", "qν", "qמ"} {
+		latin, other := openConsole(t), openConsole(t)
+		latin.prefix()
+		latin.press("n")
+		keys := []rune(letters)
+		other.Update(tea.KeyPressMsg{Code: keys[0], Mod: tea.ModCtrl})
+		other.press(string(keys[1]))
+		other.want(letters, other.View().Content, latin.View().Content)
+	}
+}
+
 // spy is an overlay that notes what it gets, and ends on q.
 type spy struct {
 	traits overlay.Traits

@@ -21,7 +21,7 @@ func (p *panes) update(msg tea.Msg) {
 		p.mouse(mouse)
 	} else if p.grid.Walled() && len(p.roster.All) > 0 {
 		press, _ := msg.(tea.KeyPressMsg)
-		p.wallKey(host.Binding(press))
+		p.wallKey(commandKey(p.svc.Settings, press))
 	} else {
 		p.toPane(msg)
 	}

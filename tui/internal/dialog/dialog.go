@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"tiller/tui/internal/host"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -42,7 +43,7 @@ func viewField(field *textinput.Model, width int) string {
 
 func keyOf(msg tea.Msg) string {
 	if key, ok := msg.(tea.KeyPressMsg); ok {
-		return key.String()
+		return host.Latin(key).String()
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/host"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
@@ -110,7 +111,7 @@ func (*Model) Traits() overlay.Traits { return overlay.Traits{Shape: overlay.Wid
 func (m *Model) Update(msg tea.Msg) bool {
 	key, _ := msg.(tea.KeyPressMsg)
 	starts := func(l Line) bool { return l.kind == header && strings.HasPrefix(l.text, fileStart) }
-	switch key.String() {
+	switch host.Latin(key).String() {
 	case "q", "esc", "ctrl+c":
 		return true
 	case "down", "j", "enter":

@@ -20,13 +20,12 @@ func Mods(m tea.KeyMod) wire.Mods {
 
 // Key converts a key press for an agent.
 func Key(k tea.KeyPressMsg) wire.Key {
+	k = LatinChord(k)
 	key := wire.Key{Text: k.Text, Mods: Mods(k.Mod)}
 	switch {
 	case k.Code == tea.KeyExtended:
 	case k.Code > unicode.MaxRune || k.Code <= ' ' || k.Code == tea.KeyBackspace:
 		key.Name = tea.Key{Code: k.Code}.Keystroke()
-	case key.Ctrl && k.Code > unicode.MaxASCII && k.BaseCode != 0: // Ctrl+C on a Cyrillic layout
-		key.Name = string(k.BaseCode)
 	default:
 		key.Name = string(unicode.ToLower(k.Code))
 		switch {

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/host"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
@@ -192,7 +193,7 @@ func (m *Model) Update(msg tea.Msg) (done bool) {
 		m.roster = msg
 		m.sync()
 	case tea.KeyPressMsg:
-		return m.press(msg.String())
+		return m.press(host.Latin(msg).String())
 	}
 	return false
 }

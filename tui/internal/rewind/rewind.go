@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/host"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/text"
 )
@@ -109,7 +110,7 @@ func (m *Model) Update(msg tea.Msg) (done bool) {
 	if !ok {
 		return false
 	}
-	key := press.String()
+	key := host.Latin(press).String()
 	m.playing, m.problem = key == "space" && !m.playing, ""
 	switch key {
 	case "esc", "q", "ctrl+c":

@@ -199,16 +199,7 @@ func (r *Roster) Needy() []*Entry {
 	return slices.DeleteFunc(slices.Clone(r.ByRank), func(e *Entry) bool { return !e.Needy() })
 }
 
-// Alerts returns the agents that have an alert. The stuck come first: a pane
-// shows its own dialog, but nothing else says why an agent is going nowhere.
+// Alerts returns the agents that have an alert. Questions come first, as they are certain to need the operator.
 func (r *Roster) Alerts() []*Entry {
-	var stuck, rest []*Entry
-	for _, e := range r.Needy() {
-		if e.Stuck != nil {
-			stuck = append(stuck, e)
-		} else if e.Rank() < Done {
-			rest = append(rest, e)
-		}
-	}
-	return append(stuck, rest...)
+	return slices.DeleteFunc(r.Needy(), func(e *Entry) bool { return e.Rank() == Done })
 }

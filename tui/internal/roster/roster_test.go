@@ -35,7 +35,7 @@ func TestWhoNeedsTheOperatorComesFirstByLongestWait(t *testing.T) {
 	if got := ids(r.ByRank); got != "asked asks stuck failed done working future idle ended" {
 		t.Errorf("ranked %s", got)
 	}
-	if got := ids(r.Alerts()); got != "stuck asked asks failed" {
+	if got := ids(r.Alerts()); got != "asked asks stuck failed" {
 		t.Errorf("alerts for %s", got)
 	}
 	if r = r.Apply(&wire.Roster{Order: []string{"idle", "done"}}); r.Get("done").Number != 2 || ids(r.Needy()) != "done" {

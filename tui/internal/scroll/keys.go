@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tiller/tui/internal/host"
 	"tiller/tui/internal/text"
 )
 
@@ -28,7 +29,7 @@ func (m *Model) Update(msg tea.Msg) Outcome {
 	}
 	var key string
 	if press, ok := msg.(tea.KeyPressMsg); ok {
-		key = press.String()
+		key = host.Latin(press).String()
 	}
 	if m.Peek && !slices.Contains([]string{"esc", "up", "down", "pgup", "pgdown"}, key) {
 		return Forward
