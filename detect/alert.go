@@ -65,6 +65,7 @@ func (d *Detector) updateAlert() {
 	d.checkFlood()
 	d.checkLoop()
 	d.checkMemory()
+	d.checkServer()
 	d.checkStall()
 }
 

@@ -64,7 +64,7 @@ func (p *page) findInput(from int) input {
 		}
 	}
 	for i, below := max(p.end-1, y), 0; i >= from && below <= maxFooter+maxDraft; i-- {
-		if in, ok := p.composerAt(i); ok && p.text(in.bottom+1, p.end) <= maxFooter {
+		if in, ok := p.composerAt(i); ok && p.footerFits(in) {
 			if p.isRule(in.top - 1) {
 				in.top--
 			}
@@ -73,6 +73,13 @@ func (p *page) findInput(from int) input {
 		below += p.text(i, i+1)
 	}
 	return input{}
+}
+
+// footerFits reports whether little stands under an input area. A long status line
+// or list may stand under one that a rule knows, if the cursor vouches for it.
+func (p *page) footerFits(in input) bool {
+	vouched := in.top <= p.Cursor.Y && p.Cursor.Y <= in.bottom && p.rows[in.top].is(ruleComposer)
+	return vouched || p.text(in.bottom+1, p.end) <= maxFooter
 }
 
 func (p *page) promptAtCursor() inputKind {

@@ -23,6 +23,7 @@ type InputState struct {
 	// Mode names what a known agent shows in place of its conversation's own composer in its
 	// normal mode, such as "shell mode". While it is not empty, text and Enter would not be a prompt.
 	Mode string
+	Vim  Vim
 	// Fresh says that a known agent has only just drawn its composer; Bare, that nothing stands above that.
 	Fresh, Bare bool
 	// Untried says that it has not finished a turn yet.
@@ -59,6 +60,7 @@ func (d *Detector) InputState() InputState {
 		Agent:  d.profile.agent(), Shell: d.profile.name == shellProfile,
 		Line: d.reader.line, Touched: d.reader.Touched, Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
 	}
+	in.Mode, in.Vim = s.mode, s.vim
 	in.Fresh, in.Bare = in.Agent && in.Untried && d.now-d.since < freshTime, s.bareComposer()
 	if in.Keys.Interrupt == nil {
 		in.Keys.Interrupt = []string{"C-c"}

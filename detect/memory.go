@@ -31,6 +31,10 @@ type Memory struct {
 	Unseen    bool          `json:"unseen"`
 	Serves    bool          `json:"serves,omitempty"`
 
+	KeepsCursor  bool          `json:"keeps_cursor,omitempty"`
+	Vim          Vim           `json:"vim,omitempty"`
+	BackgroundAt time.Duration `json:"background_at,omitempty"` // it last left a command running
+
 	Reader reader `json:"reader"`
 
 	ShowsWork  bool             `json:"shows_work"`
@@ -112,6 +116,9 @@ func (s *signals) recall(m Memory) {
 
 func (s *screenReader) recall(c *clock, m Memory) {
 	s.habits, s.drawnAt = habits{showsWork: m.ShowsWork, showsInput: m.ShowsInput, hintVaries: m.HintVaries}, m.DrawnAt
+	s.keepsCursor, s.vim = m.KeepsCursor, m.Vim
+	s.mode = s.readMode(&s.page)
+	s.background.begunAt = m.BackgroundAt
 	if m.Answered && s.dialog != nil {
 		opened := *s.dialog
 		opened.trailer--
@@ -136,6 +143,7 @@ func (d *Detector) Remember() Memory {
 		TurnOpen: t.open, TurnStart: t.start, WorkingAt: t.workingAt, EndedAt: t.endedAt,
 		Worked: t.worked, Finished: t.finished, Unseen: t.unseen, Serves: t.serves,
 		ShowsWork: s.showsWork, ShowsInput: s.showsInput, HintVaries: s.hintVaries, Running: d.calls.running,
+		KeepsCursor: s.keepsCursor, Vim: s.vim, BackgroundAt: s.background.begunAt,
 		Reader: d.reader, Stuck: a.stuck, Ended: a.ended, Dismissed: a.dismissed, SnoozedUntil: a.snoozedUntil,
 		FinalError: d.api.final, ScriptError: d.api.reported, Retrying: d.api.retrying, RetrySince: d.api.retrySince,
 	}

@@ -192,6 +192,17 @@ func (s ruleSpec) compile() (r *rule, key string, err error) {
 		r.means, err = parseMeans(s, programMeanings)
 	case ruleStuck:
 		r.means, err = parseMeans(s, reasons)
+	case ruleVim:
+		r.means, err = parseMeans(s, []Vim{VimInsert, VimNormal})
+	case ruleMode, ruleModeAbove, ruleModeBelow:
+		r.means = strings.TrimSpace(plain.Spaced(s.Means))
+		if r.means == "" {
+			err = fmt.Errorf(`a rule of kind %q needs the mode's name, such as means = "shell mode"`, r.kind)
+		}
+	case ruleReady:
+		if s.Means != "" {
+			r.means, err = parseMeans(s, []string{needsCursor})
+		}
 	default:
 		if s.Means != "" {
 			err = fmt.Errorf("a rule of kind %q takes no means", r.kind)

@@ -91,6 +91,17 @@ var (
 	ruleAPIError     = newRuleKind("api_error")
 )
 
+// The kinds that tell an agent's modes apart, and what goes on behind its composer.
+var (
+	ruleReady      = newRuleKind("ready")
+	ruleMode       = newRuleKind("mode")
+	ruleModeAbove  = newRuleKind("mode_above")
+	ruleModeBelow  = newRuleKind("mode_below")
+	ruleVim        = newRuleKind("vim")
+	ruleSubagent   = newRuleKind("subagent")
+	ruleBackground = newRuleKind("background")
+)
+
 var ruleKinds []ruleKind
 
 func newRuleKind(kind ruleKind) ruleKind {

@@ -36,6 +36,10 @@ type screenReader struct {
 	openedAt time.Duration
 	habits
 
+	mode       string // see InputState
+	background background
+	toolTickAt time.Duration // the running tool's row was last animated
+
 	drawnAt     time.Duration // anything changed
 	novelAt     time.Duration // the content said something new
 	contentAt   time.Duration // it said something new or grew
@@ -50,9 +54,11 @@ type screenReader struct {
 
 // habits is what has been learnt of the program in the foreground.
 type habits struct {
-	showsWork  bool // it shows a status line when it works, so with none it is not working
-	showsInput bool // it has a prompt or composer, likewise
-	hintVaries bool // its footer has been seen without an offer to interrupt
+	showsWork   bool // it shows a status line when it works, so with none it is not working
+	showsInput  bool // it has a prompt or composer, likewise
+	hintVaries  bool // its footer has been seen without an offer to interrupt
+	keepsCursor bool // its cursor rests in its composer, so elsewhere it means that something else has the keyboard
+	vim         Vim
 }
 
 // use changes the rules, and with newProgram forgets the habits of the last.
@@ -60,7 +66,7 @@ func (s *screenReader) use(p *profile, newProgram bool) {
 	if s.history == nil {
 		*s = screenReader{
 			history: history.New(), cache: rowCache{miner: line.NewMiner()},
-			drawnAt: never, novelAt: never, contentAt: never, grewAt: never, unaskedAt: never, tokensAt: never, movingAt: never,
+			drawnAt: never, novelAt: never, contentAt: never, grewAt: never, unaskedAt: never, tokensAt: never, movingAt: never, toolTickAt: never,
 		}
 	}
 	s.cache.use(p)
@@ -130,6 +136,10 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 			return len(before.rows) == len(p.rows) && slices.EqualFunc(p.rows[from:], before.rows[from:], sameShape)
 		})
 	}
+	s.mode = s.readMode(&p)
+	if s.input.kind == composerBox {
+		s.background.read(now, &p, s.input, s.busy() != nil)
+	}
 	s.learn(now, &p, tokens)
 	s.record(now, &p, inputAt)
 	if s.busy() != nil || s.input.kind == composerBox && !hadComposer {
@@ -141,6 +151,9 @@ func (s *screenReader) read(now time.Duration, p page, inputAt time.Duration) {
 	s.tool = s.runningTool(now)
 	if hadTool && s.tool == nil && !p.Resized {
 		s.toolEndedAt = now
+	}
+	if i := slices.Index(p.rows, s.tool); i >= 0 && s.tool.Spins() && s.motion[i].ticks >= minTicks {
+		s.toolTickAt = s.motion[i].at
 	}
 }
 
@@ -231,7 +244,8 @@ func (s *screenReader) bareComposer() bool {
 
 // busy returns the row that says the program is working, or nil.
 func (s *screenReader) busy() *row {
-	if s.status.row == nil && s.hintVaries {
+	// What Esc cancels in a field such as a search is no turn.
+	if s.status.row == nil && s.hintVaries && s.mode != modeAway {
 		return s.status.hint
 	}
 	return s.status.row

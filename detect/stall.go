@@ -118,6 +118,8 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		limit, during = 2*d.limits.ToolStalled, " while a child process computes"
 	case tool != "":
 		limit, during = d.limits.ToolStalled, " while a tool runs: "+quote(tool)
+	case s.background.subagent != nil:
+		limit, during = d.limits.ToolStalled, " while a subagent works"
 	case c.busy, d.signals.records[""].App == BatchApp:
 		limit, during = d.limits.ToolStalled, " while a child process runs"
 	default:

@@ -113,6 +113,11 @@ func (d *Detector) decide() reading {
 		return reading{Unknown, "a dialog may be opening", false}
 	}
 	d.dialogs.signalled(asks)
+	if r.state == Idle || r.state == Done {
+		if why := d.workBehind(); why != "" {
+			return reading{Working, why, true}
+		}
+	}
 	return r
 }
 
@@ -130,6 +135,8 @@ func (d *Detector) readScreen() reading {
 	switch {
 	case t.open && t.busyAt > 0 && d.within(t.busyAt, statusLinger):
 		return reading{Working, "its status line was there a moment ago", true}
+	case t.open && s.tool != nil && d.within(s.toolTickAt, tickGap):
+		return reading{Working, "a tool is running: " + quote(s.tool.Body), true}
 	case d.signals.titleTicks >= minTicks && mayBeWorking && d.within(d.signals.titleAt, quietSettle):
 		return reading{Working, "the title is spinning", false}
 	case (!s.showsWork || s.input.kind == noInput && t.open) && d.within(s.movingAt, tickGap):

@@ -14,9 +14,13 @@ const (
 	interruptLimit = 5 * time.Second
 	// interruptGap parts the keys of an interrupt, so that Esc Esc is not read as Alt+Esc.
 	interruptGap = 120 * time.Millisecond
+	// vimGap follows the Esc that leaves insert mode. Gemini CLI takes another within 500 ms as "clear the input".
+	vimGap = 650 * time.Millisecond
 	// maxClears bounds the presses that empty a composer; each takes a line.
 	maxClears = 100
 )
+
+var escape = wire.Key{Name: "esc"}
 
 // mayInterrupt is there because the key that stops an agent's turn ends a plain program.
 func (a Agent) mayInterrupt(by audit.Actor, input detect.InputState) error {
@@ -58,6 +62,9 @@ func (d *Driver) stopTurn(k keyboard, first term.Snapshot) bool {
 	keys, _ := parseKeys(first.Input.Keys.Interrupt) // with none, the turn ends by itself
 	goesOn := func(s term.Snapshot) bool { return !s.Asking && s.State != detect.Idle && s.State != detect.Done }
 	ownDraft := first.Draft != ""
+	if len(keys) > 0 && keys[0] == escape {
+		leaveInsertMode(k, goesOn)
+	}
 	for i, key := range keys {
 		s, typed := k.typeIf(goesOn, press(key))
 		if i == 0 && s.Draft != "" {
@@ -69,10 +76,33 @@ func (d *Driver) stopTurn(k keyboard, first term.Snapshot) bool {
 		time.Sleep(interruptGap)
 	}
 	_, stopped := k.await(interruptLimit, func(s term.Snapshot) bool { return s.State != detect.Working })
+	// The operator who was giving commands to a draft of their own is left to it.
+	if first.Input.Vim == detect.VimInsert || !ownDraft {
+		enterInsertMode(k)
+	}
 	if stopped && !ownDraft {
 		clearComposer(k, first.Input.Keys.Clear)
 	}
 	return stopped
+}
+
+// leaveInsertMode spends the Esc that a composer with vim keys keeps for itself.
+func leaveInsertMode(k keyboard, safe test) {
+	inserting := func(s term.Snapshot) bool { return s.Input.Vim == detect.VimInsert }
+	_, typed := k.typeIf(func(s term.Snapshot) bool { return safe(s) && inserting(s) }, press(escape))
+	if typed {
+		k.await(moveLimit, func(s term.Snapshot) bool { return !inserting(s) })
+		time.Sleep(vimGap)
+	}
+}
+
+// enterInsertMode appends, since Esc has moved the cursor back over the last letter.
+func enterInsertMode(k keyboard) {
+	commanding := func(s term.Snapshot) bool { return s.Input.Vim == detect.VimNormal }
+	_, typed := k.typeIf(func(s term.Snapshot) bool { return commanding(s) && s.Input.Composer && !s.Asking }, term.Keys{Text: "a"})
+	if typed {
+		k.await(moveLimit, func(s term.Snapshot) bool { return !commanding(s) })
+	}
 }
 
 func clearComposer(k keyboard, names []string) {
