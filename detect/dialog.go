@@ -68,30 +68,6 @@ func (p *page) hinted(from int) bool {
 	return p.says(ruleHint, from, p.end)
 }
 
-// says reports whether a rule matches one of the rows in [from, to), or a line that they are parts of.
-func (p *page) says(kind ruleKind, from, to int) bool {
-	rows := p.rows[min(from, to):to]
-	return anyIs(kind, rows) || anyIs(kind, p.unwrap(rows))
-}
-
-func anyIs(kind ruleKind, rows []*row) bool {
-	return slices.ContainsFunc(rows, func(r *row) bool { return r.is(kind) })
-}
-
-// unwrap joins the rows that a program has wrapped, so that what they say does not depend on the width.
-func (p *page) unwrap(rows []*row) (lines []*row) {
-	for i, r := range rows {
-		if i == 0 || !line.Wraps(&rows[i-1].Line, &r.Line, p.Cols) {
-			lines = append(lines, r)
-			continue
-		}
-		joined := &row{Line: lines[len(lines)-1].Line, profile: p.profile}
-		joined.Text, joined.Body = line.Join(joined.Text, r.Text), line.Join(joined.Body, r.Text)
-		lines[len(lines)-1] = joined
-	}
-	return lines
-}
-
 // trailerOf counts the lines under a menu that are no part of it. It is false if one says that the program works.
 func (p *page) trailerOf(m *menu.Menu) (trailer int, resting bool) {
 	boxed := p.rows[m.First].Depth > 0

@@ -63,7 +63,7 @@ func (p *page) readBlock(s *sighting, first int) {
 	block := p.rows[s.top:first]
 	depth := p.rows[min(first, len(p.rows)-1)].Depth
 	quoted, closed := quotedRows(block, depth)
-	lines := p.unwrap(slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return slices.Contains(quoted, r) }))
+	lines := p.unwrap(unquoted(block, quoted))
 	for i, r := range lines {
 		if r.Text == "" {
 			continue
@@ -90,38 +90,13 @@ func (p *page) readBlock(s *sighting, first int) {
 	}
 	if s.File {
 		s.Excerpt = p.changeShown(s.top, block, quoted)
-	} else if s.Kind == KindPlan {
-		s.Excerpt = p.planShown(s, lines)
+	} else if s.Kind == KindPlan || s.Subject == "" && (framed || s.Kind == KindTrust) {
+		s.Excerpt = p.restShown(s, lines)
 	}
 	s.Truncated = s.Truncated || !closed || p.hidesPart(s, first)
 	if s.Question == "" && s.MoreOptions {
 		s.Question, s.Truncated = hiddenQuestion, true
 	}
-}
-
-// hidesPart reports whether a dialog says that a part of it is hidden, or its shape shows that.
-func (p *page) hidesPart(s *sighting, first int) bool {
-	// clippedHeight is the height from which a box that clips without a sign may be full.
-	const clippedHeight = 13
-	switch {
-	case p.says(ruleFold, s.top, p.end):
-		return true
-	case s.File:
-		return false // its path is whole, and the rest is only an excerpt
-	case slices.ContainsFunc(p.rows[s.top:first], func(r *row) bool { return r.is(ruleGap) }):
-		return true
-	case p.says(ruleClips, first, p.end):
-		return p.end-s.top >= clippedHeight
-	}
-	return p.topIsOff(s.top) && s.Subject == "" && (s.Kind == KindPermission || s.Kind == KindConfirm)
-}
-
-// topIsOff reports whether a dialog that starts on row top fills the screen, with nothing to show that it starts there.
-func (p *page) topIsOff(top int) bool {
-	// maxBlankBelow is how many rows a program leaves free under a dialog that fills the screen.
-	const maxBlankBelow = 2
-	startSeen := p.isRule(top) || p.isRule(top-1) || p.text(0, top) > 0 || top > 0 && p.rows[top].Depth > 0
-	return !startSeen && p.end >= len(p.rows)-maxBlankBelow && p.end-top > len(p.rows)/2
 }
 
 // changeShown returns the lines of a file's change that a dialog shows, or else those just above it.
@@ -147,10 +122,10 @@ func (p *page) changeShown(top int, block, quoted []*row) string {
 	return plain.Spaced(strings.Join(textsOf(rows), "\n"))
 }
 
-// planShown returns what a plan's dialog says besides its question or, if nothing, what is fenced in above it.
-func (p *page) planShown(s *sighting, lines []*row) string {
+// restShown returns what a dialog says besides its question or, if nothing, the plan that is fenced in above it.
+func (p *page) restShown(s *sighting, lines []*row) string {
 	texts := slices.DeleteFunc(textsOf(lines), func(text string) bool { return text == s.Question })
-	if len(texts) == 0 && p.isRule(s.top) {
+	if len(texts) == 0 && s.Kind == KindPlan && p.isRule(s.top) {
 		start := s.top
 		for start > 0 && (p.rows[start-1].Rule != '╌' || p.text(start, s.top) == 0) {
 			start--
@@ -169,82 +144,6 @@ func textsOf(rows []*row) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// dialogTop finds the first row of the dialog whose choices start at first, and whether a border marks it.
-func (p *page) dialogTop(first int) (top int, framed bool) {
-	if depth := p.rows[min(first, len(p.rows)-1)].Depth; depth > 0 {
-		for top = first; top > 0 && p.rows[top-1].Depth >= depth; {
-			top--
-		}
-		// A bar may hang from the question itself.
-		if top > 0 && top == first && p.rows[top-1].Text != "" {
-			top--
-		}
-		return top, true
-	}
-	if top = p.questionOverCommand(first); top >= 0 {
-		return top, false
-	}
-	top, framed = p.looseTop(first)
-	if !framed {
-		top = p.lineStart(top)
-	}
-	return top, framed
-}
-
-// lineStart returns the row on which the line that row i is a part of begins.
-func (p *page) lineStart(i int) int {
-	for i > 0 && p.rows[i].Lead == 0 && line.Wraps(&p.rows[i-1].Line, &p.rows[i].Line, p.Cols) {
-		i--
-	}
-	return i
-}
-
-// startsContent reports whether a row begins an entry of the conversation, which no dialog reaches above.
-func (r *row) startsContent() bool {
-	return r.Indent == 0 && r.Lead != 0 && !strings.ContainsRune("$?", r.Lead)
-}
-
-// questionOverCommand finds an agent's own opening of a dialog that has no border, however
-// long the rest is. It takes the highest, since a command can hold any words. It returns -1 for none.
-func (p *page) questionOverCommand(first int) int {
-	top := -1
-	for i := first - 1; i >= 0 && !p.rows[i].startsContent() && (p.rows[i].Rule == 0 || p.rows[i].Indent > 0); i-- {
-		if p.rows[i].is(ruleOpening) {
-			top = i
-		}
-	}
-	return top
-}
-
-// looseTop is dialogTop for a dialog with no bar at its side, and no opening that a rule knows.
-func (p *page) looseTop(first int) (top int, framed bool) {
-	top, fenced, asked := -1, false, false
-	for i, n := first-1, 0; i >= 0; i-- {
-		switch r := p.rows[i]; {
-		case r.Rule == '╌':
-			fenced, n = !fenced, 0
-		case fenced:
-		case r.Rule != 0 && p.text(i, first) > 0:
-			return i, true
-		case r.Text == "":
-		case r.startsContent() && top >= 0, n > questionReach:
-			return top, false // the content
-		default:
-			// Without a border the dialog starts at its question, or else at the paragraph above the choices.
-			question := line.ThroughQuestion(r.Body) != "" && r.Lead != '$'
-			n++
-			opens := question && (!asked || p.profile.means(ruleDialog, p.unwrap(p.rows[p.lineStart(i) : i+1])[0].Text) == KindPermission)
-			if opens || !asked && (top < 0 || top == i+1) {
-				top, asked = i, question
-			}
-		}
-	}
-	if fenced {
-		return 0, true
-	}
-	return max(top, 0), false
 }
 
 // quotedRows returns the rows that are set apart as a command or a diff: in an
@@ -279,6 +178,19 @@ func quotedRows(block []*row, depth int) (quoted []*row, closed bool) {
 		end--
 	}
 	return block[start:end], true
+}
+
+// unquoted returns the other rows of a block. Rows with the same text are one value, so each quoted row takes only one away.
+func unquoted(block, quoted []*row) (rest []*row) {
+	for _, r := range slices.Backward(block) {
+		if last := len(quoted) - 1; last >= 0 && quoted[last] == r {
+			quoted = quoted[:last]
+		} else {
+			rest = append(rest, r)
+		}
+	}
+	slices.Reverse(rest)
+	return rest
 }
 
 // indentedRows returns the rows that stand further in than the question, which is the plainest way to quote.

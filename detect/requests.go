@@ -54,7 +54,7 @@ func (d *Detector) followDialog() {
 // wholeDialog returns the screen's dialog, with what its request adds to it.
 func (d *Detector) wholeDialog() *sighting {
 	s := d.screen.dialog
-	if s == nil || s.Kind != KindPermission && (s.Kind != KindConfirm || !s.Truncated) {
+	if s == nil || !s.asksLeave() {
 		return s
 	}
 	request, found := d.requestOf(s)
@@ -64,7 +64,7 @@ func (d *Detector) wholeDialog() *sighting {
 	d.requests.shown = request.Subject
 	whole := *s
 	whole.Excerpt = cmp.Or(request.Excerpt, s.Excerpt)
-	if s.Truncated && request.Subject != "" {
+	if s.Truncated && request.Subject != "" || s.Subject == "" && request.Shell {
 		whole.Kind, whole.Subject, whole.File = KindPermission, request.Subject, !request.Shell
 		// Another tool's subject is only one of its arguments.
 		whole.Truncated = !request.Shell && !request.Edit || utf8.RuneCountInString(request.Subject) > maxSubject

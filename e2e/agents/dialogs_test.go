@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,72 +19,6 @@ import (
 
 // envSweep asks for more sizes.
 const envSweep = "TILLER_TEST_SWEEP"
-
-// longCommand does not fit a small pane, and its start says the most.
-var longCommand = "touch first-of-many\n" + numberedLines("echo step %d of the script >/dev/null", 14) + "echo 'the last step, whose line is long enough to wrap in a narrow pane' >/dev/null"
-
-func numberedLines(format string, count int) (text string) {
-	for n := range count {
-		text += fmt.Sprintf(format+"\n", n+1)
-	}
-	return text
-}
-
-// writing returns the call by which the agent makes a file in its project.
-func (a *agent) writing(file, text string) *mockmodel.Call {
-	path := a.Path(project + "/" + file)
-	switch a.kind {
-	case claude:
-		return call("Write", `{"file_path":%s,"content":%s}`, path, text)
-	case gemini:
-		return call("write_file", `{"file_path":%s,"content":%s}`, path, text)
-	case opencode:
-		return call("write", `{"filePath":%s,"content":%s}`, path, text)
-	}
-	added := "+" + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n+")
-	return call("exec", `text(await tools.apply_patch(%s))`, "*** Begin Patch\n*** Add File: "+file+"\n"+added+"\n*** End Patch")
-}
-
-// form returns a call with two questions. The second is a checklist, in the agents that have one.
-func (a *agent) form() *mockmodel.Call {
-	members := map[*kind][2]string{
-		claude: {`"multiSelect":false`, `"multiSelect":true`}, codex: {`"id":"store"`, `"id":"checks"`},
-		gemini: {`"type":"choice"`, `"type":"choice","multiSelect":true`}, opencode: {`"multiple":false`, `"multiple":true`},
-	}[a.kind]
-	input := `{"questions":[
-		{` + members[0] + `,"header":"Store","question":"データベースはどれにしますか？","options":[
-			{"label":"SQLite","description":"One file, and no server to look after or to pay for."},{"label":"Postgres","description":"A server."}]},
-		{` + members[1] + `,"header":"Checks","question":"Which checks should run before each commit is made?","options":[
-			{"label":"Lint","description":"Style."},{"label":"Types","description":"The compiler."},{"label":"Tests","description":"All of them."}]}]}`
-	return &mockmodel.Call{Tool: a.ask("", "", "").Tool, Input: strings.NewReplacer("\n", "", "\t", "").Replace(input)}
-}
-
-var planText = "# Plan\n\n" + numberedLines("%d. Do the next thing, with care", 9)
-
-// planFile finds the name that Claude Code has chosen for its plan.
-var planFile = regexp.MustCompile(`/\S+/plans/\S+\.md`)
-
-// proposePlan puts the agent in its plan mode, and has it ask for a plan's approval.
-func (a *agent) proposePlan() {
-	a.T.Helper()
-	a.send("/plan", "--wait=done")
-	switch a.kind {
-	case codex:
-		a.model.Script(mockmodel.Step{Text: "<proposed_plan>\n" + planText + "</proposed_plan>"})
-	case claude:
-		a.model.Script(mockmodel.Step{Call: call("ExitPlanMode", `{"plan":"none"}`)}) // the refusal names the file that it wants
-		a.send("Think of a plan", "--wait=done")
-		file := planFile.FindString(fmt.Sprint(a.model.Requests()))
-		a.Write(strings.TrimPrefix(file, a.Home), planText)
-		a.model.Script(mockmodel.Step{Call: call("ExitPlanMode", `{}`)})
-	case gemini:
-		a.model.Script(
-			mockmodel.Step{Call: call("write_file", `{"file_path":"plan.md","content":%s}`, planText)},
-			mockmodel.Step{Call: call("exit_plan_mode", `{"plan_filename":"plan.md"}`)},
-		)
-	}
-	a.send("Show the plan")
-}
 
 // sizes go from the least to the most that a pane is likely to get. TILLER_TEST_SWEEP=full tries three times as many.
 func sizes() (list [][2]int) {
@@ -162,10 +97,13 @@ func (a *agent) settled() (now wire.Agent, screen string) {
 // spinners go on turning above some dialogs.
 var spinners = regexp.MustCompile(`[^\pL\d]`)
 
-// sweep checks a dialog at each size, and leaves it at the largest, where all of it must be known.
+// sweep checks a dialog at each size, and leaves it at the largest.
 func (a *agent) sweep(want wanted) {
 	a.T.Helper()
-	a.until("the dialog of "+want.question, func() bool { return want.mistake(a.Agent(a.pane).Dialog) == "" })
+	a.Until("the dialog of "+want.question, func() (string, bool) {
+		mistake := want.mistake(a.Agent(a.pane).Dialog)
+		return mistake, mistake == ""
+	})
 	cutOff := 0
 	for _, size := range sizes() {
 		a.resize(size[0], size[1])
@@ -180,24 +118,24 @@ func (a *agent) sweep(want wanted) {
 	a.T.Logf("%q: cut off at %d of %d sizes", want.question, cutOff, len(sizes()))
 }
 
-func (a *agent) dismiss() {
+func (a *agent) sweepCommand() {
 	a.T.Helper()
-	a.Must("deny", a.pane)
-	a.await("idle")
+	a.model.Script(mockmodel.Step{Call: a.shell(longCommand, "Run the script")})
+	a.send("Run it")
+	a.sweep(map[*kind]wanted{
+		claude:   {"permission", "proceed?", longCommand, false, []string{"Yes", "Yes, and always", "Yes, and switch to auto mode", "No"}},
+		codex:    {"permission", "run the following command?", longCommand, false, []string{"Yes, proceed", "No, and tell Codex what to do differently"}},
+		gemini:   {"permission", "Allow execution", longCommand, false, []string{"Allow once", "Allow for this session", "No"}},
+		opencode: {"permission", "Permission required", longCommand, false, []string{"Allow once", "Allow always", "Reject"}},
+	}[a.kind])
 }
 
 func TestPermissionsAreSeenAtEverySize(t *testing.T) {
 	forEachKind(t, func(t *testing.T, a *agent) {
 		a.launch(a.asking...)
-		a.model.Script(mockmodel.Step{Call: a.shell(longCommand, "Run the script")})
-		a.send("Run it")
-		a.sweep(map[*kind]wanted{
-			claude:   {"permission", "proceed?", longCommand, false, []string{"Yes", "Yes, and always", "Yes, and switch to auto mode", "No"}},
-			codex:    {"permission", "run the following command?", longCommand, false, []string{"Yes, proceed", "No, and tell Codex what to do differently"}},
-			gemini:   {"permission", "Allow execution", longCommand, false, []string{"Allow once", "Allow for this session", "No"}},
-			opencode: {"permission", "Permission required", longCommand, false, []string{"Allow once", "Allow always", "Reject"}},
-		}[a.kind])
-		a.dismiss()
+		a.sweepCommand()
+		a.Must("deny", a.pane)
+		a.await("idle")
 
 		a.model.Script(mockmodel.Step{Call: a.writing("notes.txt", numberedLines("note number %d", 60))})
 		a.send("Write it")
@@ -305,17 +243,50 @@ func TestAPlanIsSeenAtEverySize(t *testing.T) {
 	}
 }
 
-func TestTrustIsSeenAtEverySize(t *testing.T) {
-	for k, want := range map[*kind]wanted{
-		claude: {kind: "trust", question: "Trust this folder?", options: []string{"No, exit", "Yes, I trust"}},
-		codex:  {kind: "trust", question: "Trust this folder?", options: []string{"Trust and continue", ""}},
-		gemini: {kind: "trust", question: "trust the files in this folder?", options: []string{"Trust folder", "Trust parent folder", "Don't trust"}},
+func TestDialogsAtTheStartAreSeenAtEverySize(t *testing.T) {
+	untrusted := func(a *agent) {
+		a.Write("strange/README.md", "Not the shop.\n")
+		a.Must("new", a.pane, "--size", "120x40", "--cwd", "strange", "--", a.name)
+	}
+	for _, c := range []struct {
+		*kind
+		open func(*agent)
+		want wanted
+	}{
+		{claude, untrusted, wanted{kind: "trust", question: "Trust this folder?", options: []string{"No, exit", "Yes, I trust"}}},
+		{gemini, untrusted, wanted{kind: "trust", question: "trust the files in this folder?", options: []string{"Trust folder", "Trust parent folder", "Don't trust"}}},
+		{codex, func(a *agent) {
+			a.Write(".codex/config.toml", strings.Replace(a.File(".codex/config.toml"), `trust_level = "trusted"`, "", 1))
+			a.Write(project+"/.git/HEAD", "ref: refs/heads/main\n")
+			a.spawn(a.name, "--no-daemon")
+		}, wanted{kind: "trust", question: "Trust this folder?", options: []string{"Trust and continue", ""}}},
+		{codex, func(a *agent) {
+			a.Must("hook", "install", a.name)
+			a.spawn(a.name, "--no-daemon")
+		}, wanted{kind: "trust", question: "Hooks need review", options: []string{"Review hooks", "Trust all", "Continue without"}}},
+		{claude, func(a *agent) {
+			a.Write(".claude.json", strings.Replace(a.File(".claude.json"), `"approved"`, `"unused"`, 1))
+			a.spawn(a.name)
+		}, wanted{kind: "auth", question: "use this API key?", options: []string{"Yes", "No"}}},
+		{gemini, func(a *agent) {
+			a.Write(".gemini/settings.json", strings.Replace(a.File(".gemini/settings.json"), `"selectedType": "gemini-api-key"`, "", 1))
+			a.spawn(a.name)
+		}, wanted{kind: "auth", question: "How would you like to authenticate", options: []string{"Sign in with Google", "Use Gemini API Key", "Vertex AI"}}},
 	} {
+		t.Run(c.name, func(t *testing.T) {
+			a := configure(start(t), c.kind)
+			c.open(a)
+			a.sweep(c.want)
+		})
+	}
+}
+
+func TestAPermissionOnTheMainScreenIsSeenAtEverySize(t *testing.T) {
+	for k, flags := range map[*kind][]string{claude: {"--settings", `{"tui":"default"}`}, codex: {"--no-alt-screen"}} {
 		t.Run(k.name, func(t *testing.T) {
 			a := configure(start(t), k)
-			a.Write("strange/README.md", "Not the shop.\n")
-			a.Must(append([]string{"new", a.pane, "--size", "120x40", "--cwd", "strange", "--", a.name}, a.asking...)...)
-			a.sweep(want)
+			a.launch(slices.Concat(a.asking, flags)...)
+			a.sweepCommand()
 		})
 	}
 }

@@ -61,7 +61,7 @@ func Parse(raw string) Line {
 	}
 	l.Text, l.Body, l.BodyCol = text, text, l.Indent
 	r, size := utf8.DecodeRuneInString(text)
-	alone := size > 0 && (size == len(text) || text[size] == ' ')
+	alone := size > 0 && (size == len(text) || text[size] == ' ') && !strings.HasPrefix(text, "[ ] ") // an empty tick box
 	if alone && (!isWord(r) || r == 'λ') {
 		l.Lead, l.Body = r, strings.TrimLeft(text[size:], " ")
 		l.BodyCol += 1 + len(text) - size - len(l.Body)
