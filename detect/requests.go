@@ -66,6 +66,7 @@ func (d *Detector) wholeDialog() *sighting {
 	whole.Excerpt = cmp.Or(request.Excerpt, s.Excerpt)
 	if s.Truncated && request.Subject != "" || s.Subject == "" && request.Shell {
 		whole.Kind, whole.Subject, whole.File = KindPermission, request.Subject, !request.Shell
+		whole.FromHook = true
 		// Another tool's subject is only one of its arguments.
 		whole.Truncated = !request.Shell && !request.Edit || utf8.RuneCountInString(request.Subject) > maxSubject
 	}

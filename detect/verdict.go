@@ -91,6 +91,7 @@ type Dialog struct {
 	Question string
 	Subject  string // the command or file; one that spans rows keeps their line breaks
 	File     bool   // the subject is a file, not a command
+	FromHook bool   // the screen does not show all of the subject, and a hook has told it
 	// Excerpt is more to judge it by: some lines of a file's change, the answers on a review page, or all of a long question.
 	Excerpt string
 	// Truncated says that a part of what it asks is not known: it is off the screen, and no hook has told it.

@@ -38,7 +38,10 @@ func (d *Driver) Question() (Question, bool) {
 	if s.Dialog == nil {
 		return Question{}, false
 	}
-	return Question{*s.Shown, s.Dialog.File, s.Input.Asked}, true
+	q := Question{*s.Shown, s.Dialog.File, s.Input.Asked}
+	// Any process in the pane can run a hook, so a policy goes only by what the screen bears out.
+	q.Truncated = q.Truncated || s.Dialog.FromHook
+	return q, true
 }
 
 // Answer answers the agent's dialog with the agent's own keys.

@@ -173,6 +173,12 @@ func TestWhenADialogTakesAnAnswer(t *testing.T) {
 			p.t.Errorf("the question is %+v", q)
 		}
 	})
+	try(t, "not from a policy on a hook's word alone", permission(detect.LayoutKeys), menu, func(p *pane) {
+		p.change(func(s *term.Snapshot) { s.Dialog.FromHook = true })
+		if q, _ := p.driver.Question(); !q.Truncated {
+			p.t.Errorf("the question is %+v", q)
+		}
+	})
 	try(t, "not twice while it is slow to close", permission(detect.LayoutKeys), ignore, func(p *pane) {
 		if q, ok := p.driver.Question(); !ok || q.ID != 7 {
 			p.t.Errorf("the question is %+v", q)
