@@ -16,6 +16,9 @@ const (
 	backgroundGrace = time.Minute
 	// summaryReach is how many rows of text above a composer may sum up what still runs.
 	summaryReach = 4
+
+	whyRunsBehind     = "a command that it began is running in the background"
+	whyComputesBehind = "a command that it began is computing in the background"
 )
 
 // background is what goes on behind a composer that is ready.
@@ -80,9 +83,9 @@ func (d *Detector) workBehind() string {
 	case d.inputAt > max(b.begunAt, t.busyAt):
 		return "" // whoever types at it now is not waiting for the command
 	case d.within(b.begunAt, backgroundGrace):
-		return "a command that it began is running in the background"
+		return whyRunsBehind
 	case d.children.computing && d.within(b.begunAt, d.limits.ToolStalled):
-		return "a command that it began is computing in the background"
+		return whyComputesBehind
 	}
 	return ""
 }

@@ -24,6 +24,8 @@ type InputState struct {
 	// normal mode, such as "shell mode". While it is not empty, text and Enter would not be a prompt.
 	Mode string
 	Vim  Vim
+	// Behind says that its turn is over, and that it counts as working only for a command that it left running.
+	Behind bool
 	// Fresh says that a known agent has only just drawn its composer; Bare, that nothing stands above that.
 	Fresh, Bare bool
 	// Untried says that it has not finished a turn yet.
@@ -61,6 +63,7 @@ func (d *Detector) InputState() InputState {
 		Line: d.reader.line, Touched: d.reader.Touched, Keys: d.profile.keys, ProgressAt: max(s.novelAt, 0), Untried: !d.turn.finished,
 	}
 	in.Mode, in.Vim = s.mode, s.vim
+	in.Behind = d.state == Working && (d.why == whyRunsBehind || d.why == whyComputesBehind)
 	in.Fresh, in.Bare = in.Agent && in.Untried && d.now-d.since < freshTime, s.bareComposer()
 	if in.Keys.Interrupt == nil {
 		in.Keys.Interrupt = []string{"C-c"}

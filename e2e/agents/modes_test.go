@@ -9,7 +9,6 @@ import (
 
 	"tiller/e2e/internal/mockmodel"
 	"tiller/e2e/internal/rig"
-	"tiller/session/client"
 	"tiller/session/wire"
 )
 
@@ -81,12 +80,7 @@ func (a *agent) press(keys string) {
 	}
 }
 
-func (a *agent) resizeTo(to size) {
-	a.T.Helper()
-	resize := wire.Resize{Target: wire.Target{Name: a.pane}, Cols: to.cols, Rows: to.rows}
-	_, err := client.Do(a.T.Context(), a.Client(), wire.ReqResize, resize)
-	must(a.Rig, err)
-}
+func (a *agent) resizeTo(to size) { a.resize(to.cols, to.rows) }
 
 // expectHeld queues a prompt, and checks that it waits at every size. It ends at the given one.
 func (a *agent) expectHeld(prompt string, last size) {
@@ -203,11 +197,35 @@ func TestClaudeWorksWhileASubagentDoesAndItsViewTakesNoPrompt(t *testing.T) {
 	a.launch(claude.trusting...)
 	// The subagent asks before its parent does, and so gets the slow step.
 	review := call("Agent", `{"description":"Review the cart","prompt":"Review it","subagent_type":"general-purpose","run_in_background":true}`)
-	a.model.Script(mockmodel.Step{Call: review}, mockmodel.Step{Text: "Fine.", Delay: 25 * time.Second})
+	a.model.Script(mockmodel.Step{Call: review}, mockmodel.Step{Text: "Fine.", Delay: 15 * time.Second})
 	a.send("Have it reviewed")
 	a.Wait(a.pane, "--match", "Waiting for 1 background agent")
 	a.Fails(3, "", "wait", a.pane, "--for", "idle,waiting", "--timeout", "4s")
 	a.press("Down Down Enter Escape")
 	a.Wait(a.pane, "--match", "Message @general")
+	a.await("idle")
 	a.expectHeld("After the subagent", roomy)
+	a.press("Down Enter")
+	a.expectSubmitted("After the subagent")
+}
+
+func TestAServerInTheBackgroundIsWorkButHoldsNothingForEver(t *testing.T) {
+	serve := map[*kind]*mockmodel.Call{
+		claude: call("Bash", `{"command":"sleep 600","description":"Serve","run_in_background":true}`),
+		codex:  call("exec", `text(await tools.exec_command({cmd: "sleep 600", yield_time_ms: 500}))`),
+		gemini: call("run_shell_command", `{"command":"sleep 600","description":"Serve","is_background":true}`),
+	}
+	for k, command := range serve {
+		t.Run(k.name, func(t *testing.T) {
+			a := configure(start(t), k)
+			a.launch(k.trusting...)
+			a.model.Script(mockmodel.Step{Call: command}, mockmodel.Step{Text: "It serves."})
+			a.send("Start the server")
+			a.Wait(a.pane, "--match", "It serves")
+			a.Fails(3, "", "wait", a.pane, "--for", "idle", "--timeout", "6s")
+			a.send("Go on", "--interrupt", "--wait=done")
+			a.send("And on", "--wait=done")
+			a.expectSubmitted("Go on")
+		})
+	}
 }

@@ -54,7 +54,13 @@ func TestACommandInTheBackgroundIsWorkForAWhile(t *testing.T) {
 		compute := func(int) { p.observe(detect.Activity{Children: 3, CPU: p.now}) }
 		p.every(5*second, 8*minute, compute).wantState(detect.Working).every(5*second, 3*minute, compute).wantState(detect.Done)
 	})
-	t.Run("until the operator types", func(*testing.T) { started().observe(detect.Input{}).wait(5 * second).wantState(detect.Done) })
+	t.Run("until the operator types", func(t *testing.T) {
+		p := started()
+		if !p.watch.InputState().Behind {
+			t.Error("its turn is not known to be over")
+		}
+		p.observe(detect.Input{}).wait(5 * second).wantState(detect.Done)
+	})
 }
 
 func TestAQuietServersAlertEnds(t *testing.T) {

@@ -59,6 +59,9 @@ func (d *Driver) Interrupt(by audit.Actor) (wire.Interrupted, error) {
 // prompt that the agent may put back in its composer, unless the operator had a draft there.
 func (d *Driver) stopTurn(k keyboard, first term.Snapshot) bool {
 	defer d.holdKeys(k)()
+	if first.Input.Behind {
+		return stopWaiting(k)
+	}
 	keys, _ := parseKeys(first.Input.Keys.Interrupt) // with none, the turn ends by itself
 	goesOn := func(s term.Snapshot) bool { return !s.Asking && s.State != detect.Idle && s.State != detect.Done }
 	ownDraft := first.Draft != ""
@@ -83,6 +86,14 @@ func (d *Driver) stopTurn(k keyboard, first term.Snapshot) bool {
 	if stopped && !ownDraft {
 		clearComposer(k, first.Input.Keys.Clear)
 	}
+	return stopped
+}
+
+// stopWaiting ends the wait for a command in the background, which any key does. The
+// agent itself is at rest, where Esc may open a view, so the key is one that does nothing.
+func stopWaiting(k keyboard) bool {
+	k.typeIf(func(s term.Snapshot) bool { return s.Input.Behind && !s.Asking }, press(wire.Key{Name: "end"}))
+	_, stopped := k.await(interruptLimit, func(s term.Snapshot) bool { return s.State != detect.Working })
 	return stopped
 }
 

@@ -65,3 +65,17 @@ func TestOneInterruptStopsAComposerWithVimKeys(t *testing.T) {
 		})
 	}
 }
+
+func TestAnInterruptPressesNoEscWhileOnlyABackgroundCommandRuns(t *testing.T) {
+	s := idleAgent()
+	s.State, s.Input.Behind = detect.Working, true
+	rests := func(s *term.Snapshot, _ string) { s.State, s.Input.Behind = detect.Done, false }
+	try(t, "it ends the wait", s, rests, func(p *pane) {
+		result, err := p.driver.Interrupt(operator)
+		p.expectError(err, "")
+		p.expectTyped("end")
+		if !result.Confirmed {
+			p.t.Error("it was not confirmed")
+		}
+	})
+}
