@@ -60,7 +60,7 @@ var modes = map[*kind][]mode{
 type size struct{ cols, rows int }
 
 var (
-	roomy = size{120, 40}
+	roomy     = size{120, 40}
 	modeSizes = []size{{40, 12}, {64, 20}, roomy}
 )
 

@@ -1,8 +1,11 @@
 package watch_test
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -154,5 +157,28 @@ func TestRecordedModesAreNamed(t *testing.T) {
 		if last.Mode != want {
 			t.Errorf("%s ends in the mode %q", name, last.Mode)
 		}
+	}
+}
+
+func TestRecordedComposersAtRestHaveNoMode(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("TILLER_RECORDINGS"), "testdata"), "*-permission*.cast.gz"))
+	rests := 0
+	for i := 0; i < len(paths); i += thinning {
+		agent, _, _ := strings.Cut(filepath.Base(paths[i]), "-")
+		var last detect.InputState
+		playModes(t, paths[i], agent, func(in detect.InputState, v detect.Verdict) {
+			if in.Composer && (v.State == detect.Idle || v.State == detect.Done) {
+				last = in
+			}
+		})
+		if last.Composer {
+			rests++
+		}
+		if last.Mode != "" {
+			t.Errorf("%s comes to rest in %s", paths[i], last.Mode)
+		}
+	}
+	if rests == 0 {
+		t.Error("no recording came to rest")
 	}
 }
