@@ -145,7 +145,8 @@ func (d *delivery) typeNextLine(keys term.Keys) (problem string) {
 
 // typeWhen types once ready holds, unless there is danger first. If the time is up, late says why it should not.
 func (d *delivery) typeWhen(limit time.Duration, ready test, keys term.Keys, late func(term.Snapshot) string) (at term.Snapshot, problem string) {
-	over := func(s term.Snapshot) bool { return ready(s) || d.danger(s) != "" }
+	// A frame that is half drawn can look like another mode, so that danger gets time to pass.
+	over := func(s term.Snapshot) bool { return s.Input.Mode == "" && (ready(s) || d.danger(s) != "") }
 	fitted := d.awaitThen(limit, over, func(s term.Snapshot, held bool) term.Keys {
 		at, problem = s, d.danger(s)
 		if problem == "" && !held {
@@ -211,6 +212,8 @@ func (d *delivery) taken(before, s term.Snapshot) bool {
 	switch {
 	case s.Unread:
 		return false
+	case s.Input.Mode != "" && s.Draft != "" && s.Draft == before.Draft:
+		return s.Hooked
 	case d.danger(s) != "", s.Hooked:
 		return true
 	case !composing(d.first):

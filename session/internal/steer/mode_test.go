@@ -23,6 +23,18 @@ func TestAPromptWaitsForAModeToBeLeft(t *testing.T) {
 		p.expect(p.send("touch base", Terms{}), wire.Failed, "shell mode")
 		p.expectTyped("touch base")
 	})
+	try(t, "unless it was only a flicker", idleAgent(), compose, func(p *pane) {
+		looks := 0
+		p.change(func(*term.Snapshot) {
+			p.beforeLook = func(s *term.Snapshot) {
+				s.Input.Mode = ""
+				if s.Draft != "" && looks < 5 {
+					s.Input.Mode, looks = "a view", looks+1
+				}
+			}
+		})
+		p.expect(p.send("touch base", Terms{}), wire.Delivered, "")
+	})
 }
 
 // vimKeys is a composer that keeps the first Esc for itself, and puts a stopped prompt back.
