@@ -63,7 +63,7 @@ func (a *app) demo(cmd *cobra.Command, _ []string) (err error) {
 	for _, name := range demo.Names {
 		if _, err := c.Spawn(ctx, wire.Spec{
 			Name: name, CLI: wire.Bytes(w.Binary()), Args: []wire.Bytes{demo.Verb, wire.Bytes(name)},
-			Cwd: wire.Bytes(dir), Environ: wire.Convert[wire.Bytes](os.Environ()),
+			Cwd: wire.Bytes(dir), Environ: wire.Convert[wire.Bytes](os.Environ()), Role: wire.RoleAgent,
 		}); err != nil {
 			return err
 		}

@@ -199,7 +199,17 @@ func (r *Roster) Needy() []*Entry {
 	return slices.DeleteFunc(slices.Clone(r.ByRank), func(e *Entry) bool { return !e.Needy() })
 }
 
-// Alerts returns the agents that have an alert. Questions come first, as they are certain to need the operator.
+// Alerts returns the agents that have an alert. The stuck come first: a pane shows its own dialog, but
+// nothing else says why an agent is going nowhere. A server or a script shows its errors, and follows the questions.
 func (r *Roster) Alerts() []*Entry {
-	return slices.DeleteFunc(r.Needy(), func(e *Entry) bool { return e.Rank() == Done })
+	var stuck, rest []*Entry
+	for _, e := range r.Needy() {
+		plain := e.Role != nil && *e.Role != wire.RoleAgent
+		if e.Stuck != nil && !plain {
+			stuck = append(stuck, e)
+		} else if e.Rank() < Done {
+			rest = append(rest, e)
+		}
+	}
+	return append(stuck, rest...)
 }

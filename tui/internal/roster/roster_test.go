@@ -25,6 +25,7 @@ func TestWhoNeedsTheOperatorComesFirstByLongestWait(t *testing.T) {
 		{ID: "done", State: wire.Done},
 		{ID: "failed", State: wire.Exited, ExitCode: new(3)},
 		{ID: "stuck", State: wire.Working, Stuck: &wire.Stuck{}},
+		{ID: "server", State: wire.Working, Role: new(wire.RoleProgram), Stuck: &wire.Stuck{}},
 		{ID: "asks", State: wire.Waiting, StateSince: time.Unix(20, 0)},
 		{ID: "asked", State: wire.Waiting, StateSince: time.Unix(10, 0)},
 	}}
@@ -32,10 +33,10 @@ func TestWhoNeedsTheOperatorComesFirstByLongestWait(t *testing.T) {
 		change.Order = append(change.Order, a.ID)
 	}
 	r := new(Roster).Apply(&change)
-	if got := ids(r.ByRank); got != "asked asks stuck failed done working future idle ended" {
+	if got := ids(r.ByRank); got != "asked asks stuck server failed done working future idle ended" {
 		t.Errorf("ranked %s", got)
 	}
-	if got := ids(r.Alerts()); got != "asked asks stuck failed" {
+	if got := ids(r.Alerts()); got != "stuck asked asks server failed" {
 		t.Errorf("alerts for %s", got)
 	}
 	if r = r.Apply(&wire.Roster{Order: []string{"idle", "done"}}); r.Get("done").Number != 2 || ids(r.Needy()) != "done" {
