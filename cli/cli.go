@@ -104,7 +104,7 @@ has exited, 5 refused.`,
 	}{
 		{groupConsole, "Console:", []*cobra.Command{a.attachVerb(), a.demoVerb()}},
 		{groupAgents, "Agents:", []*cobra.Command{
-			a.newVerb(), a.lsVerb(), a.readVerb(), a.keysVerb(), a.waitVerb(),
+			a.newVerb(), a.lsVerb(), a.readVerb(), a.turnsVerb(), a.usageVerb(), a.keysVerb(), a.waitVerb(),
 			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(), a.resumeVerb(),
 		}},
 		{groupSteering, "Steering:", []*cobra.Command{

@@ -41,19 +41,28 @@ input to the pane's workspace, prints nothing and always succeeds.`,
 		},
 	}
 	cmd.AddCommand(a.hookSetupVerbs()...)
+	cmd.AddCommand(a.statusLineVerb())
 	return cmd
 }
 
 func (a *app) passOnHook(ctx context.Context) error {
 	payload, err := io.ReadAll(io.LimitReader(os.Stdin, maxHook))
-	id := os.Getenv(config.EnvAgentID)
-	if err != nil || id == "" || len(payload) == 0 {
+	if err != nil || len(payload) == 0 {
 		return err
+	}
+	return a.reportOwn(ctx, wire.Report{Hook: payload})
+}
+
+// reportOwn reports for the pane that we run in. Outside one it does nothing.
+func (a *app) reportOwn(ctx context.Context, report wire.Report) error {
+	report.ID = os.Getenv(config.EnvAgentID)
+	if report.ID == "" {
+		return nil
 	}
 	c, err := a.dial(ctx)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	return c.Report(ctx, wire.Report{Target: wire.Target{ID: id}, Hook: payload})
+	return c.Report(ctx, report)
 }

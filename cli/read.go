@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -29,6 +31,9 @@ func (a *app) readVerb() *cobra.Command {
 					answer, err := fleet.Do(cmd.Context(), c, wire.ReqLastAnswer, agent)
 					if err != nil {
 						return err
+					}
+					if answer.Partial && !a.json {
+						fmt.Fprintf(os.Stderr, "tiller: this may be only the end of the answer, whose start has left the screen; see `tiller explain %s`\n", plain.Line(args[0]))
 					}
 					var lines []string
 					for line := range strings.Lines(answer.Text) {

@@ -75,6 +75,7 @@ func newReader() *reader {
 	maps.Copy(r.setters, s.Worktree.setters())
 	r.addServer()
 	r.addHosts()
+	r.addLaunch()
 	for _, c := range Commands {
 		r.setters["keys."+string(c.Action)] = func(v value) error { return r.bind(c.Action, v) }
 	}
@@ -85,20 +86,23 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"approve", "env", "hosts", "keys", "notify", "policy", "policy.step", "recording", "rights", "thresholds", "worktree"}
+		tables := []string{"approve", "env", "hosts", "keys", "launch", "models", "notify", "policy", "policy.step", "recording", "rights", "thresholds", "worktree"}
 		if name == "policy" || name == "policy.step" {
 			return r.openPolicyTable(name, e)
 		}
 		if name == "hosts" {
 			return r.openHostTable(e)
 		}
-		if !slices.Contains(tables, name) {
+		if !slices.Contains(tables, name) && !strings.HasPrefix(name, "models.") {
 			return fmt.Errorf("unknown table %q%s", written, plain.Suggest(name, tables, "the tables are "+strings.Join(tables, ", ")))
 		}
 		return nil
 	}
 	if len(e.path) == 2 && strings.EqualFold(e.path[0], "env") {
 		return r.setEnv(e.path[1], e.value)
+	}
+	if strings.EqualFold(e.path[0], "models") {
+		return r.setModel(e)
 	}
 	set, ok := r.setters[name]
 	if !ok {

@@ -102,6 +102,9 @@ func (w Workspace) Log() string { return filepath.Join(w.StateDir(), "server.log
 // Audit is the log of interventions.
 func (w Workspace) Audit() string { return filepath.Join(w.StateDir(), "audit.jsonl") }
 
+// Ledger has what the agents have spent.
+func (w Workspace) Ledger() string { return filepath.Join(w.StateDir(), "usage.jsonl") }
+
 // Binary is the copy of tiller that the workspace runs from. It is not in the
 // runtime folder, because /tmp may be mounted noexec.
 func (w Workspace) Binary() string {

@@ -46,6 +46,8 @@ type Settings struct {
 	Env         map[string]string `json:"env"          toml:"env"`
 	Worktree    Worktree          `json:"worktree" toml:"worktree"`
 	Recording   Recording         `json:"recording" toml:"recording"`
+	Launch      Launch            `json:"launch" toml:"launch"`
+	Models      Models            `json:"models" toml:"models,omitempty"`
 	Rights      Rights            `json:"rights" toml:"rights"`
 	Hosts       []Host            `json:"hosts" toml:"hosts,omitempty"`
 	Notify      Notify            `json:"notify" toml:"notify"`
@@ -82,6 +84,8 @@ func Defaults() *Settings {
 			LoopRepeats: 5,
 		},
 		Recording: Recording{Enabled: true, MaxSize: 1 << 30, MaxAge: Duration(14 * day)},
+		Launch:    Launch{NoDaemon: true, StatusLine: true},
+		Models:    Models{},
 		Rights:    Rights{MaxSpawned: 10},
 		Keys:      map[Action][]Key{},
 		Env:       map[string]string{},

@@ -48,6 +48,10 @@ type Step struct {
 	Failed  bool      `json:"failed,omitempty"`
 	Message string    `json:"message,omitempty"` // a notification, or the ends of a result
 	Excerpt string    `json:"excerpt,omitempty"` // the start of what a permission would let it write
+	// Late says that it was read after the fact, and so tells nothing of the state now.
+	Late bool `json:"late,omitempty"`
+	// Repeat says that another source counts this call.
+	Repeat bool `json:"repeat,omitempty"`
 }
 
 // NewStep returns a Step whose texts are safe to show, and a few kilobytes at most.
@@ -81,6 +85,10 @@ func (s *Step) SetResult(call string, result []string) {
 func (s Step) tell(d *Detector) {
 	c := claim{State: Working, At: d.now}
 	d.signals.heard[s.Source] = true
+	if s.Late {
+		s.tellLate(d)
+		return
+	}
 	d.requests.follow(s)
 	switch s.Event {
 	case StepPrompt:
@@ -95,7 +103,7 @@ func (s Step) tell(d *Detector) {
 		if !d.turn.open {
 			d.startTurn()
 		}
-		d.calls.add(d.now, s.entry())
+		s.count(d)
 	case StepPermission, StepQuestion:
 		// The reminder that follows a request says less than the request did.
 		if s.Tool == "" && s.Subject == "" && d.signals.claims[s.Source].State == Waiting {
@@ -116,6 +124,28 @@ func (s Step) tell(d *Detector) {
 		return
 	}
 	d.signals.claims[s.Source] = c
+}
+
+// tellLate neither begins nor ends a turn: by now the screen may be in another.
+func (s Step) tellLate(d *Detector) {
+	d.calls.running = ""
+	if !d.turn.open {
+		return
+	}
+	d.signals.progressAt = d.now
+	switch s.Event {
+	case StepToolStart:
+		d.calls.running = s.title()
+	case StepToolEnd:
+		s.count(d)
+	default:
+	}
+}
+
+func (s Step) count(d *Detector) {
+	if !s.Repeat {
+		d.calls.add(d.now, s.entry())
+	}
 }
 
 func (s Step) title() string { return line.Clean(cmp.Or(s.Subject, s.Tool), maxQuote) }

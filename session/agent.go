@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"tiller/config"
 	"tiller/detect"
 	"tiller/session/audit"
+	"tiller/session/internal/follow"
 	"tiller/session/internal/launch"
 	"tiller/session/internal/repo"
 	"tiller/session/internal/status"
@@ -25,11 +27,12 @@ import (
 
 // Agent is a pane: a command, and its latest run.
 type Agent struct {
-	Status  *status.Status
-	Queue   *steer.Queue
-	Driver  *steer.Driver
-	Audit   audit.Trail
-	Ladders *store.Ladders
+	Status   *status.Status
+	Queue    *steer.Queue
+	Driver   *steer.Driver
+	Follower *follow.Follower
+	Audit    audit.Trail
+	Ladders  *store.Ladders
 
 	ws           *Workspace
 	id           string
@@ -66,8 +69,10 @@ func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailb
 		}
 	})
 	a.Audit = audit.Trail{Log: w.audit, Info: a.Status.Info}
+	a.Follower = w.following.New(followed{a}, saved.Pairing)
 	a.Queue = steer.NewQueue(steer.Agent{
 		Workspace: w.steering, Status: a.Status, Audit: a.Audit, File: a.file, Terminal: func() steer.Terminal { return a.Term() },
+		CompleteAnswer: a.completeAnswer,
 	}, saved, forgetful)
 	a.Driver = steer.NewDriver(a.Queue)
 	return a
@@ -82,6 +87,7 @@ func (a *Agent) describe(s store.Agent) store.Agent {
 		t.Save(&s.Run)
 	}
 	a.Queue.Save(&s)
+	s.Pairing = a.Follower.Saved()
 	s.Ladders, s.Conversation, s.FollowsAuth = a.Ladders.All(), a.conversation.get(), a.command.FollowsAuth()
 	return s
 }
@@ -134,6 +140,9 @@ func (a *Agent) Report(report wire.Report) error {
 	if report.Hook != nil {
 		return a.reportHook(report.Hook)
 	}
+	if report.StatusLine != nil {
+		return a.reportStatusLine(report.StatusLine)
+	}
 	var stateErr, classErr error
 	o := detect.Report{Message: report.Message}
 	if report.State != "" {
@@ -156,17 +165,31 @@ func (a *Agent) reportHook(payload []byte) error {
 	t := a.Term()
 	answer, _ := steer.Clean(hook.Answer) // one too long is read from the screen
 	midTurn := t.NoteHook(hook.Step, answer)
-	if a.conversation.noteHook(hook, midTurn) {
+	own, changed := a.conversation.noteHook(hook, midTurn)
+	if changed {
 		a.file.SaveSoon()
 	}
-	return a.Status.Named(t.Observe(hook.Step))
+	return a.Status.Named(t.Observe(a.Follower.Hook(hook, own)))
+}
+
+func (a *Agent) reportStatusLine(payload []byte) error {
+	status, err := kind.ParseStatus(payload)
+	if err != nil {
+		return wire.Errorf(wire.CodeBadRequest, "%v", err)
+	}
+	a.Follower.Status(status)
+	return nil
 }
 
 // Explain returns the evidence for the agent's state.
 func (a *Agent) Explain() wire.Explanation {
 	e, wantsHooks := a.Term().Explain()
-	e.Agent, e.Notes = *a.Info(), []string{}
-	if wantsHooks {
+	paired, note := a.Follower.Explain()
+	e.Agent, e.Conversation, e.Notes = *a.Info(), paired, []string{}
+	if note != "" {
+		e.Notes = append(e.Notes, note)
+	}
+	if wantsHooks && !slices.Contains(e.Signals, wire.SignalTranscript) {
 		e.Notes = append(e.Notes, tuning.HooksHint(e.Profile))
 	}
 	if problem := a.ws.Tuning.Current().Problem; problem != "" {

@@ -45,7 +45,18 @@ func (c *conversation) begin() {
 	c.known.Begun = true
 }
 
-func (c *conversation) noteHook(h kind.Hook, midTurn bool) (changed bool) {
+// pair takes the follower's word, which is believed over all else.
+func (c *conversation) pair(found kind.Conversation) (changed bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	old := c.known
+	found.Begun = found.Begun || found.ID != "" && found.ID == old.ID && old.Begun
+	c.known = found
+	return found != old
+}
+
+// noteHook reports whether a hook is of the agent's own conversation.
+func (c *conversation) noteHook(h kind.Hook, midTurn bool) (own, changed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	old, event := c.known, h.Step.Event
@@ -58,7 +69,7 @@ func (c *conversation) noteHook(h kind.Hook, midTurn bool) (changed bool) {
 	if event != detect.StepSession && event != detect.StepOther {
 		c.known.Begun = true
 	}
-	return c.known != old
+	return h.Session == "" || h.Session == c.known.ID, c.known != old
 }
 
 // close reads an agent's last screen, and reports whether it has refused to resume.

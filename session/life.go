@@ -21,6 +21,7 @@ func treeOf(agentID string) ptyio.Tree {
 
 // intend saves why the agent is about to be ended. It and end need a.life.
 func (a *Agent) intend(ending store.Ending) error {
+	a.Follower.Refresh() // only a live process tells which conversation it is in
 	a.Status.SetEnding(ending)
 	if ending == store.Stop {
 		a.Queue.Park()
@@ -73,7 +74,7 @@ func (a *Agent) restart(fresh bool) error {
 	}
 	w.Tuning.Reload()
 	// An agent that could not be started again is better left running.
-	if _, err := a.command.Resolve(info.Name, info.Argv, w.Tuning.Settings().Env); err != nil {
+	if _, err := a.command.Resolve(info.Name, info.Argv, w.Tuning.Settings()); err != nil {
 		return err
 	}
 	if err := a.intend(ending); err != nil {
@@ -116,6 +117,7 @@ func (a *Agent) remove(ending store.Ending) error {
 		return err
 	}
 	a.removed = true
+	a.Follower.Close()
 	w, unsaved := a.ws, a.closeFile(ending)
 	w.Keeper.Drop(a.id)
 	w.opt.Post.Close(a.id)

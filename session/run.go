@@ -47,7 +47,7 @@ func (a *Agent) termOptions() term.Options {
 // start begins a new run. The last one, if any, has ended.
 func (a *Agent) start(p plan) error {
 	w, life, first := a.ws, a.Status.Life(), a.Term() == nil
-	command, err := a.command.Resolve(life.Info.Name, p.argv, w.Tuning.Settings().Env)
+	command, err := a.command.Resolve(life.Info.Name, p.argv, w.Tuning.Settings())
 	if err != nil {
 		return err
 	}
@@ -93,6 +93,7 @@ func (a *Agent) start(p plan) error {
 	if first {
 		w.list(a)
 		a.Driver.Start(true)
+		a.Follower.Start()
 	}
 	go a.follow(t, child)
 	a.RefreshBranch()
@@ -106,19 +107,32 @@ func (a *Agent) follow(t *term.Term, child *keeper.Child) {
 	if !life.Ending.Restarts() {
 		a.ws.opt.Post.Ended(a.id)
 	}
-	refused := a.conversation.close(life.Info.Argv, t.Text(), exit)
-	startOver := refused && life.Ending == "" && !life.Ended
-	if startOver {
-		a.Status.SetEnding(store.RestartFresh)
+	startOver, why := a.startOver(life, t.Text(), exit)
+	if startOver != "" {
+		a.Status.SetEnding(startOver)
 	}
 	t.MarkExited(exit)
 	_ = a.file.Save() // the next server has the exit from the keeper
 	a.ws.Keeper.Release(child)
 	t.Close()
-	if startOver {
-		by := audit.Actor{By: "tiller", Why: "its conversation could not be resumed"}
-		_ = a.Audit.Do(by, "restart", "", func() error { return a.Restart(true) }) // the log has the outcome
+	if startOver != "" {
+		by := audit.Actor{By: "tiller", Why: why}
+		_ = a.Audit.Do(by, "restart", "", func() error { return a.Restart(startOver == store.RestartFresh) }) // the log has the outcome
 	}
+}
+
+// startOver reads a run's last screen, and says whether it has refused something that tiller asked of it.
+func (a *Agent) startOver(life status.Life, screen string, exit keeper.Exit) (how store.Ending, why string) {
+	refused := a.conversation.close(life.Info.Argv, screen, exit)
+	failed := exit.Code != nil && *exit.Code != 0
+	switch {
+	case life.Ending != "" || life.Ended:
+	case failed && kind.RejectsLaunch(life.Info.Argv, screen) && a.command.GoPlain():
+		return store.Restart, "it does not know an option that was added"
+	case refused:
+		return store.RestartFresh, "its conversation could not be resumed"
+	}
+	return "", ""
 }
 
 // listener passes on what a run's terminal has to say.
@@ -129,16 +143,22 @@ func (l listener) StatusChanged(run term.Status) {
 		l.conversation.begin()
 	}
 	l.Status.SetRun(run)
-	if run.WantsHooks {
+	l.Follower.StateChanged(run.State)
+	if run.WantsHooks && !l.Follower.Saved().Valid() {
 		l.ws.Tuning.HintHooks(l.id, run.Profile)
 	}
 }
 
 func (l listener) SavedChanged()                       { l.file.SaveSoon() }
-func (l listener) Painted()                            { l.painted.Wake() }
+func (l listener) Entered(line term.Line)              { l.Follower.Entered(line) }
 func (l listener) Scrolled(text string, wrapped bool)  { l.taps.scrolled(text, wrapped) }
 func (l listener) Marked(marker string, replayed bool) { l.ws.opt.Post.Marked(l.id, marker, replayed) }
 func (l listener) TurnEnded(how, answer string)        { l.Queue.TurnEnded(how, answer) }
+
+func (l listener) Painted() {
+	l.painted.Wake()
+	l.Follower.Wake()
+}
 
 func (l listener) Copied(text string) {
 	l.ws.opt.Copied(wire.Event{Kind: wire.KindClipboard, ID: l.id, Text: wire.Bytes(text)})

@@ -50,6 +50,7 @@ func (w *Workspace) takeOver(held []*keeper.Child) {
 			t.Announce()
 			w.list(a)
 			a.Driver.Start(false)
+			a.Follower.Start()
 			if !child.Drained {
 				go a.follow(t, child)
 			}

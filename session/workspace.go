@@ -4,6 +4,7 @@
 //
 // An Agent is an identity that holds its parts together. Each part owns its state and its lock:
 //
+//	follow.Follower  its conversation; it calls the others only without its lock
 //	term.Term      one run: its PTY, screen, detector, recording and input
 //	steer.Queue    its prompts, which a steer.Driver types
 //	status.Status  what is published of it
@@ -25,7 +26,9 @@ import (
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
 	"tiller/session/audit"
+	"tiller/session/internal/follow"
 	"tiller/session/internal/hub"
+	"tiller/session/internal/ledger"
 	"tiller/session/internal/playback"
 	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
@@ -70,6 +73,7 @@ type Workspace struct {
 	saved      store.Dir
 	notes      *store.Workspace
 	steering   *steer.Workspace
+	following  *follow.Workspace
 	colors     atomic.Pointer[screen.Colors]
 	saveWarned atomic.Bool
 	changes    wake.Group // an agent came, went or changed its Info
@@ -91,6 +95,7 @@ func Open(opt Options) (*Workspace, error) {
 	w.Rights = rights.Rights{Tuning: w.Tuning, Agents: panes{w}}
 	w.steering = &steer.Workspace{Events: w.Events, MayPromptShell: w.Rights.CheckShell, MayEnd: w.Rights.CheckEnd, QueueOf: panes{w}.queueOf}
 	w.steering.LastID.Store(w.notes.LastPrompt())
+	w.following = &follow.Workspace{Ledger: ledger.New(opt.Paths.Ledger()), Settings: w.Tuning.Settings}
 	w.Tuning.Reload()
 	k, held, err := keeper.Open(opt.Keeper)
 	if err != nil {
@@ -105,6 +110,7 @@ func (w *Workspace) retune(now tuning.Tuning) {
 	w.changes.Wake()
 	for _, a := range w.Agents() {
 		_ = a.Term().Observe(detect.Configure{Rules: now.Rules, Thresholds: now.Thresholds}) // not for one that has exited
+		a.Follower.Stir()
 	}
 }
 

@@ -91,6 +91,15 @@ func Facts(e wire.Explanation, now time.Time) (facts []Fact) {
 		}
 	}
 	add("profile", "%s, from %s", e.Profile, strings.Join(e.Signals, " and "))
+	if c := e.Conversation; c != nil {
+		add("conversation", "%s, %s", c.ID, c.Why)
+		if c.Path != nil {
+			add("transcript", "%s", *c.Path)
+		}
+	}
+	if e.Usage.NearlyFull() {
+		add("context", "nearly full: %d of %d tokens", *e.Usage.ContextTokens, *e.Usage.ContextWindow)
+	}
 	for _, note := range e.Notes {
 		add("note", "%s", note)
 	}

@@ -64,10 +64,6 @@ func TestWithoutInstalledHooksNoneResumesAnothersConversation(t *testing.T) {
 		a.launch(a.asking...)
 		a.twins()
 		a.Must("restart", a.pane)
-		if a.kind == codex {
-			a.expectToRecall("a restart") // only its hooks give its id, so it starts anew
-		} else {
-			a.expectToRecall("a restart", a.secret())
-		}
+		a.expectToRecall("a restart", a.secret())
 	})
 }

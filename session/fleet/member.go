@@ -171,6 +171,14 @@ func (m *member) qualifyResult(result any) {
 		m.qualifyAll(&r.ID)
 	case *wire.Revival:
 		m.qualifyAll(&r.ID, &r.Name)
+	case *wire.Spending:
+		for i := range r.Agents {
+			m.qualifyAll(&r.Agents[i].ID, &r.Agents[i].Name)
+			r.Agents[i].Host = wire.OrNil(HostOf(r.Agents[i].ID))
+		}
+		for i := range r.Limits {
+			m.qualifyAll(&r.Limits[i].Agent)
+		}
 	case *wire.Timeline:
 		m.qualifyAll(&r.ID, &r.Name)
 	}

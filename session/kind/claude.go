@@ -76,20 +76,22 @@ const claudeVerbs = `accept-program agents attach auth auto-mode config doctor g
 // folder. In a copy elsewhere they would guard other files.
 const anchoredRule = `"(Read|\w*Edit|Write|Glob|Grep)\(/[^/]|"(allow|deny)(Read|Write)"`
 
-// launchClaude adds the hooks to --settings. A value that it cannot make sense
+// launchClaude adds the hooks and the status line to --settings. A value that it cannot make sense
 // of is left for Claude Code to complain of.
-func launchClaude(c command, dir, private string) []string {
+func launchClaude(c command, site Site) []string {
 	if len(c.args) > 0 && slices.Contains(strings.Fields(claudeVerbs), c.args[0]) {
 		return c.args
 	}
+	// With these it shows no status line, or would not read the settings in which we look for the user's own.
+	site.StatusLine = site.StatusLine && !c.has([]string{"-p", "--print", "--bare", "--safe-mode", "--restricted", "--setting-sources"})
 	merge := func(value string) string {
 		if strings.HasPrefix(strings.TrimSpace(value), "{") {
-			return cmp.Or(withClaudeHooks([]byte(value)), value)
+			return cmp.Or(withClaudeHooks([]byte(value), site), value)
 		}
 		if c.elsewhere {
 			return value // we might read another file than it would, or it could not read our copy
 		}
-		return cmp.Or(copyClaudeSettings(value, dir, private), value)
+		return cmp.Or(copyClaudeSettings(value, site), value)
 	}
 	args, given := slices.Clone(c.args), false
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
@@ -112,18 +114,18 @@ func launchClaude(c command, dir, private string) []string {
 }
 
 // copyClaudeSettings returns the path of a copy of a settings file that has the hooks, or "".
-func copyClaudeSettings(path, dir, private string) string {
+func copyClaudeSettings(path string, site Site) string {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+		path = filepath.Join(site.Dir, path)
 	}
 	data, readErr := hooks.ReadRegular(path)
 	text, decodeErr := config.DecodeText(data)
-	merged := []byte(withClaudeHooks([]byte(text)))
+	merged := []byte(withClaudeHooks([]byte(text), site))
 	if cmp.Or(readErr, decodeErr) != nil || len(merged) == 0 || regexp.MustCompile(anchoredRule).MatchString(text) {
 		return ""
 	}
 	// Named by its contents, so that a thousand launches leave one file.
-	path = filepath.Join(private, fmt.Sprintf("claude-%.8x.json", sha256.Sum256(merged)))
+	path = filepath.Join(site.Private, fmt.Sprintf("claude-%.8x.json", sha256.Sum256(merged)))
 	if hooks.Replace(path, merged) != nil {
 		return ""
 	}
@@ -131,11 +133,14 @@ func copyClaudeSettings(path, dir, private string) string {
 }
 
 // withClaudeHooks returns "" for settings that are not plain JSON of the right shape.
-func withClaudeHooks(settings []byte) string {
+func withClaudeHooks(settings []byte, site Site) string {
 	var compact bytes.Buffer
 	merged, err := claudeEvents.With(settings)
 	if err != nil || !json.Valid(settings) || json.Compact(&compact, merged) != nil {
 		return ""
+	}
+	if site.StatusLine {
+		return withStatusLine(compact.String())
 	}
 	return compact.String()
 }

@@ -35,7 +35,7 @@ func TestOnlyAConversationWithClaudeCodeGetsSettings(t *testing.T) {
 		"env":                                     0,
 	} {
 		argv := strings.Fields(line)
-		got := Launch(argv, "/", t.TempDir())
+		got := Launch(argv, Site{Dir: "/", Private: t.TempDir()})
 		if want > 0 {
 			if got[want] != claudeSettings || !runsHookOnStop(got[want+1]) {
 				t.Errorf("%s became %q", line, got)
@@ -57,7 +57,7 @@ func TestSettingsThatCannotBeMergedArePassedOnUntouched(t *testing.T) {
 	}
 	for _, value := range []string{"{", `{"a":1,}`, `{"hooks":3}`, "", "missing", "broken", "empty", "anchored", "/dev/zero"} {
 		for _, argv := range [][]string{{"claude", claudeSettings, value}, {"claude", claudeSettings + "=" + value}, {"claude", claudeSettings}} {
-			if got := Launch(argv, dir, dir); !slices.Equal(got, argv) {
+			if got := Launch(argv, Site{Dir: dir, Private: dir}); !slices.Equal(got, argv) {
 				t.Errorf("%q became %q", argv, got)
 			}
 		}

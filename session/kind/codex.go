@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"tiller/detect"
 	"tiller/session/conversation"
@@ -39,7 +40,41 @@ func init() {
 			asking: []string{"request_user_input"},
 			noise:  []string{"Chunk ID:"},
 		},
+		launch: launchCodex,
 	})
+}
+
+const noDaemon = "--no-daemon"
+
+// codexVerbs open no conversation in the terminal, and most of them reject noDaemon.
+const codexVerbs = `a agents app app-server apply archive cloud completion debug delete doctor e exec exec-server execpolicy features help login
+	logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review sandbox unarchive update`
+
+// codexValued are the options that take the next word.
+const codexValued = `-c --config --enable --disable -m --model --local-provider -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval -i --image`
+
+// launchCodex keeps it out of the shared daemon, where nothing tells which conversation is which terminal's.
+func launchCodex(c command, site Site) []string {
+	options := c.args
+	if end := slices.Index(options, "--"); end >= 0 {
+		options = options[:end]
+	}
+	for i, arg := range options {
+		isValue := i > 0 && slices.Contains(strings.Fields(codexValued), options[i-1])
+		isVerb := !isValue && slices.Contains(strings.Fields(codexVerbs), arg)
+		if isVerb || slices.Contains([]string{noDaemon, "--remote", "--cloud"}, optionName(arg)) {
+			return c.args
+		}
+	}
+	if !site.NoDaemon {
+		return c.args
+	}
+	return slices.Concat([]string{noDaemon}, c.args)
+}
+
+// RejectsLaunch reports whether an agent's last screen says that it is too old for an option which Launch has added to argv.
+func RejectsLaunch(argv []string, screen string) bool {
+	return !slices.Contains(argv, noDaemon) && strings.Contains(screen, "unexpected argument '"+noDaemon+"'")
 }
 
 // isCodexDaemon knows the server and its updater. Any other app-server is some program's own.

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/config"
 	"tiller/detect"
 	"tiller/session/hooks"
 )
@@ -33,8 +34,8 @@ type Kind struct {
 	vocabulary    vocabulary   // of its hooks' payloads
 	// daemon reports whether these are the arguments of a process that all its sessions share.
 	daemon func(args []string) bool
-	// launch returns the arguments with which it starts in dir. It may write files in private.
-	launch func(c command, dir, private string) []string
+	// launch returns the arguments with which it starts.
+	launch func(c command, site Site) []string
 }
 
 // kinds is in the order of the files' names, which is the order in which they are offered.
@@ -113,14 +114,20 @@ func optionName(arg string) string {
 
 func isOption(arg string) bool { return strings.HasPrefix(arg, "-") }
 
-// Launch returns the command line that really runs for one that starts in dir.
-// What must stay off the command line goes to a file in private.
-func Launch(argv []string, dir, private string) []string {
+// Site is where and how an agent is launched.
+type Site struct {
+	config.Launch
+	Dir     string
+	Private string // a folder for what must stay off the command line
+}
+
+// Launch returns the command line that really runs.
+func Launch(argv []string, site Site) []string {
 	c, ok := parse(argv)
 	if !ok || c.launch == nil {
 		return argv
 	}
-	return slices.Concat(c.head, c.launch(c, dir, private))
+	return slices.Concat(c.head, c.launch(c, site))
 }
 
 // inHome gives a relative path if there is no home, which hooks refuses to use.

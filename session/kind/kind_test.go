@@ -47,7 +47,7 @@ func TestHooksResumeAndTheProfileAgreeOnAWrappedAgent(t *testing.T) {
 		if got := profileOf(argv); got != "claude" {
 			t.Errorf("%s has the profile %s", line, got)
 		}
-		if got := Launch(argv, "/", t.TempDir()); got[len(head)] != claudeSettings {
+		if got := Launch(argv, Site{Dir: "/", Private: t.TempDir()}); got[len(head)] != claudeSettings {
 			t.Errorf("%s starts as %q", line, got)
 		}
 		if got, _, _ := Again(argv, Conversation{ID: "id"}, false); strings.Join(got, " ") != line+" --resume id --verbose" {
@@ -91,7 +91,7 @@ func TestASettingsFileIsCopiedOnlyForAnAgentThatWouldReadTheSameOne(t *testing.T
 	}
 	for wrapper, want := range map[string]bool{"nohup": true, "env -C sub": false, "env --chdir=sub nohup": false, "sudo -u bot": false} {
 		argv := strings.Fields(wrapper + " claude --settings mine.json")
-		if got := Launch(argv, dir, dir); slices.Equal(got, argv) == want {
+		if got := Launch(argv, Site{Dir: dir, Private: dir}); slices.Equal(got, argv) == want {
 			t.Errorf("%q starts as %q", argv, got)
 		}
 	}

@@ -39,6 +39,12 @@ func OneShot(argv []string, task string) (oneShotArgv []string, input string, er
 	return slices.Concat(c.head, c.oneShot.before, []string{argument}, c.args), "", nil
 }
 
+// IsOneShot reports whether a command line is a known agent's, in a form that does one task and exits.
+func IsOneShot(argv []string) bool {
+	c, ok := parse(argv)
+	return ok && c.conversations != nil && c.has(c.conversations.none)
+}
+
 // spellsOutOneShot holds for a command such as `npx @openai/codex exec`, which only lacks the task.
 func (c command) spellsOutOneShot() bool {
 	if len(c.head) == 1 && filepath.Base(c.head[0]) == c.Name {

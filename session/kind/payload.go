@@ -18,8 +18,9 @@ import (
 // Hook is what one run of a hook has told.
 type Hook struct {
 	Step    detect.Step
-	Session string // the agent's id for the conversation; see ValidID
-	Answer  string // at the end of a turn, the model's last words, whole and not cleaned
+	Session string             // the agent's id for the conversation; see ValidID
+	Answer  string             // at the end of a turn, the model's last words, whole and not cleaned
+	Event   conversation.Event // with no Kind if it is no part of the conversation, and with no time
 }
 
 // vocabulary is the words that an agent adds to Claude Code's format of payload,
@@ -51,6 +52,7 @@ type hookPayload struct {
 	Notification string          `json:"notification_type"`
 	Message      string          `json:"message"`
 	Details      json.RawMessage `json:"details"` // in a notification of a permission, the call
+	Prompt       json.RawMessage `json:"prompt"`
 }
 
 // ParseHook reads the JSON that an agent gives a hook. An event that it does
@@ -78,7 +80,34 @@ func ParseHook(payload []byte) (Hook, error) {
 		p.readResult(&h.Step, call)
 	default:
 	}
+	h.Event = p.tell(h.Step)
 	return h, nil
+}
+
+func (p *hookPayload) tell(step detect.Step) conversation.Event {
+	e := conversation.Event{Subagent: p.Subagent}
+	call := newCall("", p.Tool, p.Input)
+	call.ID = p.Tool + "\n" + call.Key // not every agent gives one
+	switch step.Event {
+	case detect.StepPrompt:
+		e.Text = withoutPasteTags(textOf(p.Prompt))
+		if !startsWithAny(e.Text, claudeOwnTexts...) {
+			e.Kind = conversation.Prompted
+		}
+	case detect.StepToolStart:
+		e.Kind, e.Call = conversation.Called, call
+	case detect.StepToolEnd:
+		e.Kind, e.Result = conversation.Returned, conversation.Result{CallID: call.ID, Outcome: conversation.Done, Output: step.Message}
+		if step.Failed {
+			e.Result.Outcome = conversation.Failed
+		}
+	case detect.StepStop:
+		e.Kind, e.Outcome, e.Text = conversation.Ended, conversation.Done, p.LastMessage
+	case detect.StepFailure:
+		e.Kind, e.Outcome, e.Text = conversation.Ended, conversation.Failed, step.Message
+	default:
+	}
+	return e
 }
 
 func (p *hookPayload) event() detect.StepEvent {

@@ -42,10 +42,10 @@ var agentHandlers = []handler{
 	slow(wire.ReqRead, onAgent(func(_ *conn, a *session.Agent, read wire.Read) (wire.Screen, error) {
 		return a.Term().Read(read.History), nil
 	})),
-	slow(wire.ReqLastAnswer, onAgent(func(_ *conn, a *session.Agent, _ wire.Target) (wire.LastAnswer, error) {
-		return wire.LastAnswer{Text: a.Term().LastAnswer()}, nil
+	slow(wire.ReqLastAnswer, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.LastAnswer, error) {
+		return a.LastAnswer(c.ctx), nil
 	})),
-	quick(wire.ReqExplain, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Explanation, error) {
+	slow(wire.ReqExplain, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Explanation, error) {
 		c.server.ws.Tuning.Reload()
 		return a.Explain(), nil
 	})),

@@ -115,11 +115,13 @@ func (w *Watch) Row() int { return w.scrolled + w.screen.View().Cursor.Y }
 
 // Answer returns what the program said after a prompt, without the furniture
 // of its screen. The prompt, which may be unknown, was submitted on row from.
-func (w *Watch) Answer(prompt string, from int) string {
+// It may be partial if its start is not in sight.
+func (w *Watch) Answer(prompt string, from int) (answer string, partial bool) {
 	v := w.view()
 	top, _, composed := w.composer(v)
 	if !composed {
-		return w.plainAnswer(v, from)()
+		read, partial := w.plainAnswer(v, from)
+		return read(), partial
 	}
 	var lines []*screen.Line
 	if !v.Alt {
@@ -134,8 +136,16 @@ func (w *Watch) Answer(prompt string, from int) string {
 	for _, text := range texts {
 		rows = append(rows, w.detector.Words(side.cut(text)))
 	}
-	rows = slices.DeleteFunc(afterEcho(rows, prompt), func(r detect.Words) bool { return r.Furniture })
-	return dedent(lastRemark(rows))
+	rows, echoed := afterEcho(rows, prompt)
+	remark, opened := lastRemark(withoutFurniture(rows))
+	answer = dedent(remark)
+	return answer, answer != "" && !echoed && !opened
+}
+
+// withoutFurniture also drops what stands between the answer and the composer,
+// where agents put their hints: whatever follows the line that sums the turn up, or is set far to the right.
+func withoutFurniture(rows []detect.Words) []detect.Words {
+	return slices.DeleteFunc(rows, func(r detect.Words) bool { return r.Furniture })
 }
 
 func lastRows(h screen.Rows, n int) (lines []*screen.Line) {
@@ -146,7 +156,7 @@ func lastRows(h screen.Rows, n int) (lines []*screen.Line) {
 }
 
 // plainAnswer is for a program that only adds rows, of which the cursor's is its next prompt.
-func (w *Watch) plainAnswer(v screen.View, from int) (read func() string) {
+func (w *Watch) plainAnswer(v screen.View, from int) (read func() string, partial bool) {
 	end, first := v.Cursor.Y, from+1-w.scrolled // first is negative in the history
 	if !w.InputState().Prompt {
 		end++
@@ -158,26 +168,26 @@ func (w *Watch) plainAnswer(v screen.View, from int) (read func() string) {
 	return func() string {
 		lines := append(lastRows(history, min(-first, maxAnswerRows)), v.Lines[max(0, min(first, end)):end]...)
 		return strings.Trim(strings.Join(joinWrapped(lines), "\n"), "\n")
-	}
+	}, v.Alt || -first > min(history.Len(), maxAnswerRows)
 }
 
 // LongAnswer returns nil unless the answer is a plain program's and long. Then
 // it returns a way to read it later, which shares the history's memory.
-func (w *Watch) LongAnswer(from int) (read func() string) {
+func (w *Watch) LongAnswer(from int) (read func() string, partial bool) {
 	v := w.view()
 	if _, _, composed := w.composer(v); composed || v.Alt || w.scrolled-from < longAnswerRows {
-		return nil
+		return nil, false
 	}
 	w.screen.Rest() // or it would keep the rows as they were before they were compressed
 	return w.plainAnswer(v, from)
 }
 
-// lastRemark returns the end of a turn that is tool calls and remarks.
-func lastRemark(rows []detect.Words) []detect.Words {
+// lastRemark returns the end of a turn that is tool calls and remarks, and whether the mark that opens it is there.
+func lastRemark(rows []detect.Words) (remark []detect.Words, opened bool) {
 	for i, r := range slices.Backward(rows) {
 		if r.Bullet && r.Indent == 0 {
 			rows[i].Indent, rows[i].Text = len([]rune(r.Text))-len([]rune(r.Body)), r.Body
-			return rows[i:]
+			return rows[i:], true
 		}
 	}
 	// With no bullets it follows the last call. A quotation or table in it is boxed too, but stands further in.
@@ -186,12 +196,12 @@ func lastRemark(rows []detect.Words) []detect.Words {
 		if r.Text != "" && r.Indent == margin && (r.Boxed || r.Call) {
 			rest := rows[i+1:]
 			if at := slices.IndexFunc(rest, func(r detect.Words) bool { return r.Text != "" && !r.Boxed }); at >= 0 {
-				return rest[at:]
+				return rest[at:], false
 			}
 			break
 		}
 	}
-	return rows
+	return rows, false
 }
 
 func joinWrapped(lines []*screen.Line) (texts []string) {
@@ -207,15 +217,16 @@ func joinWrapped(lines []*screen.Line) (texts []string) {
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// afterEcho drops everything up to the end of the prompt as the agent repeated it.
-func afterEcho(rows []detect.Words, prompt string) []detect.Words {
+// afterEcho drops everything up to the end of the prompt as the agent repeated it. It is sure only of a prompt that it knows, or that has its glyph.
+func afterEcho(rows []detect.Words, prompt string) (after []detect.Words, sure bool) {
 	first, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
 	key := []rune(squeeze(first))
 	key = key[:min(len(key), echoKey)]
 	echo := func(r detect.Words) bool {
 		return !r.Bullet && (r.Prompt || r.Boxed) && strings.HasPrefix(squeeze(r.Body), string(key))
 	}
-	if !slices.ContainsFunc(rows, echo) || len(key) == 0 {
+	known := len(key) > 0 && slices.ContainsFunc(rows, echo)
+	if !known {
 		echo = func(r detect.Words) bool { return r.Prompt && r.Indent <= 1 || r.Boxed }
 	}
 	for i, r := range slices.Backward(rows) {
@@ -229,9 +240,9 @@ func afterEcho(rows []detect.Words, prompt string) []detect.Words {
 				break
 			}
 		}
-		return rows[i:]
+		return rows[i:], known || r.Prompt
 	}
-	return rows
+	return rows, false
 }
 
 func marginOf(rows []detect.Words) int {

@@ -52,7 +52,7 @@ func TestAnAnswerWithNoBulletFollowsTheLastCall(t *testing.T) {
 	} {
 		turn := slices.Concat([]string{"  ┃  What now?", "", "     Let me look.", ""}, call, []string{""}, answer)
 		p := newPane(t, "opencode").draw(turn, "  ┃", "  ┃  Build · large", "  ╹▀▀▀▀▀▀▀▀").wait(second)
-		if got := p.watch.Answer("What now?", -1); !strings.HasPrefix(got, "Run this:\n$ go test ./cart\n") || !strings.HasSuffix(got, "done.") {
+		if got, _ := p.watch.Answer("What now?", -1); !strings.HasPrefix(got, "Run this:\n$ go test ./cart\n") || !strings.HasSuffix(got, "done.") {
 			t.Errorf("after %q the answer is %q", call, got)
 		}
 	}
@@ -111,7 +111,7 @@ func checkReading(t *testing.T, recording *cast.Reader, w *watch.Watch) {
 		}
 	}
 	w.AdvanceNow(recording.Header.Duration + time.Second)
-	answer := w.Answer(prompt, -1)
+	answer, _ := w.Answer(prompt, -1)
 	if drafts == 0 || answer == "" || strings.Contains(answer, prompt) || strings.Contains(answer, "for shortcuts") {
 		t.Errorf("after %d prompts, the answer to %q is %q", drafts, prompt, answer)
 	}
@@ -120,7 +120,7 @@ func checkReading(t *testing.T, recording *cast.Reader, w *watch.Watch) {
 func TestALongAnswerReadsTheSameAfterTheProgramHasGoneOn(t *testing.T) {
 	p := &pane{TB: t, watch: watch.New(watch.Options{Screen: screen.Options{Cols: 80, Rows: 24, Scrollback: 1000}})}
 	from := p.print("before\n$ make").watch.Row()
-	if p.print("\n").watch.LongAnswer(from) != nil {
+	if read, _ := p.print("\n").watch.LongAnswer(from); read != nil {
 		t.Fatal("an empty answer counts as long")
 	}
 	var want []string
@@ -128,7 +128,7 @@ func TestALongAnswerReadsTheSameAfterTheProgramHasGoneOn(t *testing.T) {
 		want = append(want, name(i))
 		p.print("%s\n", name(i))
 	}
-	read := p.wait(second).watch.LongAnswer(from)
+	read, _ := p.wait(second).watch.LongAnswer(from)
 	p.print("%s", strings.Repeat("later\n", 3000))
 	if got := read(); got != strings.Join(want, "\n") {
 		t.Errorf("got %d bytes: %.200q", len(got), got)
@@ -138,7 +138,8 @@ func TestALongAnswerReadsTheSameAfterTheProgramHasGoneOn(t *testing.T) {
 func TestAnAnswerLeavesOutASidebarButNoColumnOfATable(t *testing.T) {
 	row := func(left, right string) string { return fmt.Sprintf("%-55s%s", left, right) }
 	answer := func(rows ...string) string {
-		return newPane(t, "new-agent").draw(append([]string{"> sum"}, rows...), ready()...).wait(second).watch.Answer("sum", -1)
+		text, _ := newPane(t, "new-agent").draw(append([]string{"> sum"}, rows...), ready()...).wait(second).watch.Answer("sum", -1)
+		return text
 	}
 	if got := answer(row("", "Files"), row("It is 42.", "cart.go"), row("", "Tools"), row("", "none")); got != "It is 42." {
 		t.Errorf("beside a sidebar it is %q", got)

@@ -130,7 +130,7 @@ func TestANoticeOfRunningHooksIsWorkWhileItSpinsAndNeverAnAnswer(t *testing.T) {
 	p := newPane(t, "new-agent").draw(nil, ready()...).wait(5*second).observe(detect.Input{}).work(&said, 3*second)
 	p.every(tick, 5*second, func(i int) { p.draw(said, ready(fmt.Sprintf("%c Executing Hook: lint", spinner(i)))...) }).wantState(detect.Working)
 	p.draw(said, ready("Executing Hooks: lint, tiller      ? for shortcuts")...).wait(3 * second).wantIdle()
-	if got := p.watch.Answer("add it up", -1); got != "It is 42." {
+	if got, _ := p.watch.Answer("add it up", -1); got != "It is 42." {
 		t.Errorf("the answer is %q", got)
 	}
 }

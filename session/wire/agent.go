@@ -132,10 +132,11 @@ type Option struct {
 // Explanation is an agent with the evidence for its state.
 type Explanation struct {
 	Agent
-	Why      string   `json:"why"`
-	Ended    *Stuck   `json:"ended"`     // a loop that the last turn ended in
-	ResetsAt *string  `json:"resets_at"` // when a rate limit lifts, in the agent's words
-	Notes    []string `json:"notes"`     // what would make detection better
+	Why          string   `json:"why"`
+	Ended        *Stuck   `json:"ended"`     // a loop that the last turn ended in
+	ResetsAt     *string  `json:"resets_at"` // when a rate limit lifts, in the agent's words
+	Notes        []string `json:"notes"`     // what would make detection better
+	Conversation *Pairing `json:"conversation"`
 }
 
 // Status describes a running workspace.

@@ -19,6 +19,13 @@ const (
 	SourceScreen     = "screen"
 )
 
+// Pairing is the conversation that an agent is known to be in.
+type Pairing struct {
+	ID   string  `json:"id"`
+	Path *string `json:"path"` // of its transcript, once there is one
+	Why  string  `json:"why"`  // how it is known
+}
+
 // Usage is what an agent or a turn has spent, with its subagents.
 type Usage struct {
 	InputTokens   int64    `json:"input_tokens"`  // with those from the cache

@@ -97,6 +97,8 @@ type Report struct {
 	Class   string          `json:"class,omitempty"`
 	Message string          `json:"message,omitempty"`
 	Hook    json.RawMessage `json:"hook,omitempty"`
+	// StatusLine is what an agent has given the command of its status line.
+	StatusLine json.RawMessage `json:"status_line,omitempty"`
 }
 
 // Ack takes an agent out of the inbox until it needs something else, or for a time if ForMS is set.

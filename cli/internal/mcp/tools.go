@@ -29,6 +29,7 @@ func (s *service) addTools() {
 	add(s, "spawn_agent", "Start another agent, in your own directory or one below it.", false, s.spawn)
 	add(s, "release_agent", "End and remove an agent that you spawned.", false, release)
 	add(s, "list_undo", "List what the operator can take back in a repository, such as removals of worktrees, newest first.", true, s.listUndo)
+	s.addConversationTools()
 }
 
 type summary struct {
@@ -42,6 +43,10 @@ type summary struct {
 	Dialog    *wire.Dialog `json:"dialog,omitempty"`
 	Queued    int          `json:"queued"`
 	ExitCode  *int         `json:"exit_code,omitempty"`
+	Task      *string      `json:"task,omitempty"`
+	Doing     *string      `json:"doing,omitempty"`
+	Asks      *bool        `json:"asks,omitempty"`
+	Usage     *wire.Usage  `json:"usage,omitempty"`
 	Why       string       `json:"why,omitempty"`
 	Match     *string      `json:"match,omitempty"`
 	IsCurrent bool         `json:"is_you,omitempty"`
@@ -51,6 +56,7 @@ func summarize(a wire.Agent) summary {
 	return summary{
 		Name: a.Name, Profile: a.Profile, Cwd: a.Cwd, Branch: a.Branch, State: a.State, Since: a.StateSince, Stuck: a.Stuck,
 		Dialog: a.Dialog, Queued: a.Queued, ExitCode: a.ExitCode, IsCurrent: a.ID == os.Getenv(config.EnvAgentID),
+		Task: a.Task, Doing: a.Doing, Asks: a.Asks, Usage: a.Usage,
 	}
 }
 
@@ -84,13 +90,14 @@ type readArgs struct {
 }
 
 type text struct {
-	Text string `json:"text"`
+	Text    string `json:"text"`
+	Partial bool   `json:"partial,omitempty" jsonschema:"the answer was read from a screen which its start may have left"`
 }
 
 func read(ctx context.Context, c *client.Client, in readArgs) (text, error) {
 	if in.Last {
-		answer, err := c.LastAnswer(ctx, wire.Target{Name: in.Name})
-		return text{answer}, err
+		answer, err := client.Do(ctx, c, wire.ReqLastAnswer, wire.Target{Name: in.Name})
+		return text{answer.Text, answer.Partial}, err
 	}
 	screen, err := c.Read(ctx, wire.Read{Target: wire.Target{Name: in.Name}, History: in.History})
 	var lines []string
@@ -100,7 +107,7 @@ func read(ctx context.Context, c *client.Client, in readArgs) (text, error) {
 	for len(lines) > 0 && lines[len(lines)-1] == "" {
 		lines = lines[:len(lines)-1]
 	}
-	return text{strings.Join(lines[max(0, len(lines)-cmp.Or(max(0, in.Lines), defaultLines)):], "\n")}, err
+	return text{Text: strings.Join(lines[max(0, len(lines)-cmp.Or(max(0, in.Lines), defaultLines)):], "\n")}, err
 }
 
 func explain(ctx context.Context, c *client.Client, in named) (summary, error) {

@@ -25,6 +25,7 @@ type Command struct {
 	paths            config.Workspace
 	version, agentID string
 	followsAuth      atomic.Bool
+	plain            atomic.Bool // the program has rejected an option that was added
 }
 
 // NewCommand returns an agent's. FollowsAuth is what its file says.
@@ -48,15 +49,22 @@ func (c *Command) Inherited() Env { return Scrub(wire.Convert[string](c.Spec.Env
 // FollowsAuth reports whether its SSH_AUTH_SOCK is the workspace's link.
 func (c *Command) FollowsAuth() bool { return c.followsAuth.Load() }
 
-// Resolve returns what the keeper is to run, but for its size. Configured has the variables of the settings.
-func (c *Command) Resolve(name string, argv []string, configured map[string]string) (keeper.Spec, error) {
-	dir, env := string(c.Spec.Cwd), c.environment(name, configured)
+// Resolve returns what the keeper is to run, but for its size.
+func (c *Command) Resolve(name string, argv []string, settings *config.Settings) (keeper.Spec, error) {
+	dir, env := string(c.Spec.Cwd), c.environment(name, settings.Env)
 	if err := CheckDir(dir); err != nil {
 		return keeper.Spec{}, err
 	}
 	path, err := Find(string(c.Spec.CLI), dir, env)
-	return keeper.Spec{Path: path, Argv: kind.Launch(argv, dir, c.paths.LaunchDir()), Env: env, Dir: dir}, err
+	site := kind.Site{Dir: dir, Private: c.paths.LaunchDir()}
+	if !c.plain.Load() {
+		site.Launch = settings.Launch
+	}
+	return keeper.Spec{Path: path, Argv: kind.Launch(argv, site), Env: env, Dir: dir}, err
 }
+
+// GoPlain leaves the options of the settings out of later runs. It reports false if they were left out already.
+func (c *Command) GoPlain() bool { return !c.plain.Swap(true) }
 
 func (c *Command) environment(name string, configured map[string]string) Env {
 	env := c.Inherited()

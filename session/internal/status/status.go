@@ -5,6 +5,7 @@ package status
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,16 +24,17 @@ type Status struct {
 	info    atomic.Pointer[wire.Agent] // so that a listing waits for no busy agent
 	stirred wake.Group
 
-	mu       sync.Mutex
-	parts    wire.Agent // as they were set; derive makes the Info of them
-	exit     store.Run  // its Exit, and whether it was Ended
-	ending   store.Ending
-	restarts int
-	dialogs  int // the highest dialog id of any run
-	snooze   *store.Snooze
-	flag     *wire.Stuck // the queue's
-	busy     bool        // the queue's
-	live     bool        // a run has been set, so that later changes are news
+	mu         sync.Mutex
+	parts      wire.Agent // as they were set; derive makes the Info of them
+	exit       store.Run  // its Exit, and whether it was Ended
+	ending     store.Ending
+	restarts   int
+	dialogs    int // the highest dialog id of any run
+	snooze     *store.Snooze
+	flag       *wire.Stuck // the queue's
+	busy       bool        // the queue's
+	transcript bool        // the follower reads it
+	live       bool        // a run has been set, so that later changes are news
 }
 
 // New returns the status that a file describes. Fixed has what never changes of the agent.
@@ -88,6 +90,9 @@ func (s *Status) derive() *wire.Agent {
 		info.ExitCode, info.Signal = exit.Code, wire.OrNil(exit.Signal)
 	} else if info.Stuck == nil {
 		info.Stuck = s.flag
+	}
+	if s.transcript {
+		info.Signals = append(slices.Clip(info.Signals), wire.SignalTranscript)
 	}
 	putOff := s.snooze != nil && s.snooze.Need == need(&info)
 	// An agent that was ended by request has not failed, whatever it took.

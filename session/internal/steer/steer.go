@@ -7,6 +7,7 @@
 package steer
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,6 +42,8 @@ type Agent struct {
 	Audit    audit.Trail
 	File     File
 	Terminal func() Terminal // of its latest run
+	// CompleteAnswer, which may be nil, improves on the screen's answer in the receipt of a turn that is done. It may wait.
+	CompleteAnswer func(context.Context, *wire.Prompt)
 }
 
 // File is an agent's. See store.File.

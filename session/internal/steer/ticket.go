@@ -122,7 +122,11 @@ func (t Ticket) Await(ctx context.Context, until wire.Until) wire.Prompt {
 	}
 	select {
 	case <-p.turnOver:
-		return t.Receipt()
+		receipt = t.Receipt()
+		if complete := t.queue.agent.CompleteAnswer; complete != nil && receipt.Answer != nil {
+			complete(ctx, &receipt)
+		}
+		return receipt
 	case <-timeout:
 	case <-ctx.Done():
 	}

@@ -37,6 +37,7 @@ type Agent struct {
 	Muted        bool              `json:"muted,omitempty"`
 	Snooze       *Snooze           `json:"snooze,omitempty"`
 	Conversation kind.Conversation `json:"conversation"`
+	Pairing      Pairing           `json:"pairing,omitzero"`
 	Restarts     int               `json:"restarts,omitempty"`
 	Dialogs      int               `json:"dialogs,omitempty"`
 	Chatter      Chatter           `json:"chatter,omitzero"`
@@ -78,6 +79,7 @@ type Run struct {
 	LastProgramAgent bool   `json:"tenant_agent,omitempty"`
 	Draft            bool   `json:"draft,omitempty"` // version 1's; the recording has it now
 	Answer           Text   `json:"answer,omitzero"`
+	AnswerPartial    bool   `json:"answer_partial,omitempty"`
 	Problem          string `json:"problem,omitempty"`
 
 	TurnPrompt int           `json:"turn_prompt,omitempty"` // the id of the last prompt that was typed

@@ -101,6 +101,8 @@ func (t *Term) press(keys Keys) bool {
 	if keys.Turn != nil {
 		if !t.turn.pending {
 			t.turn.begin(*keys.Turn, t.watch.Row())
+			t.line = nil
+			t.listener.Entered(Line{Prompt: keys.Turn.Prompt, Texts: []string{keys.Turn.Text}, ToAgent: keys.Turn.ToAgent})
 		}
 		t.turn.pending, t.turn.began = true, t.clock.now()
 	}

@@ -42,6 +42,7 @@ func (t *Term) send(in wire.SendInput) error {
 		return wire.Errorf(wire.CodeRefused, "is not reading its input and its queue of %d MiB is full; nothing was typed", maxQueued>>20)
 	}
 	if keys := keysOf(in); keys != "" {
+		t.noteLine(in)
 		t.noteTyping(keys)
 		t.note(t.inputOf(keys))
 		t.schedule()

@@ -36,7 +36,7 @@ func Recover(child *keeper.Child, start Start, saved store.Agent, opt Options) *
 	t, run := newTerm(child, start, opt), saved.Run
 	t.turn = turn{
 		Turn: Turn{Prompt: run.TurnPrompt, Text: run.TurnText.Value}, row: run.TurnRow, began: run.TurnBegan,
-		awaited: saved.InTurn(), answer: run.Answer.Value,
+		awaited: saved.InTurn(), answer: run.Answer.Value, partial: run.AnswerPartial,
 	}
 	t.operator.last = lastProgram{run.LastProgram, run.LastProgramAgent}
 	t.mu.Lock()
@@ -62,7 +62,7 @@ func Recover(child *keeper.Child, start Start, saved store.Agent, opt Options) *
 		t.dialogBase += was.ID - now.ID
 	}
 	if run.Answer.Lost != nil {
-		t.turn.answer = t.readAnswer()
+		t.turn.answer, t.turn.partial = t.readAnswer()
 	}
 	// The part of a prompt that was cut off may be on a line which the next would finish.
 	cutOff := saved.CutOff() && run.PID == child.PID

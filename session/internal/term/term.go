@@ -35,6 +35,7 @@ type Listener interface {
 	Scrolled(text string, wrapped bool)
 	Marked(marker string, replayed bool) // an outbox marker has appeared
 	Copied(text string)
+	Entered(Line)
 	// TurnEnded is for a turn that Keys began. The answer is empty unless it is TurnDone.
 	TurnEnded(how, answer string)
 }
@@ -83,6 +84,7 @@ type Term struct {
 	resting    alarm
 	probe      probe
 	operator   operator
+	line       typedLine
 	turn       turn
 	pulse      pulse
 }
@@ -263,6 +265,7 @@ func (t *Term) Save(run *store.Run) {
 	run.Cols, run.Rows = t.watch.Screen().Size()
 	run.Started, run.LastProgram, run.LastProgramAgent = t.started, o.last.name, o.last.agent
 	run.TurnPrompt, run.TurnText.Value, run.TurnRow, run.TurnBegan, run.Answer.Value = n.Prompt, n.Text, n.row, n.began, n.answer
+	run.AnswerPartial = n.partial
 }
 
 var errExited = &wire.Error{Code: wire.CodeExited, Message: "has exited"}

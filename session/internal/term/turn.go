@@ -46,10 +46,11 @@ type turn struct {
 	// Of the last finished turn.
 	answer     string
 	longAnswer func() string // in its place
+	partial    bool          // its start may have left the screen
 }
 
 func (n *turn) begin(prompt Turn, row int) {
-	*n = turn{Turn: prompt, row: row, answer: n.answer, longAnswer: n.longAnswer}
+	*n = turn{Turn: prompt, row: row, answer: n.answer, longAnswer: n.longAnswer, partial: n.partial}
 }
 
 // startsTurn is false for a slash command or a shell escape.
@@ -118,16 +119,16 @@ func (t *Term) keepAnswer() {
 	n := &t.turn
 	n.answer, n.longAnswer = "", nil
 	if !n.awaited && n.said == "" {
-		n.longAnswer = t.watch.LongAnswer(n.row)
+		n.longAnswer, n.partial = t.watch.LongAnswer(n.row)
 	}
 	if n.longAnswer == nil {
-		n.answer = t.readAnswer()
+		n.answer, n.partial = t.readAnswer()
 	}
 }
 
-func (t *Term) readAnswer() string {
+func (t *Term) readAnswer() (answer string, partial bool) {
 	if t.turn.said != "" {
-		return t.turn.said
+		return t.turn.said, false
 	}
 	return t.watch.Answer(t.turn.Text, t.turn.row)
 }
@@ -142,21 +143,26 @@ func (t *Term) NoteHook(step detect.Step, answer string) (midTurn bool) {
 	case step.Event == detect.StepPrompt:
 		n.hooked, n.said = true, ""
 	case step.Event == detect.StepStop && answer != "":
-		n.said, n.answer = answer, answer
+		n.said, n.answer, n.partial = answer, answer, false
 	}
 	return n.hooked && t.verdict.State == detect.Working
 }
 
 // LastAnswer returns what the program said in its last finished turn.
-func (t *Term) LastAnswer() (answer string) {
+func (t *Term) LastAnswer() (answer wire.LastAnswer) {
 	t.Do(func(s Snapshot) Keys {
-		switch n := &t.turn; {
+		n := &t.turn
+		switch {
 		case n.answer != "":
-			answer = n.answer
+			answer.Text, answer.Partial = n.answer, n.partial
 		case n.longAnswer != nil:
-			answer = n.longAnswer()
+			answer.Text, answer.Partial = n.longAnswer(), n.partial
 		case s.State != detect.Working && s.State != detect.Waiting:
-			answer = t.readAnswer()
+			answer.Text, answer.Partial = t.readAnswer()
+		}
+		answer.Source = wire.SourceScreen
+		if n.said != "" && n.said == answer.Text {
+			answer.Source = wire.SourceHooks
 		}
 		return Keys{}
 	})

@@ -1,0 +1,44 @@
+package session
+
+import (
+	"context"
+
+	"tiller/detect"
+	"tiller/session/internal/follow"
+	"tiller/session/internal/status"
+	"tiller/session/kind"
+	"tiller/session/wire"
+)
+
+// followed is an agent as its follower sees it.
+type followed struct{ *Agent }
+
+func (f followed) Foreground() int               { return f.Term().Foreground() }
+func (f followed) ScreenAnswer() wire.LastAnswer { return f.Term().LastAnswer() }
+func (f followed) Observe(step detect.Step)      { _ = f.Term().Observe(step) } // not for one that has exited
+func (f followed) Publish(s follow.Summary)      { f.Status.SetConversation(status.Conversation(s)) }
+func (f followed) SaveSoon()                     { f.file.SaveSoon() }
+
+func (f followed) Paired(known kind.Conversation) {
+	// While a run is being replaced, the conversation is the plan's.
+	if f.Status.Life().Ending == "" && f.conversation.pair(known) {
+		f.file.SaveSoon()
+	}
+}
+
+// LastAnswer returns what the agent said in its last finished turn: the model's whole text, or else what the screen has of it.
+func (a *Agent) LastAnswer(ctx context.Context) wire.LastAnswer {
+	if text, found := a.Follower.LastAnswer(ctx); found {
+		return wire.LastAnswer{Text: text, Source: wire.SourceTranscript}
+	}
+	return a.Term().LastAnswer()
+}
+
+// completeAnswer puts the model's whole text in the receipt of a turn that is done.
+func (a *Agent) completeAnswer(ctx context.Context, receipt *wire.Prompt) {
+	shown := a.Term().LastAnswer()
+	receipt.Partial = shown.Partial && shown.Text == *receipt.Answer
+	if text, found := a.Follower.AnswerTo(ctx, receipt.ID); found {
+		receipt.Answer, receipt.Partial = &text, false
+	}
+}

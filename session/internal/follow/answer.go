@@ -1,0 +1,116 @@
+package follow
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tiller/session/conversation"
+	"tiller/session/internal/store"
+)
+
+// answerPoll is how often a transcript is read while a caller waits for it to catch up with the screen.
+const answerPoll = 50 * time.Millisecond
+
+// verdict says whether a transcript has an answer.
+type verdict uint8
+
+const (
+	has verdict = iota
+	lacks
+	lags
+)
+
+// LastAnswer returns the model's text of the last finished turn, if the transcript has it.
+func (f *Follower) LastAnswer(ctx context.Context) (answer string, found bool) {
+	return f.await(ctx, func() (string, verdict) {
+		line, missing := f.missing()
+		if !f.state.busy() && missing && (line.Prompt != 0 || f.state.workedSince(line.At)) {
+			return "", lags
+		}
+		turns := f.turns()
+		if f.state.busy() {
+			turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.Outcome == conversation.Running })
+		}
+		if len(turns) == 0 {
+			return "", lagsIf(f.pairing.Tie == "" && !f.state.busy())
+		}
+		return judge(turns[len(turns)-1])
+	})
+}
+
+// AnswerTo is LastAnswer for the turn of a prompt from the queue, which the screen has shown to be done.
+func (f *Follower) AnswerTo(ctx context.Context, prompt int) (answer string, found bool) {
+	return f.await(ctx, func() (string, verdict) {
+		i := slices.IndexFunc(f.pairing.Lines, func(l store.Line) bool { return l.Prompt == prompt })
+		if i < 0 {
+			return "", lacks
+		}
+		line := f.pairing.Lines[i]
+		if line.Turn <= 0 {
+			return "", lagsIf(line.Turn == 0 && !line.Command)
+		}
+		turns := f.turns()
+		if len(turns) == 0 || turns[0].N > line.Turn {
+			return "", lacks
+		}
+		at := min(line.Turn-turns[0].N, len(turns)-1)
+		return judge(turns[at])
+	})
+}
+
+// turns needs f.mu.
+func (f *Follower) turns() []conversation.Turn {
+	if f.log == nil {
+		return nil
+	}
+	return f.log.Turns()
+}
+
+func lagsIf(lagging bool) verdict {
+	if lagging {
+		return lags
+	}
+	return lacks
+}
+
+// judge leaves a turn that failed or was interrupted to the screen, which says why.
+func judge(t conversation.Turn) (string, verdict) {
+	if t.Outcome == conversation.Done && t.Answer != "" {
+		return t.Answer, has
+	}
+	return "", lagsIf(t.Outcome == conversation.Running)
+}
+
+// await asks, under f.mu, until the transcript has had time to catch up with the screen.
+func (f *Follower) await(ctx context.Context, ask func() (string, verdict)) (answer string, found bool) {
+	for {
+		late := time.Since(f.lastEvent()) > lag
+		f.Refresh()
+		f.mu.Lock()
+		v := lacks
+		if f.onShow() && !f.pairing.OneShot { // what a one-shot run prints is its answer, in the form that was asked for
+			answer, v = ask()
+		}
+		f.mu.Unlock()
+		if v != lags || late {
+			return answer, v == has
+		}
+		select {
+		case <-time.After(answerPoll):
+		case <-ctx.Done():
+			return "", false
+		}
+	}
+}
+
+// lastEvent returns when the pane's last turn ended, or a line was entered, if that was later.
+func (f *Follower) lastEvent() time.Time {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	at := f.state.busyUntil
+	if lines := f.pairing.Lines; len(lines) > 0 && lines[len(lines)-1].At.After(at) {
+		at = lines[len(lines)-1].At
+	}
+	return at
+}

@@ -1,0 +1,102 @@
+package follow
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"tiller/session/conversation"
+	"tiller/session/internal/store"
+	"tiller/session/internal/term"
+)
+
+const (
+	// maxLines is how many entered lines are remembered.
+	maxLines = 8
+	// clockSlack allows for an agent's rounding of the time.
+	clockSlack = 20 * time.Millisecond
+)
+
+// sumOf leaves out white space, which agents trim and composers wrap.
+func sumOf(text string) uint32 {
+	return crc32.ChecksumIEEE([]byte(strings.Join(strings.Fields(text), "")))
+}
+
+func launchLine(argv []string, started time.Time) store.Line {
+	line := store.Line{At: started}
+	for _, arg := range argv[1:] {
+		if strings.HasPrefix(arg, "-") {
+			_, arg, _ = strings.Cut(arg, "=")
+		}
+		if arg != "" {
+			line.Sums = append(line.Sums, sumOf(arg))
+		}
+	}
+	return line
+}
+
+// Entered takes a line that has been entered in the pane. It may be called under the terminal's lock.
+func (f *Follower) Entered(entered term.Line) {
+	line := store.Line{At: time.Now().Round(0), Prompt: entered.Prompt}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	p := &f.pairing
+	for _, text := range entered.Texts {
+		line.Sums = append(line.Sums, sumOf(text))
+		line.Command = line.Command || strings.IndexAny(text, "/!") == 0
+		if p.Valid() && p.Leaves(text) {
+			f.told.leftAt = line.At
+			f.spare.reset()
+		}
+	}
+	if !f.agent.live && !entered.ToAgent && entered.Prompt == 0 {
+		line.Sums = nil // it may be a password, and is of no use
+	}
+	p.Lines = append(slices.Clone(p.Lines[max(0, len(p.Lines)+1-maxLines):]), line)
+	if entered.Prompt != 0 && entered.ToAgent && !line.Command {
+		f.spare.prompt(line.At, entered.Texts[0])
+	}
+	if f.agent.live {
+		f.pane.SaveSoon()
+	}
+	f.Stir()
+}
+
+// account finds the turn that each line began. It needs f.mu.
+func (f *Follower) account(knownTurns int) {
+	lines, turns := f.pairing.Lines, f.log.Turns()
+	for i, line := range lines {
+		if line.Turn != 0 {
+			continue
+		}
+		at := slices.IndexFunc(turns, func(t conversation.Turn) bool {
+			// A transcript's clock may be another machine's, so its newest turn is also known by its text.
+			newest := t.N > knownTurns && t.N == turns[len(turns)-1].N
+			return !t.StartedAt.Before(line.At.Add(-clockSlack)) || newest && slices.Contains(line.Sums, sumOf(t.Prompt))
+		})
+		if at < 0 {
+			continue
+		}
+		lines[i].Turn = turns[at].N
+		if line.Command && i+1 < len(lines) && !turns[at].StartedAt.Before(lines[i+1].At.Add(-clockSlack)) {
+			lines[i].Turn = -1 // it began none
+		}
+	}
+}
+
+// missing returns the last prompt, if the transcript does not have it. It needs f.mu.
+func (f *Follower) missing() (store.Line, bool) {
+	for _, line := range slices.Backward(f.pairing.Lines) {
+		if !line.Command {
+			return line, line.Turn == 0
+		}
+	}
+	return store.Line{}, false
+}
+
+// overdue reports whether the screen has shown a whole turn of which the transcript has nothing. It needs f.mu.
+func (f *Follower) overdue() bool {
+	line, missing := f.missing()
+	return missing && !f.state.busy() && f.state.workedSince(line.At) && time.Since(f.state.busyUntil) >= lag
+}
