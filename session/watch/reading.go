@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"tiller/detect"
 	"tiller/ptyio/screen"
 )
@@ -137,15 +139,28 @@ func (w *Watch) Answer(prompt string, from int) (answer string, partial bool) {
 		rows = append(rows, w.detector.Words(side.cut(text)))
 	}
 	rows, echoed := afterEcho(rows, prompt)
-	remark, opened := lastRemark(withoutFurniture(rows))
+	remark, opened := lastRemark(withoutFurniture(rows, v.Cols))
 	answer = dedent(remark)
 	return answer, answer != "" && !echoed && !opened
 }
 
-// withoutFurniture also drops what stands between the answer and the composer,
-// where agents put their hints: whatever follows the line that sums the turn up, or is set far to the right.
-func withoutFurniture(rows []detect.Words) []detect.Words {
-	return slices.DeleteFunc(rows, func(r detect.Words) bool { return r.Furniture })
+// withoutFurniture also drops the rest of a hint that has wrapped, and the
+// notices that agents set against the right edge between the answer and the composer.
+func withoutFurniture(rows []detect.Words, cols int) (said []detect.Words) {
+	for i, r := range rows {
+		if !r.Furniture && (i == 0 || !wrapsFurniture(rows[i-1], r)) {
+			said = append(said, r)
+		}
+	}
+	for len(said) > 0 && isNoticeOrBlank(said[len(said)-1], cols) {
+		said = said[:len(said)-1]
+	}
+	return said
+}
+
+func isNoticeOrBlank(r detect.Words, cols int) bool {
+	const padding = 4 // columns that an agent may leave free
+	return r.Text == "" || r.Indent > cols/4 && r.Indent+ansi.StringWidth(r.Text) >= cols-padding
 }
 
 func lastRows(h screen.Rows, n int) (lines []*screen.Line) {

@@ -148,3 +148,23 @@ func TestAnAnswerLeavesOutASidebarButNoColumnOfATable(t *testing.T) {
 		t.Errorf("a table is %q", got)
 	}
 }
+
+func TestAnAnswerHasNoFootersAndSaysWhenItsStartIsOutOfSight(t *testing.T) {
+	atRight := func(text string) string { return fmt.Sprintf("%78s", text) }
+	for _, c := range []struct {
+		agent   string
+		rows    []string
+		partial bool
+	}{
+		{"codex", []string{"› sum", "", "• It is 42.", "", "  Worked for <1s • 00:28"}, false},
+		{"codex", []string{"› sum", "", "• It is 42.", "  └ Tip: The leader key is ^x. Press it", "    to begin.", "  Worked for 1m 3s"}, false},
+		{"claude", []string{"❯ sum", "", "● It is 42.", "", "✻ Cooked for 0s", "", atRight("◐ medium · /effort")}, false},
+		{"claude", []string{"● It is 42.", "", atRight("12% until auto-compact"), atRight("Update installed · Restart to apply")}, false},
+		{"claude", []string{"  It is 42.", "", "✻ Cooked for 9s"}, true},
+	} {
+		p := newPaneWith(t, 80, detect.Options{}, c.agent).draw(c.rows, ready()...).wait(second)
+		if got, partial := p.watch.Answer("sum", -1); got != "It is 42." || partial != c.partial {
+			t.Errorf("%q gives %q, and partial is %v", c.rows, got, partial)
+		}
+	}
+}
