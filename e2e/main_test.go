@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +19,10 @@ const prefix = rig.Prefix
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == actor.Verb {
 		actor.Main(os.Args[2:])
+		return
+	}
+	if name := filepath.Base(os.Args[0]); slices.Contains(actor.Scribes, name) {
+		actor.Impersonate(name, os.Args[1:])
 		return
 	}
 	// The tests mostly wait, so more of them can run than there are cores.

@@ -35,6 +35,8 @@ func TestASupervisorDrivesTheWorkspaceByMCP(t *testing.T) {
 		{"wait_for_agents", `{"name":"kid","for":["waiting"]}`, "make clean", false},
 		{"explain_agent", `{"name":"kid"}`, `"why"`, false},
 		{"list_agents", `{}`, `"name":"shell"`, false},
+		{"list_turns", `{"name":"kid","count":1}`, `"prompt":"ask make clean"`, false},
+		{"read_usage", `{"hours":1}`, `"agents":[]`, false},
 		{"list_undo", `{}`, `"steps":[]`, false},
 		{"spawn_agent", `{"cli":"sh"}`, "can start only", true},
 		{"spawn_agent", `{"cli":"claude","cwd":"/"}`, "outside its own directory", true},

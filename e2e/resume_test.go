@@ -28,7 +28,7 @@ echo ready; cat`)
 	r.Wait("finished", "--for", "exited")
 	r.Until("the conversations to be saved", func() (string, bool) {
 		saved := r.File(savedAgents+"/"+r.Agent("one").ID+".json") + r.File(savedAgents+"/"+r.Agent("two").ID+".json")
-		return saved, strings.Count(saved, "talk-") == 2
+		return saved, strings.Count(saved, `"conversation":{"id":"talk-`) == 2
 	})
 	r.PowerCut()
 	_ = filepath.WalkDir(r.Path(".local/state"), func(path string, _ fs.DirEntry, _ error) error {

@@ -41,7 +41,9 @@ type actor struct {
 }
 
 // Main plays the agent until it is ended.
-func Main(args []string) {
+func Main(args []string) { play(args, (*actor).turn) }
+
+func play(args []string, turn func(a *actor, prompt string)) {
 	a := &actor{keys: make(chan string, 1<<16)}
 	flags := flag.NewFlagSet(Verb, flag.ExitOnError)
 	delay := flags.Duration("delay", 0, "start late, and discard what was typed meanwhile")
@@ -76,7 +78,7 @@ func Main(args []string) {
 	fmt.Print("\x1b[?1049h\x1b[?2004h")
 	for prompt := *first; prompt != "/exit"; prompt = a.compose() {
 		if prompt != "" {
-			a.turn(prompt)
+			turn(a, prompt)
 		}
 	}
 	fmt.Print("\x1b[?1049l\x1b[?2004l")

@@ -91,14 +91,15 @@ type Follower struct {
 	summary Summary
 	spent   spending
 
-	mu      sync.Mutex
-	pairing store.Pairing
-	agent   agent
-	state   paneState
-	log     *conversation.Log // of the transcript; nil without one
-	spare   spare
-	told    told
-	problem string // why the transcript cannot be read, or was not paired
+	mu          sync.Mutex
+	pairing     store.Pairing
+	agent       agent
+	state       paneState
+	log         *conversation.Log // of the transcript; nil without one
+	spare       spare
+	told        told
+	otherLineAt time.Time // when a line was last entered at something that is no agent
+	problem     string    // why the transcript cannot be read, or was not paired
 }
 
 // paneState is what the screen has shown.

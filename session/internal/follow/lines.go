@@ -50,6 +50,12 @@ func (f *Follower) Entered(entered term.Line) {
 			f.spare.reset()
 		}
 	}
+	if f.repeats(line) {
+		return
+	}
+	if !entered.ToAgent {
+		f.otherLineAt = line.At
+	}
 	if !f.agent.live && !entered.ToAgent && entered.Prompt == 0 {
 		line.Sums = nil // it may be a password, and is of no use
 	}
@@ -61,6 +67,16 @@ func (f *Follower) Entered(entered term.Line) {
 		f.pane.SaveSoon()
 	}
 	f.Stir()
+}
+
+// repeats reports whether a line is only a second Enter on a draft that is still on show. It needs f.mu.
+func (f *Follower) repeats(line store.Line) bool {
+	lines := f.pairing.Lines
+	if len(lines) == 0 || line.Prompt != 0 || len(line.Sums) != 1 {
+		return false
+	}
+	last := lines[len(lines)-1]
+	return line.At.Sub(last.At) < lag && slices.Contains(last.Sums, line.Sums[0])
 }
 
 // account finds the turn that each line began. It needs f.mu.

@@ -39,7 +39,7 @@ type agent struct {
 	started time.Time
 	// launch stands for a first prompt on its command line.
 	launch store.Line
-	goneAt time.Time
+	seenAt time.Time
 }
 
 // findAgent returns the processes of the outermost agent in the foreground: its launchers first, and itself
@@ -109,9 +109,7 @@ func (f *Follower) pair() {
 func (f *Follower) lose() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.agent.live || f.agent.goneAt.IsZero() {
-		f.agent.live, f.agent.goneAt = false, time.Now()
-	}
+	f.agent.live = false
 }
 
 // choice is a conversation, and how it is known to be the pane's.
@@ -139,7 +137,7 @@ func (f *Follower) meet(outermost ptyio.Process, found finding) choice {
 		next.Path = ""
 	}
 	p.Store, p.OneShot = found.store, kind.IsOneShot(outermost.Argv)
-	f.agent = agent{live: true, dir: found.dir, started: started, launch: launchLine(outermost.Argv, started)}
+	f.agent = agent{live: true, seenAt: time.Now(), dir: found.dir, started: started, launch: launchLine(outermost.Argv, started)}
 	if next.Tie == "" && found.named != "" {
 		next = choice{kind.Transcript{ID: found.named}, store.ByCommand}
 	}
@@ -203,8 +201,7 @@ func (f *Follower) reportPairing() {
 
 // onShow reports whether the pane is still about its last agent. It needs f.mu.
 func (f *Follower) onShow() bool {
-	lines := f.pairing.Lines
-	movedOn := !f.agent.live && !f.agent.goneAt.IsZero() && len(lines) > 0 && lines[len(lines)-1].At.After(f.agent.goneAt)
+	movedOn := !f.agent.live && f.otherLineAt.After(f.agent.seenAt)
 	return f.pairing.Valid() && !movedOn
 }
 

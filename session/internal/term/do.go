@@ -102,7 +102,7 @@ func (t *Term) press(keys Keys) bool {
 		if !t.turn.pending {
 			t.turn.begin(*keys.Turn, t.watch.Row())
 			t.line = nil
-			t.listener.Entered(Line{Prompt: keys.Turn.Prompt, Texts: []string{keys.Turn.Text}, ToAgent: keys.Turn.ToAgent})
+			t.listener.Entered(Line{Prompt: keys.Turn.Prompt, Texts: []string{keys.Turn.Text}, ToAgent: t.verdict.Role == detect.RoleAgent})
 		}
 		t.turn.pending, t.turn.began = true, t.clock.now()
 	}

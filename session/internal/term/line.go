@@ -84,7 +84,7 @@ func (t *Term) noteLine(in wire.SendInput) {
 	}
 	texts := slices.DeleteFunc([]string{strings.TrimSpace(typed), t.watch.Draft()}, func(text string) bool { return text == "" })
 	if len(texts) > 0 {
-		t.listener.Entered(Line{Texts: texts, ToAgent: input.Agent || input.Composer})
+		t.listener.Entered(Line{Texts: texts, ToAgent: t.verdict.Role == detect.RoleAgent})
 	}
 }
 
