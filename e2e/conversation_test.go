@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tiller/e2e/internal/actor"
 	"tiller/e2e/internal/rig"
@@ -96,11 +97,9 @@ func TestAPromptThatFitsTwoConversationsPairsNeither(t *testing.T) {
 	if e := rig.JSON[wire.Explanation](r, "explain", "b"); e.Conversation != nil || !strings.HasSuffix(result.Stdout, "And it goes on.\n") {
 		t.Errorf("b is paired with %+v, and a has answered %q", e.Conversation, result.Stdout)
 	}
-	r.Must("keys", "b", "-l", "by hand")
-	r.Until("b to take a line", func() (string, bool) {
-		r.Must("keys", "b", "Enter") // one that comes too soon only adds a row
-		return r.Must("explain", "b"), strings.Contains(r.File("b.log"), "by hand")
-	})
+	r.Must("keys", "b", "-l", "by hand", "Enter")
+	time.Sleep(400 * time.Millisecond) // an Enter that comes sooner only adds a row
+	r.Must("keys", "b", "Enter")
 	expectPrompts(r, "b", "long for both", "by hand")
 }
 

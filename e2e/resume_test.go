@@ -48,13 +48,13 @@ echo ready; cat`)
 		t.Errorf("resume says %q", out)
 	}
 	for _, name := range []string{"one", "two"} {
-		r.ExpectFile(name+".starts", r.Path("sub")+" [--model o9 resume talk-"+name+"] [new] []\n")
+		r.ExpectFile(name+".starts", r.Path("sub")+" [--no-daemon --model o9 resume talk-"+name+"] [new] []\n")
 	}
 	if out := r.Must("resume"); out != "nothing to resume\n" {
 		t.Errorf("a second resume says %q", out)
 	}
 
-	for _, c := range [][]string{{"[--model o9 resume talk-one]", "restart", "one"}, {"[--model o9]", "restart", "one", "--fresh"}} {
+	for _, c := range [][]string{{"[--no-daemon --model o9 resume talk-one]", "restart", "one"}, {"[--no-daemon --model o9]", "restart", "one", "--fresh"}} {
 		r.Wait("one", "--match", "ready")
 		os.Remove(r.Path("one.starts"))
 		r.Must(c[1:]...)

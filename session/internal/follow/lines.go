@@ -14,6 +14,8 @@ import (
 const (
 	// maxLines is how many entered lines are remembered.
 	maxLines = 8
+	// mergeSpan is how long after an Enter that began no work the next may be for the same prompt.
+	mergeSpan = 10 * time.Second
 	// clockSlack allows for an agent's rounding of the time.
 	clockSlack = 20 * time.Millisecond
 )
@@ -50,16 +52,15 @@ func (f *Follower) Entered(entered term.Line) {
 			f.spare.reset()
 		}
 	}
-	if f.repeats(line) {
-		return
-	}
 	if !entered.ToAgent {
 		f.otherLineAt = line.At
 	}
 	if !f.agent.live && !entered.ToAgent && entered.Prompt == 0 {
 		line.Sums = nil // it may be a password, and is of no use
 	}
-	p.Lines = append(slices.Clone(p.Lines[max(0, len(p.Lines)+1-maxLines):]), line)
+	if !f.agent.live || !f.merge(line) {
+		p.Lines = append(slices.Clone(p.Lines[max(0, len(p.Lines)+1-maxLines):]), line)
+	}
 	if entered.Prompt != 0 && entered.ToAgent && !line.Command {
 		f.spare.prompt(line.At, entered.Texts[0])
 	}
@@ -69,14 +70,21 @@ func (f *Follower) Entered(entered term.Line) {
 	f.Stir()
 }
 
-// repeats reports whether a line is only a second Enter on a draft that is still on show. It needs f.mu.
-func (f *Follower) repeats(line store.Line) bool {
-	lines := f.pairing.Lines
-	if len(lines) == 0 || line.Prompt != 0 || len(line.Sums) != 1 {
+// merge adds to the last line, if that was entered by hand a moment ago and began no work.
+// Its Enter may only have added a row, or this one may be a second on a draft that is still on show. It needs f.mu.
+func (f *Follower) merge(line store.Line) (merged bool) {
+	if len(f.pairing.Lines) == 0 {
 		return false
 	}
-	last := lines[len(lines)-1]
-	return line.At.Sub(last.At) < lag && slices.Contains(last.Sums, line.Sums[0])
+	last := &f.pairing.Lines[len(f.pairing.Lines)-1]
+	byHand := func(l store.Line) bool { return l.Prompt == 0 && !l.Command && len(l.Sums) > 0 }
+	fruitless := last.Turn == 0 && !f.state.workedSince(last.At) && line.At.Sub(last.At) < mergeSpan
+	if !byHand(line) || !byHand(*last) || !fruitless {
+		return false
+	}
+	// The first are of the whole draft, and the latest of what the composer shows of it.
+	last.Sums = slices.Concat(last.Sums[:min(len(last.Sums), maxLines)], line.Sums)
+	return true
 }
 
 // account finds the turn that each line began. It needs f.mu.
