@@ -122,6 +122,9 @@ func (p *page) liveMenu(m *menu.Menu) *sighting {
 	hints := p.hinted(m.Last) || m.First > 0 && p.rows[m.First-1].is(ruleHint)
 	// Without key hints, only a prompt for a number or a box with a pointer excuses text under the choices.
 	followed := trailer > 0 && !asks && (!boxed || !m.Pointed())
+	if len(m.Choices) == 1 && p.couldBeDraft(m) {
+		return nil
+	}
 	if m.Shape == menu.Keys && trailer <= maxUnderKeys && !p.Cursor.Visible {
 		hints = true
 	} else if trailer > maxTrailer || !hints && (followed || p.couldBeDraft(m)) {

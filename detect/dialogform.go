@@ -34,7 +34,7 @@ func (p *page) readFormPage(s *sighting, block []*row) {
 	}
 	gap := anyIs(ruleGap, block)
 	block = slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return r.is(ruleGap) || r.is(ruleReview) })
-	if len(s.Options) > 0 && s.Options[0].Meaning == MeaningSubmit && s.Options[0].N == 1 && (headed || len(s.Options) == 1) {
+	if len(s.Options) > 0 && s.Options[0].Meaning == MeaningSubmit {
 		s.Question, s.Excerpt = reviewQuestion, plain.Spaced(strings.Join(textsOf(p.unwrap(block)), "\n"))
 		return
 	}

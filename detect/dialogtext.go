@@ -215,7 +215,7 @@ func questionAt(block []*row, i int) string {
 }
 
 func (s *sighting) readSubject(p *profile, quoted []*row, said string) {
-	s.Subject = p.capture(ruleSubject, said)
+	s.Subject = strings.Join(p.captureAll(ruleSubject, said), "\n")
 	s.File = s.Subject != ""
 	if !s.File && !slices.ContainsFunc(quoted, func(r *row) bool { return isDiff(r.Text) }) {
 		var rows []string
@@ -230,8 +230,14 @@ func (s *sighting) readSubject(p *profile, quoted []*row, said string) {
 
 // classify gives the options their meanings and the dialog its kind.
 func (s *sighting) classify(p *profile, said string) {
-	for i := range s.Options {
-		s.Options[i].Meaning = cmp.Or(Meaning(p.means(ruleOption, s.Options[i].Label)), MeaningOther)
+	checklist := slices.ContainsFunc(s.Options, func(o Option) bool { return o.Tickable })
+	for i, o := range s.Options {
+		meaning := cmp.Or(Meaning(p.means(ruleOption, o.Label)), MeaningOther)
+		handsIn := checklist && !o.Tickable || p.matches(ruleReview, o.Label)
+		if meaning == MeaningSubmit && !handsIn {
+			meaning = MeaningOther // a model may call an option "Done"
+		}
+		s.Options[i].Meaning = meaning
 	}
 	yes := s.offers(MeaningYes) || s.offers(MeaningAlways)
 	yesOrNo := yes && (s.offers(MeaningNo) || s.MoreOptions)

@@ -99,9 +99,12 @@ func (d *Detector) shownParts(s *sighting) []string {
 
 // fits reports whether a request could be the one that a dialog is about.
 func (s Step) fits(dialog *sighting, parts []string) bool {
-	if dialog.File {
+	if dialog.File && s.Shell {
+		return false
+	}
+	if dialog.File && !strings.Contains(dialog.Subject, "…") {
 		// One path may be relative and the other not.
-		return !s.Shell && slices.ContainsFunc(strings.Split(s.Subject, "\n"), func(file string) bool { return path.Base(file) == path.Base(dialog.Subject) })
+		return slices.ContainsFunc(strings.Split(s.Subject, "\n"), func(file string) bool { return path.Base(file) == path.Base(dialog.Subject) })
 	}
 	whole := squeeze(s.Subject)
 	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(whole, part) })

@@ -246,6 +246,16 @@ func (p *profile) capture(kind ruleKind, text string) string {
 	return strings.TrimSpace(cmp.Or(cmp.Or(groups[1:]...), groups[0]))
 }
 
+// captureAll is capture for each match of the first matching rule.
+func (p *profile) captureAll(kind ruleKind, text string) (found []string) {
+	if r := p.find(kind, text); r != nil {
+		for _, groups := range r.match.FindAllStringSubmatch(text, -1) {
+			found = append(found, strings.TrimSpace(cmp.Or(cmp.Or(groups[1:]...), groups[0])))
+		}
+	}
+	return found
+}
+
 // without blanks all that the rules of a kind match.
 func (p *profile) without(kind ruleKind, text string) string {
 	for _, r := range p.byKind[kind] {

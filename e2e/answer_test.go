@@ -232,3 +232,25 @@ func TestAReplyInTheInboxNeverRunsAsACommand(t *testing.T) {
 		t.Error("the reply was run")
 	}
 }
+
+func TestAYesToWhatIsCutOffMustBeMeant(t *testing.T) {
+	const cutOff = "\x1b[?25l Do you want to proceed?\r\n ❯ 1. Yes\r\n   2. Yes, and don't ask again\r\n   3. No\r\n ↑ 29 more lines\r\n esc to cancel"
+	r := start(t)
+	scripted, watched := r.Puppet("scripted", cutOff, "--profile", "claude"), r.Puppet("watched", cutOff, "--profile", "claude")
+	r.Wait("scripted", "--for", "waiting")
+	r.Wait("watched", "--for", "waiting")
+	r.Fails(5, "--unseen", "approve", "scripted")
+	r.Fails(5, "--unseen", "answer", "scripted", "always")
+	scripted.ExpectNothing()
+	r.Must("approve", "scripted", "--unseen")
+	scripted.Expect("1")
+	r.Must("rm", "scripted")
+
+	term := r.Console(80, 24)
+	term.Type(prefix + "i")
+	awaitItem(term, "▸◆ watched", "Cut off")
+	term.Type("y")
+	term.Expect("Press ! to say yes anyway")
+	term.Type("!")
+	watched.Expect("1")
+}

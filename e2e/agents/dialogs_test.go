@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -205,7 +206,7 @@ func TestAFormIsSeenAtEverySizeAndFilledIn(t *testing.T) {
 		}
 		checks.options = append(checks.options, "submit")
 		a.sweep(checks)
-		for _, answer := range [][]string{{"Lint"}, {"Tests"}, {"Types"}, {"Lint"}, {"--text", "a spell check"}, {"submit"}} {
+		for _, answer := range [][]string{{"Lint"}, {"Tests"}, {"--text", "a spell check"}, {"Types"}, {"Lint"}, {"submit"}} {
 			if result := rig.JSON[[]wire.Answered](a.Rig, "answer", append([]string{a.pane}, answer...)...); !result[0].Confirmed {
 				t.Fatalf("%v: %+v", answer, result)
 			}
@@ -226,6 +227,50 @@ func TestAFormIsSeenAtEverySizeAndFilledIn(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheInboxStaysWithAFormUntilItIsHandedIn(t *testing.T) {
+	forEachKind(t, func(t *testing.T, a *agent) {
+		a.launch(a.asking...)
+		if a.kind == codex {
+			a.send("/plan", "--wait=done")
+		}
+		a.model.Script(mockmodel.Step{Call: a.form()})
+		a.send("Ask me")
+		a.await("waiting")
+		a.Shell("other", "printf 'Erase it all? [y/N] '; read answer; echo $answer >answered; cat")
+		a.Wait("other", "--for", "waiting")
+		console := a.Console(120, 50)
+		console.Type("\x11i")
+		press := func(shown, key string) {
+			console.Expect("▸◆ "+a.pane, shown, " pick")
+			time.Sleep(400 * time.Millisecond) // the pause is the input: an operator reading
+			console.Type(key)
+		}
+		press("2  Postgres", "2")
+		if a.kind == codex {
+			press("2  Types", "2")
+		} else {
+			press("2  [ ] Types", "2")
+			press("2  [x] Types", strconv.Itoa(len(a.Agent(a.pane).Dialog.Options)))
+			press("1  Submit", "1")
+		}
+		a.until("the answers", func() bool { return a.toldOf("Postgres") && a.toldOf("Types") })
+		console.Expect("▸◆ other")
+	})
+}
+
+func TestAPatchNamesAllOfItsFiles(t *testing.T) {
+	a := configure(start(t), codex)
+	a.launch(a.asking...)
+	patch := "*** Begin Patch\n*** Add File: a.txt\n+a\n*** Delete File: README.md\n*** End Patch"
+	a.model.Script(mockmodel.Step{Call: call("exec", `text(await tools.apply_patch(%s))`, patch)})
+	a.send("Tidy up")
+	a.await("waiting")
+	now, _ := a.settled()
+	if subject := *now.Dialog.Subject; !strings.Contains(subject, "a.txt") || !strings.Contains(subject, "README.md") {
+		t.Errorf("the subject is %q", subject)
+	}
 }
 
 func TestAPlanIsSeenAtEverySize(t *testing.T) {

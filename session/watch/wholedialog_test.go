@@ -89,6 +89,10 @@ func TestDialogsThatAreLargerThanTheirPaneAndForms(t *testing.T) {
 			"question|Submit these answers?||Store:   SQLite| 1 Submit answers submits:1 2 Cancel"},
 		{"a review with wrapped keys", "gemini", 40, "╭" + rule[3:] + "\n" + behind("│ ", "Review your answers:\n\nStore → SQLite\n\nEnter to submit · Tab/Shift+Tab to\nedit answers · Esc to cancel") + "\n╰" + rule[3:],
 			"question|Submit these answers?||Store → SQLite| 1 Submit submits:enter"},
+		{"an option that is called Done", "claude", 80, rule + "\n  Ask · Next\n\n  What now?\n  ❯ 1. Done\n    2. Next\n\n  enter to select", "question|What now?||| 1 Done 2 Next"},
+		{"two files", "codex", 80, "› Go on\n\n  Would you like to make the following edits?\n\n  Destination: /a\n  Destination: /b\n\n› 1. Yes\n  2. No\nenter to confirm",
+			"permission|Would you like to make the following edits?|/a\n/b|| 1 Yes 2 No"},
+		{"a numbered draft", "claude", 80, "\n" + rule + "\n❯\u00a01. Fix the cart\n  2. Test it\n" + rule + "\n  ctrl+g to edit in Vim", "none"},
 		{"subagents under the composer", "claude", 80, "\n" + rule + "\n❯\u00a0\n" + rule + "\n  ? for shortcuts\n\n  ◯ main\n  ● Explore  Read the cart\n  ◯ Plan  Think", "none"},
 		{"the word Review in a message", "opencode", 80, "\n" + behind("┃ ", "\nReview\n\nthe cart\n") + "\n\n", "none"},
 	} {

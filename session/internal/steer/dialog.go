@@ -100,9 +100,16 @@ func (d dialogDriver) takesDigit(option detect.Option) bool {
 	numbered := d.first.Dialog.Layout == detect.LayoutNumbered && option.N <= 9
 	unnumbered := option.Meaning == detect.MeaningSubmit && option.Key == ""
 	// A field for words would take the digit as one of them.
-	inField := selected.Meaning == detect.MeaningText || selected.Meaning == detect.MeaningSubmit && selected.Key == ""
+	inField := selected.Meaning == detect.MeaningText || d.mayBeDraft(s, selected)
 	// A program that we do not know may take no digits, but Enter takes what is selected.
 	return numbered && !unnumbered && !inField && (s.Input.Agent || !same(selected, option))
+}
+
+// mayBeDraft reports whether a question's selection is at its end, where words that were typed take the place of the field's label.
+func (d dialogDriver) mayBeDraft(s term.Snapshot, selected detect.Option) bool {
+	later := d.option(s, func(o detect.Option) bool { return o.N > selected.N && o.Meaning != detect.MeaningSubmit })
+	takesWords := d.first.Dialog.Kind == detect.KindQuestion || d.first.Dialog.Kind == detect.KindPlan
+	return takesWords && selected.N > 1 && later.N == 0
 }
 
 func digitOf(option detect.Option) term.Keys { return press(wire.Key{Name: strconv.Itoa(option.N)}) }

@@ -110,7 +110,7 @@ func option(o wire.Option, t *theme.Theme, width int) (rows []string) {
 // fit returns the rows that there is room for. The options stay, and what is above them scrolls.
 func (r *reading) fit(d detail, t *theme.Theme, room int) []string {
 	if r.held != nil {
-		d.warning = []string{t.Error.Render("You have not seen all of this. " + confirmKey + " says yes anyway.")}
+		d.warning = []string{t.Error.Render("You have not seen all of this. Press " + confirmKey + " to say yes anyway.")}
 	}
 	body, vital := slices.Concat(d.question, d.subject, d.excerpt), len(d.question)+len(d.subject)
 	tail := slices.Concat(d.warning, d.options)

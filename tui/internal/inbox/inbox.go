@@ -240,8 +240,9 @@ func (m *Model) actIfSeen(action Action, e *roster.Entry) {
 	if e.Dialog != nil {
 		shown := *e.Dialog
 		shown.Truncated = shown.Truncated || m.unread
+		approves := action.Verb == Approve && shown.Kind == "permission"
 		grants := func(o wire.Option) bool {
-			chosen := action.Verb == Approve && o.Meaning == "yes" || action.Option == strconv.Itoa(o.N)
+			chosen := approves && o.Meaning == "yes" || action.Option == strconv.Itoa(o.N)
 			return chosen && shown.GrantsUnseen(o)
 		}
 		if slices.ContainsFunc(shown.Options, grants) {
