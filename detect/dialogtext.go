@@ -237,6 +237,9 @@ func (s *sighting) classify(p *profile, said string) {
 		if meaning == MeaningSubmit && !handsIn {
 			meaning = MeaningOther // a model may call an option "Done"
 		}
+		if o.Tickable && meaning != MeaningText {
+			meaning = MeaningOther // a tick decides nothing yet
+		}
 		s.Options[i].Meaning = meaning
 	}
 	yes := s.offers(MeaningYes) || s.offers(MeaningAlways)

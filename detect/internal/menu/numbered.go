@@ -43,7 +43,8 @@ func numbered(rows []*line.Line, last int, s Screen) (Menu, bool) {
 	slices.Reverse(m.Choices)
 	m.readSubmit(rows, s)
 	m.readScrollMarks(rows)
-	return m, len(m.Choices) >= 2 || m.Pointed()
+	endOfList := last == 0 && m.Scrolls // the rest has left the top of the screen
+	return m, len(m.Choices) >= 2 || m.Pointed() || endOfList
 }
 
 // read takes a choice's label and description from its rows, and returns the index of the last.

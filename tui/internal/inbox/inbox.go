@@ -88,7 +88,7 @@ func key(e *roster.Entry) string {
 // sync follows the roster. The selection stays on its agent, so a newcomer
 // never slides under the operator's finger.
 func (m *Model) sync() {
-	old, inHand := m.current(), map[string]bool{}
+	old, answered, inHand := m.current(), m.answering(), map[string]bool{}
 	m.items = slices.DeleteFunc(slices.Clone(m.roster.Needy()), func(e *roster.Entry) bool {
 		inHand[key(e)] = m.inHand[key(e)]
 		return inHand[key(e)]
@@ -96,7 +96,10 @@ func (m *Model) sync() {
 	m.inHand = inHand
 	m.keepAwaited()
 	if i := slices.IndexFunc(m.items, func(e *roster.Entry) bool { return old != nil && e.ID == old.ID }); i >= 0 {
-		m.selected = i
+		// After its last question the inbox moves on, although the agent may be done by now.
+		if !answered || m.items[i].Dialog != nil {
+			m.selected = i
+		}
 	}
 	m.choose(m.selected)
 }

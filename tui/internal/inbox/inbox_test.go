@@ -111,6 +111,16 @@ func TestAFilesPathAndOptionsStayOnShowAroundItsExcerpt(t *testing.T) {
 	}
 }
 
+func TestTheInboxMovesOnWhenAnAnswerEndsTheTurn(t *testing.T) {
+	other := asking("other", permission("make"))
+	d := newDesk(asking("form", wire.Dialog{ID: 1, Kind: "question"}), other)
+	d.keys("1")
+	d.show(wire.Agent{ID: "form", Name: "form", State: wire.Done}, other)
+	if name := d.current().Name; name != "other" {
+		t.Errorf("%s is selected", name)
+	}
+}
+
 func TestTheInboxStaysWithAnAgentThroughItsQuestions(t *testing.T) {
 	ticked, clear := true, false
 	page := func(id int, box *bool) wire.Agent {
