@@ -21,6 +21,8 @@ const (
 	moveLimit = 1500 * time.Millisecond
 	// closeLimit is how long it may take to close, and so how long a second answer to it is refused.
 	closeLimit = 2 * time.Second
+	// focusLag is how long after its pointer has moved a field for words may take to gain or lose the keys. Gemini CLI's does so a frame later.
+	focusLag = 300 * time.Millisecond
 	// digitWait tells a menu in which a digit only selects from one that is slow to close.
 	digitWait = 500 * time.Millisecond
 )

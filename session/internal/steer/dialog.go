@@ -188,6 +188,13 @@ func (d dialogDriver) move(from detect.Option, key string) (term.Snapshot, error
 	if !moved {
 		return s, errSelectionStays
 	}
+	if from.Meaning == detect.MeaningText || d.selected(s).Meaning == detect.MeaningText {
+		movedAt := s.Now
+		s, _ = d.await(moveLimit, func(s term.Snapshot) bool { return s.Now-max(movedAt, s.OutputAt) >= focusLag })
+		if !d.open(s) {
+			return s, errDialogChanged
+		}
+	}
 	return s, nil
 }
 
