@@ -230,7 +230,7 @@ func TestAFormIsSeenAtEverySizeAndFilledIn(t *testing.T) {
 }
 
 func TestTheInboxStaysWithAFormUntilItIsHandedIn(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachKind(t, func(_ *testing.T, a *agent) {
 		a.launch(a.asking...)
 		if a.kind == codex {
 			a.send("/plan", "--wait=done")

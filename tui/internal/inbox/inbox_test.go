@@ -122,7 +122,7 @@ func TestTheInboxMovesOnWhenAnAnswerEndsTheTurn(t *testing.T) {
 }
 
 func TestTheInboxStaysWithAnAgentThroughItsQuestions(t *testing.T) {
-	ticked, clear := true, false
+	ticked, empty := true, false
 	page := func(id int, box *bool) wire.Agent {
 		return asking("form", wire.Dialog{ID: id, Kind: "question", Options: []wire.Option{{N: 1, Label: "Lint", Description: "Style.", Ticked: box}}})
 	}
@@ -131,7 +131,7 @@ func TestTheInboxStaysWithAnAgentThroughItsQuestions(t *testing.T) {
 	d.keys("1", "1")
 	d.show(between, other)
 	d.keys("1")
-	d.show(other, page(2, &clear))
+	d.show(other, page(2, &empty))
 	d.keys("1")
 	d.show(other, page(2, &ticked))
 	if !strings.Contains(d.screen(), "1  [x] Lint  Style.") {
