@@ -105,6 +105,10 @@ func (p *page) findPageInBox() *sighting {
 		s.MoreOptions = true
 		p.readBlock(s, len(p.rows))
 		s.Truncated = !s.File
+	case p.profile.agent() && p.isRule(p.end-1) && p.topIsOff(s.top) && p.hinted(s.top):
+		// Only its keys and its small print are left on the screen.
+		s.Question, s.Truncated, s.MoreOptions = hiddenQuestion, true, true
+		s.classify(p.profile, strings.Join(textsOf(p.unwrap(box)), "\n"))
 	default:
 		return nil
 	}

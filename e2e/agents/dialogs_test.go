@@ -82,7 +82,7 @@ func (a *agent) resize(cols, rows int) {
 // settled returns the agent once it has drawn itself at a new size, and has been judged on that.
 func (a *agent) settled() (now wire.Agent, screen string) {
 	// stillTime is longer than an agent waits to draw again, and than a dialog that has gone is kept.
-	const stillTime = 900 * time.Millisecond
+	const stillTime = 1700 * time.Millisecond
 	since := time.Now()
 	a.until("the screen to rest", func() bool {
 		last, lastDialog := screen, now.Dialog

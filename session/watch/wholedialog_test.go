@@ -93,6 +93,7 @@ func TestDialogsThatAreLargerThanTheirPaneAndForms(t *testing.T) {
 		{"two files", "codex", 80, "› Go on\n\n  Would you like to make the following edits?\n\n  Destination: /a\n  Destination: /b\n\n› 1. Yes\n  2. No\nenter to confirm",
 			"permission|Would you like to make the following edits?|/a\n/b|| 1 Yes 2 No"},
 		{"a numbered draft", "claude", 80, "\n" + rule + "\n❯\u00a01. Fix the cart\n  2. Test it\n" + rule + "\n  ctrl+g to edit in Vim", "none"},
+		{"only the small print", "gemini", 40, behind("│ ", "option to use it.\n\n(Use Enter to select)\n\nTerms of Services and Privacy\n") + "\n╰" + rule[3:] + "\n", "auth|It needs you||| more truncated"},
 		{"subagents under the composer", "claude", 80, "\n" + rule + "\n❯\u00a0\n" + rule + "\n  ? for shortcuts\n\n  ◯ main\n  ● Explore  Read the cart\n  ◯ Plan  Think", "none"},
 		{"the word Review in a message", "opencode", 80, "\n" + behind("┃ ", "\nReview\n\nthe cart\n") + "\n\n", "none"},
 	} {
