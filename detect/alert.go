@@ -36,7 +36,7 @@ func (a *alert) raise(now time.Duration, by cause, s Stuck) {
 	}
 	s.DetectedAt = now
 	if old := a.stuck; old != nil && (by == a.cause || a.cause == byMemory) {
-		s.Since, s.DetectedAt = old.Since, old.DetectedAt
+		s.Since, s.DetectedAt, s.Wasted = old.Since, old.DetectedAt, old.Wasted
 		if s == *old && by == a.cause {
 			return
 		}
@@ -67,6 +67,7 @@ func (d *Detector) updateAlert() {
 	d.checkMemory()
 	d.checkServer()
 	d.checkStall()
+	d.countWaste()
 }
 
 // endTurn clears a loop, and keeps its evidence for whoever looks at the result.

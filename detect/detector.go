@@ -4,8 +4,8 @@
 //
 // Each frame is split into content and a live area (status line, composer,
 // dialog). The live area and the program's own signals give the state. The
-// content and the agent's steps go into histories, where progress is whatever has not
-// been said before. A stuck episode is the lack of it: repeats, retries or silence.
+// content goes into a history and the agent's steps into ledgers, where progress is a
+// result that is new. A stuck episode is the lack of it: repeats, retries or silence.
 //
 // It is a part of the tiller application, not an API.
 package detect
@@ -15,7 +15,6 @@ import (
 	"math"
 	"time"
 
-	"tiller/detect/internal/history"
 	"tiller/detect/internal/recent"
 )
 
@@ -78,6 +77,7 @@ type Detector struct {
 	calls    callTracker
 	children children
 	pace     pace
+	spending spending
 	flood    floodMeter
 	turn     turn
 	api      apiTracker
@@ -96,7 +96,7 @@ func New(o Options) *Detector {
 	}
 	d := &Detector{
 		rules: o.Rules, pinned: o.Profile, pinnedRole: o.Role, limits: o.Thresholds.orDefaults(), inputAt: never,
-		calls: callTracker{history: history.New()}, state: Starting,
+		state: Starting,
 	}
 	d.chooseProfile()
 	return d

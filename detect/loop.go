@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"tiller/detect/internal/history"
+	"tiller/detect/internal/progress"
 )
 
 const (
@@ -15,12 +16,15 @@ const (
 	minLull = 5 * time.Second
 )
 
-// loop is a candidate, or the loop that the alert is about.
+// loop is a candidate, or the loop that the alert is about. It was found either
+// among the rows of the screen or among one worker's steps.
 type loop struct {
-	in     *history.History
 	anchor history.Repeat
 	score  float64 // 1 or more is a loop
 	stuck  Stuck
+
+	worker *worker
+	steps  *progress.Loop
 }
 
 func (d *Detector) checkLoop() {
@@ -28,61 +32,91 @@ func (d *Detector) checkLoop() {
 	if !d.turn.open || a.cause > byLoop {
 		return
 	}
-	if a.cause == byLoop {
-		d.followLoop()
-		return
-	}
-	// As with a new turn, what was repeated before the operator stepped in no longer counts.
-	if l := d.findLoop(max(d.turn.start, d.inputAt, a.clearedAt)); l.score >= 1 {
-		a.loop = l
-		a.raise(d.now, byLoop, l.stuck)
+	d.readCalls()
+	found := d.calls.take()
+	switch {
+	case a.cause == byLoop && a.loop.steps != nil:
+		d.followSteps(found)
+	case found.steps != nil && (a.cause != byLoop || found.worker.told):
+		// Steps say more than the rows that show them.
+		if a.cause == byLoop {
+			found.stuck.Reason = a.stuck.Reason
+		}
+		a.loop = found
+		a.raise(d.now, byLoop, found.stuck)
+	case a.cause == byLoop:
+		d.followRows()
+	default:
+		// As with a new turn, what was repeated before the operator stepped in no longer counts.
+		if l := d.findInRows(max(d.turn.start, d.inputAt, a.clearedAt)); l.score >= 1 {
+			a.loop = l
+			a.raise(d.now, byLoop, l.stuck)
+		}
 	}
 }
 
-// followLoop ends the episode on real progress only. One new line in a loop
-// that goes on would otherwise clear the alert and raise it again.
-func (d *Detector) followLoop() {
+// followSteps brings the evidence up to date with the latest try, or ends the episode.
+func (d *Detector) followSteps(found loop) {
 	a := &d.alert
 	l := &a.loop
-	settled := d.now
-	if l.in == d.screen.history {
-		d.within(d.screen.contentAt, rowSettle)
-		settled -= rowSettle
-	} else {
-		settled = max(settled, d.calls.at)
+	if found.worker == l.worker && !found.steps.TakesTurnsWith(l.steps) {
+		found.stuck.Reason = a.stuck.Reason
+		*l = found
+		a.raise(d.now, byLoop, found.stuck)
 	}
-	last, lull := l.in.LastSeen(l.anchor.Key), max(minLull, 2*l.anchor.Period())
-	news := l.in.Progress(max(a.stuck.DetectedAt, d.now-4*lull), settled)
-	// A sentence after a long think may only be the start of the next round, so it
-	// counts once it is minLull old. The pause is measured from workingAt, to leave out dialogs.
-	d.within(d.screen.novelAt, minLull)
-	movedOn := l.in.Progress(last, d.now-minLull).Any || d.screen.history.Progress(last, d.now-minLull).Any
-	recovered := news.Edited || news.Moments >= recoveryMoments
-	if recovered || movedOn && !d.within(max(last, d.turn.workingAt), lull) && d.state == Working {
-		a.clear(d.now, byLoop)
+	period := l.steps.Took() / time.Duration(max(1, len(l.steps.Tries)-1))
+	// A worker that has left off calling tools, as a subagent that is done, never shows a new result.
+	last, _ := l.worker.ledger.LastAt()
+	lull := max(minLull, 2*period)
+	if !l.steps.Aimless() || l.worker.open > 0 {
+		lull = max(lull, d.limits.Stalled)
+	}
+	if l.worker.ledger.Over(l.steps) || d.movedOn(last, lull) {
+		d.endLoop()
+	}
+}
+
+// followRows ends the episode on real progress only. One new line in a loop
+// that goes on would otherwise clear the alert and raise it again.
+func (d *Detector) followRows() {
+	a, h := &d.alert, d.screen.history
+	l := &a.loop
+	d.within(d.screen.contentAt, rowSettle)
+	last, lull := h.LastSeen(l.anchor.Key), max(minLull, 2*l.anchor.Period())
+	news := h.Progress(max(a.stuck.DetectedAt, d.now-4*lull), d.now-rowSettle)
+	if news.Edited || news.Moments >= recoveryMoments || d.movedOn(last, lull) {
+		d.endLoop()
 		return
 	}
-	if next := d.findLoop(max(d.turn.start, a.clearedAt)); next.score >= 1 && next.in == l.in {
+	if next := d.findInRows(max(d.turn.start, a.clearedAt)); next.score >= 1 {
 		next.stuck.Reason = a.stuck.Reason
 		l.anchor = next.anchor
 		a.raise(d.now, byLoop, next.stuck)
 	}
 }
 
-// findLoop returns the best candidate since cut.
-func (d *Detector) findLoop(cut time.Duration) loop {
-	// Approving each call of a loop does not end it, so input does not restart the count of steps.
-	steps := d.calls.history.Run(max(d.turn.start, d.alert.clearedAt), forever, false)
-	best := d.scoreActions(d.calls.history, steps)
-	if best.score >= 1 {
-		return best
-	}
-	// Steps carry results that the screen folds away, so a new one also ends the screen's run.
-	h, cut := d.screen.history, max(cut, steps.Since)
+// movedOn reports whether a loop has paused since last, and something new has been said meanwhile.
+func (d *Detector) movedOn(last, lull time.Duration) bool {
+	// A sentence after a long think may only be the start of the next round, so it
+	// counts once it is minLull old. The pause is measured from workingAt, to leave out dialogs.
+	d.within(d.screen.novelAt, minLull)
+	said := d.screen.history.Progress(last, d.now-minLull).Any || d.calls.toldAt > last+minLull
+	return said && !d.within(max(last, d.turn.workingAt), lull) && d.state == Working
+}
+
+func (d *Detector) endLoop() {
+	d.alert.clear(d.now, byLoop)
+	d.calls.cut(d.alert.loop.worker)
+}
+
+// findInRows returns the best candidate since cut.
+func (d *Detector) findInRows(cut time.Duration) loop {
+	// Steps carry results that the screen folds away, so while they come they are judged in its place.
+	h, cut := d.screen.history, max(cut, d.calls.toldAt)
 	d.within(d.screen.contentAt, rowSettle)
-	best = d.scoreActions(h, h.Run(cut, d.now-rowSettle, true))
+	best := d.scoreActions(h.Run(cut, d.now-rowSettle, true))
 	if best.score >= 1 {
 		return best
 	}
-	return d.scoreOutput(h, h.Run(cut, d.now-rowSettle, false))
+	return d.scoreOutput(h.Run(cut, d.now-rowSettle, false))
 }

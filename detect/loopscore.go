@@ -38,13 +38,12 @@ func (p patience) score(repeats int, lasted time.Duration) float64 {
 	return score
 }
 
-// scoreActions judges the tool calls of a run.
-func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
+// scoreActions judges the tool calls in a run of rows.
+func (d *Detector) scoreActions(run history.Run) loop {
 	calls := slices.DeleteFunc(slices.Clone(run.Repeats), func(r history.Repeat) bool {
 		return r.Subject == "" || r.Prose || r.Count < 2
 	})
-	hooked := h == d.calls.history
-	if !hooked && d.screen.showsWork && !slices.ContainsFunc(calls, func(r history.Repeat) bool { return r.Kind == history.Action }) {
+	if d.screen.showsWork && !slices.ContainsFunc(calls, func(r history.Repeat) bool { return r.Kind == history.Action }) {
 		calls = append(calls, d.guessCalls(run)...)
 	}
 	if len(calls) == 0 {
@@ -53,19 +52,22 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 	failure, polls := d.failureIn(run), d.polls(calls)
 	var best loop
 	for _, r := range calls {
-		if failure == nil && r.Period() >= pollPeriod {
+		if !accompanies(failure, r) && r.Period() >= pollPeriod {
 			continue
 		}
 		r.Count = r.Moments
 		// The call that is running may yet end differently.
-		unfinished := !hooked && h.Pending(r.Key) && !d.sense(r.Entry).failed
+		unfinished := d.screen.history.Pending(r.Key) && !d.sense(r.Entry).failed
 		if unfinished && (d.within(r.To, actionSpan) || d.screen.tool != nil) {
 			r.Count--
 		}
-		score := d.actionPatience(r.Kind, hooked, failure != nil, polls).score(r.Count, r.To-r.From)
+		score := d.actionPatience(r.Kind, accompanies(failure, r), polls).score(r.Count, r.To-r.From)
 		if score > best.score || score == best.score && r.Failed {
-			best = loop{in: h, anchor: r, score: score}
+			best = loop{anchor: r, score: score}
 		}
+	}
+	if !accompanies(failure, best.anchor) {
+		failure = nil
 	}
 	if best.score >= 1 {
 		best.stuck = d.explainActions(run, best.anchor, calls, failure)
@@ -73,14 +75,17 @@ func (d *Detector) scoreActions(h *history.History, run history.Run) loop {
 	return best
 }
 
-func (d *Detector) actionPatience(kind history.Kind, hooked, fails, polls bool) patience {
+// accompanies reports whether a failure comes in most rounds of a repeat, and so can be named for it.
+func accompanies(failure *history.Repeat, call history.Repeat) bool {
+	return failure != nil && (failure.Kind == history.Summary || 2*failure.Count > call.Moments)
+}
+
+func (d *Detector) actionPatience(kind history.Kind, fails, polls bool) patience {
 	p := patience{d.limits.LoopRepeats, outputSpan}
 	if fails {
 		p = patience{max(2, p.repeats-1), failureSpan}
 	}
-	if hooked {
-		p.span = 0
-	} else if d.screen.showsWork {
+	if d.screen.showsWork {
 		p.span = actionSpan
 	}
 	switch kind {
@@ -119,7 +124,7 @@ func (d *Detector) explainActions(run history.Run, r history.Repeat, calls []his
 }
 
 // scoreOutput judges a run in which nothing at all was new, sentences included.
-func (d *Detector) scoreOutput(h *history.History, run history.Run) loop {
+func (d *Detector) scoreOutput(run history.Run) loop {
 	if len(run.Repeats) == 0 {
 		return loop{}
 	}
@@ -133,6 +138,9 @@ func (d *Detector) scoreOutput(h *history.History, run history.Run) loop {
 		return loop{} // checked first, since what follows runs the rules
 	}
 	failure := d.failureIn(run)
+	if failure != nil && !run.Whole && !accompanies(failure, r) {
+		failure = nil
+	}
 	folded := slices.ContainsFunc(run.Repeats, func(r history.Repeat) bool { return r.Kind == history.Summary })
 	switch {
 	case failure != nil && folded:
@@ -147,7 +155,7 @@ func (d *Detector) scoreOutput(h *history.History, run history.Run) loop {
 	default:
 		p = patience{p.repeats * vaguePatience, outputSpan}
 	}
-	l := loop{in: h, anchor: r, score: p.score(repeats, lasted), stuck: Stuck{Reason: OutputLoop, Since: run.Since}}
+	l := loop{anchor: r, score: p.score(repeats, lasted), stuck: Stuck{Reason: OutputLoop, Since: run.Since}}
 	if l.score < 1 {
 		return l
 	}

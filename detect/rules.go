@@ -56,6 +56,7 @@ var (
 	ruleRead         = newRuleKind("read")
 	ruleSummary      = newRuleKind("summary")
 	ruleEdit         = newRuleKind("edit")
+	ruleWrite        = newRuleKind("write")
 	rulePoll         = newRuleKind("poll")
 	ruleRound        = newRuleKind("round")
 	ruleServing      = newRuleKind("serving")

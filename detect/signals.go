@@ -102,7 +102,7 @@ func (r Report) tell(d *Detector) {
 	case r.Class.stopsAgent():
 		d.api.stated(d.now, r.Class, cmp.Or(message, string(r.Class)), true)
 	case r.Class != "":
-		d.calls.reported(d.now, r.Class, message)
+		d.addReported(r.Class, message)
 	}
 }
 

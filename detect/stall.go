@@ -71,7 +71,9 @@ func (d *Detector) checkStall() {
 	if d.state != Working || a.cause == byStall && d.pace.progressAt > a.stuck.Since {
 		a.clear(d.now, byStall)
 	}
-	if d.state != Working || a.cause > byStall {
+	// A transcript alone cannot tell a hang from a think, a wait for approval, or a program that was closed.
+	unseen := d.signals.heard[FromTranscript] && d.screen.drawnAt == never
+	if d.state != Working || a.cause > byStall || unseen {
 		return
 	}
 	since := max(d.pace.progressAt, d.turn.workingAt)

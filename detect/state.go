@@ -92,7 +92,7 @@ func (d *Detector) startTurn() {
 	// The content that shows a turn to have begun is a part of it.
 	t.open, t.start, t.worked, t.unseen, t.serves = true, d.now, false, false, false
 	d.screen.history.StartTurn(d.now)
-	d.calls.history.StartTurn(d.now)
+	d.calls.startTurn()
 	d.alert.ended = nil
 }
 

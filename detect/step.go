@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"time"
 
 	"tiller/config/plain"
-	"tiller/detect/internal/history"
 	"tiller/detect/internal/line"
+	"tiller/detect/internal/outcome"
 )
 
 const (
 	// maxSubject is the most runes of a command that a Step carries.
 	maxSubject = 4096
-	// maskedLines is how many lines at each end of a result are masked, so that a long one is quick to read.
-	maskedLines = 500
 	// maxExcerpt is the most runes of a failure that are kept to classify it.
 	maxExcerpt = 1500
 )
@@ -40,18 +37,24 @@ const (
 type Step struct {
 	Source  Source    `json:"source"`
 	Event   StepEvent `json:"event"`
+	Agent   string    `json:"agent,omitempty"` // the subagent that did it, if one did
+	Reply   string    `json:"reply,omitempty"` // equal for calls that the model asked for at once, if that is known
 	Tool    string    `json:"tool,omitempty"`
 	Subject string    `json:"subject,omitempty"` // the command, file or pattern
+	Call    string    `json:"call,omitempty"`    // a digest of the call alone
 	Digest  string    `json:"digest,omitempty"`  // of the call and its result
 	Shell   bool      `json:"shell,omitempty"`   // the tool ran a command
-	Edit    bool      `json:"edit,omitempty"`    // it changed a file
+	Edit    bool      `json:"edit,omitempty"`    // it changed a file or, if it Failed, was to
 	Failed  bool      `json:"failed,omitempty"`
 	Message string    `json:"message,omitempty"` // a notification, or the ends of a result
 	Excerpt string    `json:"excerpt,omitempty"` // the start of what a permission would let it write
+	// Failure is set if it Failed, or is a command whose output says that it did.
+	Failure outcome.Failure `json:"failure,omitzero"`
 	// Late says that it was read after the fact, and so tells nothing of the state now.
 	Late bool `json:"late,omitempty"`
-	// Repeat says that another source counts this call.
-	Repeat bool `json:"repeat,omitempty"`
+	// Writes and Waits stand in for the words of a Step that has lost them.
+	Writes bool `json:"writes,omitempty"`
+	Waits  bool `json:"waits,omitempty"`
 }
 
 // NewStep returns a Step whose texts are safe to show, and a few kilobytes at most.
@@ -62,24 +65,29 @@ func NewStep(from Source, event StepEvent, tool, subject, message string) Step {
 	return Step{Source: from, Event: event, Tool: line.Clean(tool, maxQuote), Subject: plain.Spaced(subject), Message: line.Clean(message, maxQuestion)}
 }
 
-// SetResult keeps the ends of a result's lines, and a digest that is equal for
-// two calls which did the same and got the same, apart from times and ids.
+// SetResult keeps the ends of a result's lines, and the digests by which steps
+// are compared. Shell and Failed must be set first.
 func (s *Step) SetResult(call string, result []string) {
-	var masked strings.Builder
-	masked.WriteString(call)
-	for i, text := range result {
-		if min(i, len(result)-i) < maskedLines {
-			text = line.Template(text)
-		}
-		masked.WriteString("\n" + text)
+	key := line.Hash(call)
+	s.Call, s.Digest = strconv.FormatUint(key, 36), strconv.FormatUint(key^outcome.Digest(result), 36)
+	// A pipe hides the exit status of all but its last command.
+	if s.Failed || s.Shell && outcome.Declares(result) {
+		s.Failure = outcome.Describe(call, result)
 	}
-	s.Digest = strconv.FormatUint(line.Hash(masked.String()), 36)
 
 	excerpt := strings.Join(result, "\n")
 	if runes := []rune(excerpt); len(runes) > maxExcerpt {
 		excerpt = string(runes[:maxExcerpt/2]) + "\n" + string(runes[len(runes)-maxExcerpt/2:])
 	}
 	s.Message = plain.Spaced(excerpt)
+}
+
+// WithoutWords returns the step with none of the agent's texts, for where they must not be stored.
+func (s Step) WithoutWords() Step {
+	e := builtinRules().choose(genericProfile, nil).entryOf(s)
+	s.Writes, s.Waits = e.Writes, e.Waits
+	s.Subject, s.Message, s.Failure.Headline = "", "", ""
+	return s
 }
 
 func (s Step) tell(d *Detector) {
@@ -96,6 +104,7 @@ func (s Step) tell(d *Detector) {
 		d.startTurn()
 	case StepToolStart:
 		d.calls.running, c.Message = s.title(), s.title()
+		d.calls.worker(s).begin()
 		d.signals.progressAt = d.now
 	case StepToolEnd:
 		d.calls.running = ""
@@ -103,7 +112,7 @@ func (s Step) tell(d *Detector) {
 		if !d.turn.open {
 			d.startTurn()
 		}
-		s.count(d)
+		d.addStep(s)
 	case StepPermission, StepQuestion:
 		// The reminder that follows a request says less than the request did.
 		if s.Tool == "" && s.Subject == "" && d.signals.claims[s.Source].State == Waiting {
@@ -134,52 +143,15 @@ func (s Step) tellLate(d *Detector) {
 	}
 	d.signals.progressAt = d.now
 	switch s.Event {
+	case StepPrompt:
+		d.calls.cut(nil) // it may have been typed into the turn
 	case StepToolStart:
 		d.calls.running = s.title()
+		d.calls.worker(s).begin()
 	case StepToolEnd:
-		s.count(d)
+		d.addStep(s)
 	default:
 	}
 }
 
-func (s Step) count(d *Detector) {
-	if !s.Repeat {
-		d.calls.add(d.now, s.entry())
-	}
-}
-
 func (s Step) title() string { return line.Clean(cmp.Or(s.Subject, s.Tool), maxQuote) }
-
-// entry returns a finished call as a line of history.
-func (s Step) entry() history.Entry {
-	e := history.Entry{Key: line.Hash(s.Digest), Kind: history.Action, Subject: s.title(), Text: s.Message, Failed: s.Failed, Starts: true}
-	if !s.Shell && s.Subject != "" {
-		e.Subject = line.Clean(s.Tool+" "+s.Subject, maxQuote)
-		if !s.Failed {
-			e.Text = "" // a file that was read may speak of errors
-		}
-	}
-	if s.Edit {
-		e.Kind = history.Diff
-	}
-	return e
-}
-
-// callTracker keeps the tool calls that steps have told of.
-type callTracker struct {
-	history *history.History
-	at      time.Duration // of the last call
-	running string        // the tool that has started and not ended
-}
-
-// reported counts an error that a script has reported as a failed call.
-func (t *callTracker) reported(now time.Duration, class Class, message string) {
-	subject := cmp.Or(message, string(class))
-	t.add(now, history.Entry{Key: line.Hash(line.Template(subject)), Kind: history.Action, Subject: line.Clean(subject, maxQuote), Text: reportedPrefix + string(class), Failed: true, Starts: true})
-}
-
-// add gives each call its own time, after the start of the turn, so that their order is never in doubt.
-func (t *callTracker) add(now time.Duration, e history.Entry) {
-	t.at = max(now, t.at) + 1
-	t.history.Append(t.at, e)
-}

@@ -47,6 +47,7 @@ type Stuck struct {
 	DetectedAt time.Duration
 	Evidence   string
 	Resets     string // when a rate limit ends, as the agent put it
+	Wasted     Wasted `json:",omitzero"`
 }
 
 // Reason is the way in which an agent is stuck.

@@ -15,7 +15,7 @@ type followed struct{ *Agent }
 
 func (f followed) Foreground() int               { return f.Term().Foreground() }
 func (f followed) ScreenAnswer() wire.LastAnswer { return f.Term().LastAnswer() }
-func (f followed) Observe(step detect.Step)      { _ = f.Term().Observe(step) } // not for one that has exited
+func (f followed) Observe(o detect.Observation)  { _ = f.Term().Observe(o) } // not for one that has exited
 func (f followed) Publish(s follow.Summary)      { f.Status.SetConversation(status.Conversation(s)) }
 func (f followed) SaveSoon()                     { f.file.SaveSoon() }
 

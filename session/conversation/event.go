@@ -83,6 +83,7 @@ type Result struct {
 type Step struct {
 	Call
 	Subagent           string
+	Reply              string // the id of the reply that asked for it, as far as is known
 	StartedAt, EndedAt time.Time
 	Outcome            Outcome
 	Output             string

@@ -63,7 +63,8 @@ type Log struct {
 
 type toldReply struct {
 	Reply
-	turn *Turn
+	turn     *Turn
+	subagent string
 }
 
 // NewLog returns an empty one.
@@ -178,6 +179,11 @@ func (l *Log) call(e Event) *Step {
 	s := &Step{Call: e.Call, Subagent: e.Subagent, StartedAt: e.At, Outcome: Running}
 	s.Tool, s.Subject, s.Input = Headline(s.Tool), clean(s.Subject, maxSubject), clean(s.Input, maxText)
 	s.Key, s.Files = shorten(s.Key, maxOutput), l.paths(s.Files)
+	for _, told := range l.replies {
+		if told.subagent == e.Subagent {
+			s.Reply = told.ID
+		}
+	}
 	if len(l.open) == maxOpen {
 		l.open = slices.Delete(l.open, 0, 1)
 	}
@@ -246,7 +252,7 @@ func (l *Log) reply(e Event) {
 			l.replies = slices.Delete(l.replies, 0, 1)
 		}
 		i = len(l.replies)
-		l.replies = append(l.replies, toldReply{turn: l.turnOf(e.Subagent, e.At)})
+		l.replies = append(l.replies, toldReply{turn: l.turnOf(e.Subagent, e.At), subagent: e.Subagent})
 	}
 	told := &l.replies[i]
 	if told.turn != nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"tiller/detect"
 	"tiller/session/conversation"
 )
 
@@ -125,16 +124,4 @@ func textsOf(content json.RawMessage) (texts []string) {
 
 func startsWithAny(text string, starts ...string) bool {
 	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
-}
-
-// StepOf returns what the detector is to know of a transcript's call that has begun or ended.
-func StepOf(s conversation.Step) detect.Step {
-	if s.Outcome == conversation.Running {
-		return detect.NewStep(detect.FromTranscript, detect.StepToolStart, s.Tool, s.Subject, "")
-	}
-	step := detect.NewStep(detect.FromTranscript, detect.StepToolEnd, s.Tool, s.Subject, "")
-	step.Failed, step.Shell = s.Outcome == conversation.Failed, s.Class == conversation.Command
-	step.Edit = s.Class == conversation.Edit && s.Outcome == conversation.Done
-	step.SetResult(s.Subagent+"\n"+s.Tool+"\n"+s.Key, slices.DeleteFunc(strings.Split(s.Output, "\n"), isNoise))
-	return step
 }

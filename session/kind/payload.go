@@ -71,6 +71,7 @@ func ParseHook(payload []byte) (Hook, error) {
 	}
 	call, subject := readCall(p.Input)
 	h := Hook{Step: detect.NewStep(detect.FromHook, event, p.Tool, subject, p.Message), Session: p.Session}
+	h.Step.Agent = p.Subagent
 	switch event {
 	case detect.StepStop:
 		h.Answer = p.LastMessage
@@ -129,10 +130,9 @@ func (p *hookPayload) readResult(s *detect.Step, call string) {
 	failureEvent := anyVocabulary(func(v vocabulary) bool { return slices.Contains(v.failures, p.Event) })
 	s.Failed = failureEvent || len(detect.Texts(p.Error)) > 0 || reportsFailure(p.Response)
 	s.Shell = p.toolNamed("bash", "shell", "exec")
-	s.Edit = !s.Failed && p.toolNamed("edit", "write", "patch", "replace") && !p.toolNamed("todo", "stdin")
+	s.Edit = p.toolNamed("edit", "write", "patch", "replace") && !p.toolNamed("todo", "stdin")
 	result := slices.DeleteFunc(slices.Concat(detect.Texts(p.Error), detect.Texts(p.Response)), isNoise)
-	// Five subagents that each begin with the same call are not looping.
-	s.SetResult(p.Subagent+"\n"+p.Tool+"\n"+call, result)
+	s.SetResult(p.Tool+"\n"+call, result)
 }
 
 // toolNamed goes by parts of the name, which also serves for the tools of MCP servers.

@@ -32,10 +32,10 @@ func TestEachAgentsHooksAreRead(t *testing.T) {
 		`{"hook_event_name":"PreToolUse","tool_input":{"command":"a\nb\u001b"}}`:               {Event: detect.StepToolStart, Subject: "a\nb "},
 		`{"hook_event_name":"PostToolUse","tool_name":"apply_patch","tool_response":"Done"}`:   {Event: detect.StepToolEnd, Tool: "apply_patch", Edit: true, Message: "Done"},
 		`{"hook_event_name":"PostToolUse","tool_name":"TodoWrite"}`:                            {Event: detect.StepToolEnd, Tool: "TodoWrite"},
-		`{"hook_event_name":"AfterTool","tool_name":"replace","tool_response":{"error":"no"}}`: {Event: detect.StepToolEnd, Tool: "replace", Failed: true, Message: "no"},
+		`{"hook_event_name":"AfterTool","tool_name":"replace","tool_response":{"error":"no"}}`: {Event: detect.StepToolEnd, Tool: "replace", Edit: true, Failed: true, Message: "no"},
 	} {
 		got := mustParseHook(t, payload).Step
-		got.Digest, want.Source = "", detect.FromHook
+		got.Call, got.Digest, got.Failure, want.Source = "", "", want.Failure, detect.FromHook
 		if got != want {
 			t.Errorf("%s:\n got %+v\nwant %+v", payload, got, want)
 		}

@@ -338,11 +338,8 @@ func TestACommandLineNamesItsConversation(t *testing.T) {
 // checked returns an emitter into a Log, and a check that all which that holds is safe to show.
 func checked(t *testing.T) (out emitter, check func()) {
 	log := newLog()
-	out.tell = func(e conversation.Event) {
-		if step := log.Add(e); step != nil {
-			StepOf(*step)
-		}
-	}
+	var observer Observer
+	out.tell = func(e conversation.Event) { observer.Observe(e, log.Add(e)) }
 	return out, func() {
 		shown := fmt.Sprint(outline(log), log.Doing(), log.Facts().Title)
 		for _, e := range log.Entries() {

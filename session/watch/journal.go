@@ -15,7 +15,7 @@ import (
 var journal = map[string]detect.Observation{
 	"input": detect.Input{}, "seen": detect.Seen{}, "ack": detect.Ack{}, "exit": detect.Exit{},
 	"foreground": detect.Foreground{}, "activity": detect.Activity{}, "report": detect.Report{},
-	"step": detect.Step{}, "thresholds": detect.Configure{},
+	"step": detect.Step{}, "spend": detect.Spend{}, "thresholds": detect.Configure{},
 	"title": detect.Title{}, "bell": detect.Bell{}, "osc": detect.OSC{}, "reset": detect.Reset{},
 }
 

@@ -160,8 +160,8 @@ func TestHooksShowTwoCallsTakingTurns(t *testing.T) {
 
 func TestHooksStayQuietOnRealWork(t *testing.T) {
 	for label, step := range map[string]func(p *pane, i int){
-		"fixes with the same failure": func(p *pane, i int) {
-			p.hook(toolHook, "Edit", fmt.Sprintf(`"file_path":"cart.go","new_string":"%dms"`, i), "ok", i).hook(failedHook, "it", i, "got 3")
+		"fixes that each change the failure": func(p *pane, i int) {
+			p.hook(toolHook, "Edit", fmt.Sprintf(`"file_path":"cart.go","new_string":"%dms"`, i), "ok", i).hook(failedHook, "it", i, fmt.Sprint("got ", i))
 		},
 		"subagents that start alike": func(p *pane, i int) {
 			p.hook(`{"hook_event_name":"PostToolUse","agent_id":"a%d","tool_name":"Bash","tool_input":{"command":"ls"}}`, i)

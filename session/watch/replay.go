@@ -19,15 +19,7 @@ func Replay(r *cast.Reader, o detect.Options, changed func(t time.Duration, v de
 	if r.Header.Command != "" {
 		w.Observe(0, detect.Foreground{Argv: []string{"sh", "-c", r.Header.Command}})
 	}
-	var last outline
-	advance := func(until time.Duration) {
-		w.CatchUp(until, func(at time.Duration, v detect.Verdict) {
-			if outlineOf(v) != last {
-				last = outlineOf(v)
-				changed(at, v)
-			}
-		})
-	}
+	advance := w.changesTo(changed)
 	for end := time.Duration(0); ; {
 		e, err := r.Next()
 		if errors.Is(err, io.EOF) {
@@ -53,6 +45,36 @@ func Replay(r *cast.Reader, o detect.Options, changed func(t time.Duration, v de
 			w.ObserveNote(e.Time, []byte(e.Data))
 		case cast.Marker:
 		}
+	}
+}
+
+// Timed is an observation, and when it was made.
+type Timed struct {
+	At time.Duration
+	detect.Observation
+}
+
+// ReplayObservations is Replay for an agent whose screen was not kept. They must be in order of time.
+func ReplayObservations(all []Timed, o detect.Options, changed func(t time.Duration, v detect.Verdict)) {
+	w := New(Options{Screen: screen.Options{Cols: 1, Rows: 1}, Detect: o})
+	advance := w.changesTo(changed)
+	for _, next := range all {
+		advance(next.At)
+		w.Observe(next.At, next.Observation)
+		advance(next.At)
+	}
+}
+
+// changesTo returns a function that catches up to a time, and tells of each change on the way.
+func (w *Watch) changesTo(changed func(t time.Duration, v detect.Verdict)) (advance func(until time.Duration)) {
+	var last outline
+	return func(until time.Duration) {
+		w.CatchUp(until, func(at time.Duration, v detect.Verdict) {
+			if outlineOf(v) != last {
+				last = outlineOf(v)
+				changed(at, v)
+			}
+		})
 	}
 }
 

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"strconv"
+	"time"
 
 	"tiller/detect"
 	"tiller/ptyio/screen"
@@ -28,6 +29,18 @@ func OptionOf(o detect.Option) wire.Option {
 	out := wire.Option{N: o.N, Label: o.Label, Meaning: string(o.Meaning), Description: o.Description}
 	if o.Tickable {
 		out.Ticked = &o.Ticked
+	}
+	return out
+}
+
+// WastedOf converts what a stuck agent has spent, for the wire.
+func WastedOf(w detect.Wasted) *wire.Wasted {
+	out := &wire.Wasted{Seconds: w.Time.Round(time.Second).Seconds()}
+	if w.Counted {
+		out.Tokens = &w.Tokens
+	}
+	if w.Priced {
+		out.CostUSD = &w.Cost
 	}
 	return out
 }

@@ -97,6 +97,7 @@ type Stuck struct {
 	Since      time.Time `json:"since"`
 	DetectedAt time.Time `json:"detected_at"`
 	Evidence   string    `json:"evidence"`
+	Wasted     *Wasted   `json:"wasted"`
 }
 
 // Dialog is a question that an agent is showing.

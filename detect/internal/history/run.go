@@ -149,3 +149,26 @@ func (h *History) each(visit func(*Entry)) {
 		visit(&h.folded[i])
 	}
 }
+
+// Calls returns the tool calls that appeared after from, each with the rows of its
+// result, as far as something else had followed them by settled. They are valid until the next change.
+func (h *History) Calls(from, settled time.Duration) (calls [][]Entry) {
+	start := -1
+	for i, e := range h.entries {
+		isCall := !e.Prose && e.Kind != Output && e.Kind != Diff
+		if !isCall && !e.Prose {
+			continue
+		}
+		if e.At > settled {
+			break
+		}
+		if start >= 0 {
+			calls = append(calls, h.entries[start:i])
+		}
+		start = -1
+		if isCall && e.At > from {
+			start = i
+		}
+	}
+	return calls
+}

@@ -42,7 +42,7 @@ type Pane interface {
 	// Foreground returns the leader of the process group that has the terminal, or 0 once the pane has exited.
 	Foreground() int
 	ScreenAnswer() wire.LastAnswer
-	Observe(detect.Step)
+	Observe(detect.Observation)
 	// Publish is for what has changed of the Summary.
 	Publish(Summary)
 	// Paired gives the live agent's conversation. It has no ID once that has become unknown.
@@ -83,13 +83,14 @@ type Follower struct {
 	ctx     context.Context
 	stop    context.CancelFunc
 
-	looking sync.Mutex // held for a whole look; guards the fields down to mu
-	search  search
-	reader  kind.Reader
-	loaded  bool              // the reader has been to the end once
-	unread  *conversation.Log // what the reader had told when it failed
-	summary Summary
-	spent   spending
+	looking  sync.Mutex // held for a whole look; guards the fields down to mu
+	search   search
+	reader   kind.Reader
+	loaded   bool              // the reader has been to the end once
+	unread   *conversation.Log // what the reader had told when it failed
+	summary  Summary
+	spent    spending
+	observer kind.Observer
 
 	mu          sync.Mutex
 	pairing     store.Pairing

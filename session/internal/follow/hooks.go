@@ -20,10 +20,6 @@ type told struct {
 	leftAt    time.Time // when a command was entered that opens another
 	statuses  []status
 	limits    []conversation.Limit
-	// A call counts once. Hooks count calls until the transcript has shown that it
-	// has them; calls is how many of those it has yet to tell of.
-	readsCalls bool
-	calls      int
 }
 
 type status struct {
@@ -33,7 +29,6 @@ type status struct {
 
 // Hook takes one, and returns its step for the detector. Own says that it is of the pane's agent, and not of one which that has started.
 func (f *Follower) Hook(h kind.Hook, own bool) detect.Step {
-	recording := f.ws.Settings().Recording.Enabled
 	step, now := h.Step, time.Now()
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -44,16 +39,6 @@ func (f *Follower) Hook(h kind.Hook, own bool) detect.Step {
 	if h.Session != "" && (h.Session != f.pairing.ID || step.Event == detect.StepSession) {
 		f.told.session, f.told.sessionAt = h.Session, now
 		f.Stir()
-	}
-	switch {
-	case step.Event == detect.StepPrompt:
-		f.told.calls = 0
-	case step.Event != detect.StepToolEnd:
-	// With recording off a transcript's steps have no words, so a hook's make better evidence.
-	case f.log != nil && f.told.readsCalls && recording:
-		step.Repeat = true
-	default:
-		f.told.calls++
 	}
 	f.spare.hook(h.Event, now)
 	return step

@@ -40,12 +40,12 @@ func (f *Follower) read() {
 	knownTurns := log.Last().N
 	f.mu.Unlock()
 
-	var steps []detect.Step
+	var steps []detect.Observation
 	payer := f.payer(p.Kind)
 	err := f.reader.Read(f.ctx, func(e conversation.Event) {
 		f.book(payer, p.ID, e)
-		step, isStep := f.add(log, e, f.loaded || e.At.After(newsFrom))
-		if isStep {
+		step := f.add(log, e)
+		if step != nil && (f.loaded || e.At.After(newsFrom)) {
 			steps = append(steps[max(0, len(steps)+1-maxBurst):], step)
 		}
 	})
@@ -76,38 +76,34 @@ func (f *Follower) finishReading(log *conversation.Log, knownTurns int, err erro
 	}
 }
 
-// add returns what the detector is to hear of an event that is news.
-func (f *Follower) add(log *conversation.Log, e conversation.Event, news bool) (step detect.Step, isStep bool) {
+// add returns what the detector is to hear of an event, or nil.
+func (f *Follower) add(log *conversation.Log, e conversation.Event) detect.Observation {
 	f.mu.Lock()
 	changed := log.Add(e)
-	var call conversation.Step
 	if changed != nil {
-		call = *changed
-	}
-	repeat := news && e.Kind == conversation.Returned && changed != nil && f.told.calls > 0
-	if repeat {
-		f.told.calls--
-	}
-	if news && e.Kind == conversation.Called {
-		f.told.readsCalls = true
+		changed = new(*changed)
 	}
 	f.mu.Unlock()
 
-	switch {
-	case !news:
-		return step, false
-	case changed != nil:
-		step = kind.StepOf(call)
-	case e.Kind == conversation.Ended && e.Subagent == "":
-		step = detect.Step{Source: detect.FromTranscript, Event: detect.StepStop}
-	default:
-		return step, false
+	switch o := f.observer.Observe(e, changed).(type) {
+	case detect.Spend:
+		o.Cost = 0 // publish tells it, with the user's prices and the agent's own figures
+		return o
+	case detect.Step:
+		o.Late = true
+		if !f.ws.Settings().Recording.Enabled { // the detector's memory is on the disk, for recovery
+			return o.WithoutWords()
+		}
+		return o
 	}
-	step.Late, step.Repeat = true, repeat
-	if !f.ws.Settings().Recording.Enabled { // the detector's memory is on the disk, for recovery
-		step.Subject, step.Message = "", ""
+	return nil
+}
+
+// tellCost passes on a rise in what the agent has cost.
+func (f *Follower) tellCost(before, now *float64) {
+	if before != nil && now != nil && *now > *before {
+		f.pane.Observe(detect.Spend{Cost: *now - *before})
 	}
-	return step, true
 }
 
 func (f *Follower) payer(profile string) store.Payer {
@@ -157,7 +153,9 @@ func (f *Follower) publish() {
 	models := f.ws.Settings().Models
 	if f.spent.stale && f.Saved().Valid() {
 		f.ws.Ledger.Save()
+		before := f.spent.usage
 		f.spent.usage, f.spent.stale = f.ws.Ledger.Of(f.pane.Info().ID, models), false
+		f.tellCost(before.CostUSD, f.spent.usage.CostUSD)
 	}
 	usage := f.spent.usage
 

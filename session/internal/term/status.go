@@ -37,7 +37,7 @@ func (t *Term) stuckOf(s *detect.Stuck) *wire.Stuck {
 	}
 	return &wire.Stuck{
 		Reason: string(s.Reason), Class: wire.OrNil(s.Class), Evidence: s.Evidence,
-		Since: t.clock.date(s.Since), DetectedAt: t.clock.date(s.DetectedAt),
+		Since: t.clock.date(s.Since), DetectedAt: t.clock.date(s.DetectedAt), Wasted: watch.WastedOf(s.Wasted),
 	}
 }
 
