@@ -84,6 +84,7 @@ var (
 	ruleOpening      = newRuleKind("opening")
 	ruleClips        = newRuleKind("clips")
 	ruleThinking     = newRuleKind("thinking")
+	ruleReasoning    = newRuleKind("reasoning")
 	ruleTokens       = newRuleKind("tokens")
 	ruleWait         = newRuleKind("wait")
 	ruleRetryNotice  = newRuleKind("retry_notice")

@@ -124,6 +124,8 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		limit, during = d.limits.ToolStalled, " while a subagent works"
 	case c.busy, d.signals.records[""].App == BatchApp:
 		limit, during = d.limits.ToolStalled, " while a child process runs"
+	case s.showsThought():
+		limit, during = d.limits.ToolStalled, " while the model thinks"
 	default:
 		if tail := s.history.Tail(1); len(tail) > 0 {
 			limit = max(limit, d.profile.announcedWait(tail[0].Text)+limit/2)
@@ -134,6 +136,16 @@ func (d *Detector) stallLimit() (limit time.Duration, during string) {
 		return limit, ""
 	}
 	return limit, during
+}
+
+// showsThought reports whether the model has begun to think, by the status line or the last row above it.
+// A request that hangs has had no answer at all.
+func (s *screenReader) showsThought() bool {
+	if r := s.status.row; r != nil && r.is(ruleReasoning) {
+		return true
+	}
+	tail := s.history.Tail(1)
+	return len(tail) > 0 && s.cache.get(tail[0].Text).Spins() && s.cache.profile.matches(ruleReasoning, tail[0].Text)
 }
 
 // announcedWait reads "next check in 5 minutes" or "sleeping 300s".

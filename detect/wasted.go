@@ -75,7 +75,8 @@ func (d *Detector) countWaste() {
 	}
 	w.Counted, w.Priced = w.Counted || t.counted, w.Priced || t.priced
 	// An agent at rest spends nothing, and must need no timer.
-	if d.state == Working && !d.within(old.Since+w.Time, wasteTick) {
+	counted := old.Since + w.Time
+	if d.state == Working && (d.calls.toldAt > counted || !d.within(counted, wasteTick)) {
 		w.Time = elapsed
 		d.within(d.now, wasteTick)
 	}

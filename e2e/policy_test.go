@@ -186,7 +186,7 @@ func TestByDefaultNoWordOfAnAgentsLeavesTheMachine(t *testing.T) {
 		hook.URL, strings.Replace(sentry.URL, "//", "//key@", 1)+"/7"))
 	r.Shell("a", `while :; do echo "$(date +%T) error: connect with swordfish failed: connection refused"; sleep 0.3; done`)
 	body, event := hook.await(r, 1)[0], sentry.await(r, 1)[0]
-	for _, part := range []string{`"agents":["a"]`, `"program":"sh"`, `"class":"network"`} {
+	for _, part := range []string{`"agents":["a"]`, `"program":"sh"`, `"class":"network"`, `"wasted":{"seconds":`} {
 		if !bytes.Contains(body, []byte(part)) {
 			t.Errorf("%s is not in %s", part, body)
 		}

@@ -46,6 +46,8 @@ func openInbox(s *steering, r *roster.Roster, goTo func(id string), preview func
 			s.answer(e, list.Await, wire.Answer{Verdict: wire.Choose, Value: action.Option, Unseen: action.Unseen}, nil)
 		case inbox.Reply:
 			s.reply(e, list.Await)
+		case inbox.Nudge:
+			s.nudge(e, list.Take)
 		case inbox.Interrupt:
 			s.interrupt(e, list.Take)
 		case inbox.Snooze:
@@ -119,6 +121,16 @@ func (s *steering) reply(e *roster.Entry, hide hider) {
 		s.unsent = words
 		s.answer(e, hide, wire.Answer{Verdict: wire.Deny}, func() { s.prompt(e, hide, wire.SendPrompt{Text: words, NoShell: true}) })
 	})
+}
+
+// nudge offers a prompt that states the evidence, to be edited or sent as it is.
+func (s *steering) nudge(e *roster.Entry, hide hider) {
+	interrupt, unsent := e.State == wire.Working, s.unsent
+	s.unsent = inbox.NudgeFor(e)
+	s.compose("Nudge "+e.Name, &interrupt, func(words string) {
+		s.prompt(e, hide, wire.SendPrompt{Text: words, Interrupt: interrupt, NoShell: true, AgentOnly: true})
+	})
+	s.unsent = unsent
 }
 
 // takesWords reports whether a dialog has a field for them, on show or further down its list.

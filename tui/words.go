@@ -68,6 +68,9 @@ func Facts(e wire.Explanation, now time.Time) (facts []Fact) {
 	add("state", "%s for %s: %s", e.State, text.Age(now.Sub(e.StateSince)), e.Why)
 	if s := e.Stuck; s != nil {
 		add("stuck", "%s for %s: %s", s.Reason, text.Age(now.Sub(s.Since)), s.Evidence)
+		if s.Wasted != nil {
+			add("wasted", "%s", s.Wasted)
+		}
 		if s.Class != nil {
 			add("class", "%s", *s.Class)
 		}

@@ -29,16 +29,17 @@ const (
 
 // Note is one notification, and the body of a webhook.
 type Note struct {
-	Version   int       `json:"v"`
-	TS        time.Time `json:"ts"`
-	Workspace string    `json:"workspace"`
-	Event     string    `json:"event"` // waiting, stuck, failed, done or policy
-	Agents    []string  `json:"agents"`
-	Program   string    `json:"program"` // that the first of the agents runs
-	Title     string    `json:"title"`
-	Evidence  string    `json:"evidence"`
-	Reason    *string   `json:"reason"`
-	Class     *string   `json:"class"`
+	Version   int          `json:"v"`
+	TS        time.Time    `json:"ts"`
+	Workspace string       `json:"workspace"`
+	Event     string       `json:"event"` // waiting, stuck, failed, done or policy
+	Agents    []string     `json:"agents"`
+	Program   string       `json:"program"` // that the first of the agents runs
+	Title     string       `json:"title"`
+	Evidence  string       `json:"evidence"`
+	Reason    *string      `json:"reason"`
+	Class     *string      `json:"class"`
+	Wasted    *wire.Wasted `json:"wasted"` // by the first of the agents
 
 	agentID string
 	episode string // the same for as long as the agent needs the same thing
@@ -46,6 +47,14 @@ type Note struct {
 	command string // that the evidence is about, if any
 	// outline is as much of the evidence as is safe without recognising a secret.
 	outline string
+}
+
+// body is the evidence and what has been wasted, for a person.
+func (n Note) body() string {
+	if n.Wasted == nil {
+		return n.Evidence
+	}
+	return strings.TrimSpace(n.Evidence + " (wasted " + n.Wasted.String() + ")")
 }
 
 // Options configure a Notifier.
@@ -196,6 +205,7 @@ func describe(a *wire.Agent) (Note, bool) {
 		s := a.Stuck
 		note.Event, note.Title, note.Evidence = config.OnStuck, "stuck ("+s.Reason+")", s.Evidence
 		note.Reason, note.Class, note.episode = &s.Reason, s.Class, "stuck"
+		note.Wasted = s.Wasted
 		if quoted, ok := strings.CutPrefix(s.Evidence, "`"); ok {
 			note.command, _, _ = strings.Cut(quoted, "`")
 		}

@@ -60,7 +60,7 @@ func newSinks(opt Options) *sinks {
 }
 
 func (s *sinks) send(settings config.Notify, note Note) {
-	s.opt.Tell(wire.Event{Kind: wire.KindNotify, ID: note.agentID, Title: note.Title, Text: wire.Bytes(note.Evidence)})
+	s.opt.Tell(wire.Event{Kind: wire.KindNotify, ID: note.agentID, Title: note.Title, Text: wire.Bytes(note.body())})
 	for _, out := range s.list {
 		if !out.wanted(settings, note) {
 			continue
@@ -95,9 +95,9 @@ func (s *sinks) send(settings config.Notify, note Note) {
 func toDesktop(ctx context.Context, _ config.Notify, n Note) error {
 	if runtime.GOOS == "darwin" {
 		return exec.CommandContext(ctx, "osascript", "-e", "on run argv", "-e",
-			"display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", n.Title, n.Evidence).Run()
+			"display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", n.Title, n.body()).Run()
 	}
-	return exec.CommandContext(ctx, "notify-send", "--app-name=tiller", "--", n.Title, html.EscapeString(n.Evidence)).Run()
+	return exec.CommandContext(ctx, "notify-send", "--app-name=tiller", "--", n.Title, html.EscapeString(n.body())).Run()
 }
 
 func toCommand(ctx context.Context, c config.Notify, n Note) error {
@@ -108,7 +108,7 @@ func toCommand(ctx context.Context, c config.Notify, n Note) error {
 	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
 	cmd.Stdin, cmd.WaitDelay = bytes.NewReader(append(body, '\n')), time.Second
 	cmd.Env = append(os.Environ(), config.EnvWorkspace+"="+n.Workspace, "TILLER_EVENT="+n.Event,
-		"TILLER_NAMES="+strings.Join(n.Agents, ","), "TILLER_TITLE="+n.Title, "TILLER_EVIDENCE="+n.Evidence)
+		"TILLER_NAMES="+strings.Join(n.Agents, ","), "TILLER_TITLE="+n.Title, "TILLER_EVIDENCE="+n.Evidence, "TILLER_WASTED="+n.Wasted.String())
 	return cmd.Run()
 }
 
@@ -164,6 +164,9 @@ func (s *sinks) toSentry(_ context.Context, c config.Notify, n Note) error {
 	}
 	if n.Class != nil {
 		event.Tags["class"], class = *n.Class, *n.Class
+	}
+	if n.Wasted != nil {
+		event.Tags["wasted"] = n.Wasted.String()
 	}
 	event.Fingerprint = []string{class, cmp.Or(shapeOf(n.Evidence), n.Program)}
 	client.CaptureEvent(event, nil, nil)

@@ -240,3 +240,41 @@ func TestAnAlertSaysWhatWasSpentSinceTheLastProgress(t *testing.T) {
 		t.Errorf("with no usage known: %+v", w)
 	}
 }
+
+func TestAThinkThatIsUnderWayGetsAsLongAsATool(t *testing.T) {
+	for _, c := range []struct {
+		profile, status string
+		thinks          bool
+	}{
+		{"claude", "%c Marinating… (%ds · ↓ 11 tokens · thinking some more)", true},
+		{"claude", "%c Thinking… (%ds · ↓ 11 tokens)", false},
+		{"codex", "• Weighing the rules (%[2]ds • esc to interrupt)", true},
+		{"codex", "• Working (%[2]ds • esc to interrupt)", false},
+		{"gemini", "%c Weighing the rules (esc to cancel, %ds)", true},
+		{"gemini", "%c Thinking... (esc to cancel, %ds)", false},
+		{"opencode", "%c Thinking: Weighing the rules\x1b[K\n\x1b[K\n%[1]c Working (%ds · esc to interrupt)", true},
+	} {
+		t.Run(c.profile+" "+c.status, func(t *testing.T) {
+			p := newPane(t, c.profile)
+			pause := func(i int) {
+				rows := strings.Split(fmt.Sprintf(c.status, spinner(i), p.now/second), "\x1b[K\n")
+				p.draw([]string{"● Let me see."}, ready(rows...)...)
+			}
+			p.every(second, 4*minute, pause)
+			if c.thinks {
+				p.wantNoAlerts().every(second, 7*minute, pause)
+			}
+			p.wantAlert(detect.Stalled, "no progress")
+		})
+	}
+}
+
+func TestARequestInATranscriptIsASignOfLife(t *testing.T) {
+	a := newTalker(t)
+	a.subagent = "one"
+	for i := range 5 {
+		a.work(&a.said, 90*second)
+		a.tell(conversation.Event{Kind: conversation.Replied, Reply: conversation.Reply{ID: name(i)}})
+	}
+	a.wantNoAlerts().work(&a.said, 3*minute).wantAlert(detect.Stalled, "no progress")
+}

@@ -187,6 +187,9 @@ func headline(report []string) string {
 			break
 		}
 	}
+	if strings.HasSuffix(report[best], ":") && best+1 < len(report) {
+		best++ // it only announces the message
+	}
 	return line.Clean(strings.ToValidUTF8(tag().ReplaceAllString(report[best], ""), ""), maxHeadline)
 }
 

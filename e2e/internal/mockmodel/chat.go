@@ -40,3 +40,7 @@ func (*chat) reply(s *stream, step Step) {
 	s.data(chunk+`"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":900,"completion_tokens":30,"total_tokens":930}}`, id, reason)
 	s.data("[DONE]")
 }
+
+func (*chat) think(s *stream, thought string) {
+	s.data(`{"id":%s,"object":"chat.completion.chunk","choices":[{"index":0,"delta":{"role":"assistant","reasoning_content":%s}}]}`, newID("chatcmpl-"), Quote(thought))
+}

@@ -57,3 +57,7 @@ func (g *gemini) reply(s *stream, step Step) {
 	}
 	s.data(last, `{"text":""}`)
 }
+
+func (*gemini) think(s *stream, thought string) {
+	s.data(`{"candidates":[{"content":{"role":"model","parts":[{"thought":true,"text":%s}]}}]}`, Quote(thought))
+}

@@ -33,9 +33,13 @@ func (m *messages) read() (r Request, side string) {
 	return r, ""
 }
 
-func (m *messages) reply(s *stream, step Step) {
+func (m *messages) begin(s *stream) {
 	s.event("message_start", `"message":{"id":%s,"type":"message","role":"assistant","model":%s,"content":[],"usage":{"input_tokens":900,"output_tokens":1}}`,
 		newID("msg_"), Quote(m.Model))
+}
+
+func (m *messages) reply(s *stream, step Step) {
+	m.begin(s)
 	index, reason := 0, "end_turn"
 	if step.Text != "" {
 		s.event("content_block_start", `"index":0,"content_block":{"type":"text","text":""}`)
@@ -53,4 +57,10 @@ func (m *messages) reply(s *stream, step Step) {
 	}
 	s.event("message_delta", `"delta":{"stop_reason":%q},"usage":{"output_tokens":30}`, reason)
 	s.event("message_stop", "")
+}
+
+func (m *messages) think(s *stream, thought string) {
+	m.begin(s)
+	s.event("content_block_start", `"index":0,"content_block":{"type":"thinking","thinking":""}`)
+	s.event("content_block_delta", `"index":0,"delta":{"type":"thinking_delta","thinking":%s}`, Quote(thought))
 }

@@ -22,7 +22,9 @@ type Step struct {
 	Text  string
 	Call  *Call         // a step without one ends the turn
 	Delay time.Duration // of thought, before the reply
-	Hang  bool          // it never replies, until the agent hangs up
+	// Think makes it begin a thought with this heading, and then say nothing more until the agent hangs up.
+	Think string
+	Hang  bool // it never replies, until the agent hangs up
 }
 
 // Call is a use of one of the agent's tools.
@@ -56,6 +58,7 @@ type api interface {
 	// read returns what is new in a decoded request, or else the reply to a side request.
 	read() (request Request, side string)
 	reply(s *stream, step Step)
+	think(s *stream, thought string)
 }
 
 const title = "Shop upkeep"
@@ -150,6 +153,11 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	select {
 	case <-thought:
 		w.Header().Set("Content-Type", "text/event-stream")
+		if step.Think != "" {
+			format.think(&stream{w}, "**"+step.Think+"**\n\nThis needs care.")
+			<-r.Context().Done()
+			return
+		}
 		format.reply(&stream{w}, step)
 	case <-r.Context().Done():
 	}

@@ -53,3 +53,10 @@ func (*responses) reply(s *stream, step Step) {
 	}
 	s.event("response.completed", `"response":{"id":%s,"usage":{"input_tokens":900,"output_tokens":30,"total_tokens":930}}`, response)
 }
+
+func (*responses) think(s *stream, thought string) {
+	id := newID("rs_")
+	s.event("response.created", `"response":{"id":%s}`, newID("resp_"))
+	s.event("response.output_item.added", `"item":{"type":"reasoning","id":%s,"summary":[]}`, id)
+	s.event("response.reasoning_summary_text.delta", `"item_id":%s,"summary_index":0,"delta":%s`, id, Quote(thought))
+}

@@ -113,9 +113,13 @@ func (s *Status) alert() string {
 		return ""
 	}
 	e, verb := alerts[0], ""
-	rank := e.Rank()
+	rank, alert := e.Rank(), e.Alert()
 	if e.Stuck != nil {
 		rank, verb = roster.Stuck, " stuck"
+		// It goes first, since the end of the evidence may be cut off.
+		if wasted := e.Stuck.Wasted; wasted != nil {
+			alert = "[" + wasted.String() + "] " + alert
+		}
 	}
-	return s.look.Theme.Mark(rank, fmt.Sprintf(" %s%s:", text.Label(e.Name), verb)) + " " + text.Label(e.Alert())
+	return s.look.Theme.Mark(rank, fmt.Sprintf(" %s%s:", text.Label(e.Name), verb)) + " " + text.Label(alert)
 }

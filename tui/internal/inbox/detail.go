@@ -41,6 +41,9 @@ func Detail(e *roster.Entry, t *theme.Theme, width int) []string {
 func describe(e *roster.Entry, t *theme.Theme, width int) (d detail) {
 	if e.Stuck != nil {
 		d.question = dialog.Wrap(e.Stuck.Evidence, t.Error, width)
+		if wasted := e.Stuck.Wasted; wasted != nil {
+			d.question = append(d.question, dialog.Wrap("Since the last progress: "+wasted.String(), t.Muted, width)...)
+		}
 	} else if e.Problem != "" {
 		d.question = dialog.Wrap(e.Problem, t.Error, width)
 	}

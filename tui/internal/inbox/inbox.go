@@ -33,6 +33,7 @@ const (
 	Deny
 	Choose
 	Reply
+	Nudge
 	Interrupt
 	Snooze
 	Dismiss
@@ -232,6 +233,8 @@ func (m *Model) press(name string) (done bool) {
 		m.shownAt = time.Now() // a key that is held down never gets through
 	case len(name) == 1 && name >= "1" && name <= "9":
 		m.actIfSeen(Action{Verb: Choose, Option: name}, e)
+	case name == nudgeKey && NudgeFor(e) != "":
+		m.Act(Action{Verb: Nudge}, e)
 	case isVerb:
 		m.actIfSeen(Action{Verb: verb}, e)
 	}

@@ -92,5 +92,8 @@ func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 	default:
 		keys = append(keys, "s reply", "x dismiss")
 	}
+	if NudgeFor(e) != "" {
+		keys = append([]string{nudgeKey + " nudge"}, keys...)
+	}
 	return append(keys, "z snooze", "Enter go", "Esc close")
 }
