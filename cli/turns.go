@@ -11,6 +11,7 @@ import (
 	"tiller/session/conversation"
 	"tiller/session/fleet"
 	"tiller/session/wire"
+	"tiller/tui"
 )
 
 func (a *app) turnsVerb() *cobra.Command {
@@ -52,7 +53,7 @@ func describeTurn(t wire.Turn) []string {
 	if u := t.Usage; u != nil {
 		facts = append(facts, fmt.Sprintf("tokens: %s in, %s out", tokens(u.InputTokens), tokens(u.OutputTokens)))
 		if u.CostUSD != nil {
-			facts = append(facts, dollars(*u))
+			facts = append(facts, tui.Cost(*u))
 		}
 	}
 	lines := []string{

@@ -17,6 +17,7 @@ import (
 	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
+	"tiller/tui"
 )
 
 func (a *app) usageVerb() *cobra.Command {
@@ -69,7 +70,7 @@ func (a *app) pastSpending(since time.Time) (wire.Spending, error) {
 func describeSpending(s wire.Spending) []string {
 	var rows [][]string
 	add := func(name, project string, u wire.Usage) {
-		rows = append(rows, []string{plain.Line(name), plain.Line(project), tokens(u.InputTokens), tokens(u.OutputTokens), dollars(u), contextShare(u)})
+		rows = append(rows, []string{plain.Line(name), plain.Line(project), tokens(u.InputTokens), tokens(u.OutputTokens), cmp.Or(tui.Cost(u), "-"), contextShare(u)})
 	}
 	if len(s.Agents) > 0 {
 		rows = append(rows, []string{"AGENT", "PROJECT", "INPUT", "OUTPUT", "COST", "CONTEXT"})
@@ -117,20 +118,6 @@ func tokens(n int64) string {
 		return fmt.Sprintf("%.0fk", float64(n)/1e3)
 	}
 	return strconv.FormatInt(n, 10)
-}
-
-func dollars(u wire.Usage) string {
-	if u.CostUSD == nil {
-		return "-"
-	}
-	text := fmt.Sprintf("$%.2f", *u.CostUSD)
-	if *u.CostUSD > 0 && *u.CostUSD < 0.01 {
-		text = fmt.Sprintf("$%.4f", *u.CostUSD)
-	}
-	if u.UnpricedTokens > 0 {
-		text += "+"
-	}
-	return text
 }
 
 func contextShare(u wire.Usage) string {

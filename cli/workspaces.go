@@ -68,7 +68,7 @@ func survey(ctx context.Context, w config.Workspace) tui.Workspace {
 		defer c.Close()
 		agents, listErr := c.List(ctx, wire.List{})
 		resumable, resumableErr := c.Resumables(ctx)
-		needy, _ := tui.Inbox(agents, time.Now())
+		needy := tui.Needy(agents)
 		found.Agents, found.NeedYou, found.Resumable, err = len(agents), len(needy), len(resumable), errors.Join(listErr, resumableErr)
 	}
 	if err != nil {

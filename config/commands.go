@@ -18,6 +18,7 @@ const (
 	Kill      Action = "kill"
 	Restart   Action = "restart"
 	Rename    Action = "rename"
+	Read      Action = "read"
 	Explain   Action = "explain"
 	Diff      Action = "diff"
 	Workflow  Action = "workflow"
@@ -65,6 +66,7 @@ var Commands = []Command{
 	{Pick, "pick an agent", "pick", []string{"w"}},
 	{Detach, "detach; agents go on", "detach", []string{"d"}},
 	{Explain, "why this state", "why", []string{"e"}},
+	{Read, "read the conversation", "read", []string{"o"}},
 	{Scroll, "scroll, search and copy", "scroll", []string{"["}},
 	{Search, "search all agents' output", "search", []string{"/"}},
 	{Rewind, "rewind the agent", "rewind", []string{"t"}},

@@ -52,6 +52,7 @@ type model struct {
 	steering  steering
 	workflows workflows
 	hosts     hosts
+	spending  spending
 }
 
 func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.Attached, paste func() string) *model {
@@ -69,6 +70,7 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 	}
 	link := uplink.New(c.Hosts())
 	m.svc, m.steering, m.workflows, m.hosts = svc, steering{svc: svc}, workflows{svc: svc}, hosts{svc: svc}
+	m.spending = spending{svc: svc}
 	m.window = window{svc: svc, theme: theme.New(opt.Settings.Theme)}
 	m.showing = showing{svc: svc, uplink: link, sizes: map[string]givenSize{}}
 	m.panes = newPanes(svc, link, last, opt.Zoom)
@@ -104,11 +106,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 		if m.roster != before {
 			m.overlays.Broadcast(m.roster)
+			m.spending.follow(m.currentRoster)
 		}
 	case service.Continuation:
 		msg()
 	case minutesTick:
 		m.svc.Run(nextMinutesTick())
+		m.spending.follow(m.currentRoster)
 	case overlay.Tick:
 		m.ticking = false
 		m.panes.pollWall()
@@ -132,6 +136,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.overlays.KeepBeat(m.svc.After)
 	return m, m.svc.Flush()
 }
+
+func (m *model) currentRoster() *roster.Roster { return m.roster }
 
 // ready reports whether the agents and the window's size are known.
 func (m *model) ready() bool { return m.roster != nil && m.window.resizes > 0 }

@@ -121,7 +121,7 @@ func (m *model) do(action config.Action) {
 	case config.Pick:
 		openPicker(svc, m.window.theme, m.roster, m.panes.pick)
 	case config.Inbox:
-		openInbox(&m.steering, m.roster, m.panes.goTo, func(e *roster.Entry, box layout.Rect) []string {
+		openInbox(&m.steering, m.roster, m.panes.goTo, func(e *roster.Entry) { m.doTo(e, config.Read) }, func(e *roster.Entry, box layout.Rect) []string {
 			return m.panes.preview(m.paneLook(), e, box)
 		})
 	case config.Workflow:
@@ -180,6 +180,8 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		openRename(svc, e)
 	case config.Explain:
 		openExplanation(svc, target)
+	case config.Read:
+		openReader(&m.steering, m.window.theme, e, m.currentRoster)
 	case config.Diff:
 		openDiff(svc, e)
 	case config.Rewind:

@@ -32,20 +32,15 @@ type hider func(*roster.Entry) (giveBack func())
 
 func hideNothing(*roster.Entry) func() { return func() {} }
 
-func openInbox(s *steering, r *roster.Roster, goTo func(id string), preview func(*roster.Entry, layout.Rect) []string) {
+func openInbox(s *steering, r *roster.Roster, goTo func(id string), read func(*roster.Entry), preview func(*roster.Entry, layout.Rect) []string) {
 	list := &inbox.Model{ReadOnly: s.svc.ReadOnly, Preview: preview}
+	list.LastTurn = func(e *roster.Entry, then func(wire.Turn)) { fetchLastTurn(s.svc, e, then) }
 	list.Act = func(action inbox.Action, e *roster.Entry) {
 		switch action.Verb {
 		case inbox.Jump:
 			goTo(e.ID)
-		case inbox.Approve:
-			s.answer(e, list.Take, wire.Answer{Verdict: wire.Approve, Unseen: action.Unseen}, nil)
-		case inbox.Deny:
-			s.answer(e, list.Take, wire.Answer{Verdict: wire.Deny}, nil)
-		case inbox.Choose:
-			s.answer(e, list.Await, wire.Answer{Verdict: wire.Choose, Value: action.Option, Unseen: action.Unseen}, nil)
-		case inbox.Reply:
-			s.reply(e, list.Await)
+		case inbox.Read:
+			read(e)
 		case inbox.Nudge:
 			s.nudge(e, list.Take)
 		case inbox.Interrupt:
@@ -54,12 +49,28 @@ func openInbox(s *steering, r *roster.Roster, goTo func(id string), preview func
 			s.ack(e, list.Take, snoozeTime, "snoozed for "+text.Age(snoozeTime))
 		case inbox.Dismiss:
 			s.ack(e, list.Take, 0, "dismissed")
-		case inbox.Refused:
-			s.svc.Notices.Inform(readOnlyNotice)
+		default:
+			s.respond(action, e, list.Take, list.Await)
 		}
 	}
 	list.Update(r)
 	s.svc.Overlays.Open(list)
+}
+
+// respond answers or replies, for the inbox and the reader. After await the agent may ask more.
+func (s *steering) respond(action inbox.Action, e *roster.Entry, take, await hider) {
+	switch action.Verb {
+	case inbox.Approve:
+		s.answer(e, take, wire.Answer{Verdict: wire.Approve, Unseen: action.Unseen}, nil)
+	case inbox.Deny:
+		s.answer(e, take, wire.Answer{Verdict: wire.Deny}, nil)
+	case inbox.Choose:
+		s.answer(e, await, wire.Answer{Verdict: wire.Choose, Value: action.Option, Unseen: action.Unseen}, nil)
+	case inbox.Reply:
+		s.reply(e, await)
+	case inbox.Refused:
+		s.svc.Notices.Inform(readOnlyNotice)
+	}
 }
 
 // handle makes a request about a hidden agent, and tells how it went.

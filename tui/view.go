@@ -55,6 +55,9 @@ func (m *model) View() tea.View {
 
 func (m *model) paneLook() pane.Look {
 	look := pane.Look{Theme: m.window.theme, Painter: m.window.painter, ExitHint: exitHint(m.svc), RewindKeys: m.svc.KeysFor(config.Rewind)}
+	if m.overlays.Page() == nil {
+		look.ReadKeys = m.svc.KeysFor(config.Read)
+	}
 	if m.panes.crops() {
 		look.FitKeys = m.svc.KeysFor(config.Fit)
 	}
@@ -127,5 +130,6 @@ func (m *model) statusBar(onPage bool) string {
 	}
 	look.Mode = strings.TrimSpace(look.Mode + "  " + m.workflows.status())
 	look.Trouble = m.hosts.status()
+	look.Spent = m.spending.status(time.Now())
 	return m.status.View(look)
 }

@@ -112,26 +112,42 @@ func Facts(e wire.Explanation, now time.Time) (facts []Fact) {
 // inboxWidth is where the command line's inbox wraps a long text.
 const inboxWidth = 100
 
-// Inbox returns the agents that need the operator, most urgent first, and styled lines that describe them.
-func Inbox(agents []wire.Agent, now time.Time) (needy []wire.Agent, lines []string) {
-	t, all := theme.New(config.ThemeAuto), wire.Roster{Changed: agents}
+// Needy returns the agents that need the operator, most urgent first.
+func Needy(agents []wire.Agent) []wire.Agent {
+	all, needy := wire.Roster{Changed: agents}, []wire.Agent{}
 	for _, a := range agents {
 		all.Order = append(all.Order, a.ID)
 	}
-	needy = []wire.Agent{}
 	for _, e := range new(roster.Roster).Apply(&all).Needy() {
+		needy = append(needy, e.Agent)
+	}
+	return needy
+}
+
+// Inbox returns styled lines that describe agents. lastTurn is asked about those that have finished, and may return nil.
+func Inbox(needy []wire.Agent, lastTurn func(id string) *wire.Turn, now time.Time) (lines []string) {
+	t := theme.New(config.ThemeAuto)
+	for _, a := range needy {
+		e := &roster.Entry{Agent: a}
 		status, _ := e.Status()
 		heading := fmt.Sprintf(" %s: %s for %s", e.Name, status, text.Age(now.Sub(e.Since())))
 		if e.Dialog != nil {
 			heading += fmt.Sprintf(" (%s, dialog %d)", e.Dialog.Kind, e.Dialog.ID)
 		}
-		if needy, lines = append(needy, e.Agent), append(lines, t.Mark(e.Rank(), text.Clean(heading))); e.Rank() <= roster.Stuck || e.Problem != "" {
-			for _, row := range inbox.Detail(e, t, inboxWidth) {
-				lines = append(lines, "  "+row)
+		lines = append(lines, t.Mark(e.Rank(), text.Clean(heading)))
+		var rows []string
+		if inbox.HasResult(e) {
+			if turn := lastTurn(e.ID); turn != nil {
+				rows = inbox.Result(e, *turn, t, inboxWidth)
 			}
+		} else if e.Rank() <= roster.Stuck || e.Problem != "" {
+			rows = inbox.Detail(e, t, inboxWidth)
+		}
+		for _, row := range rows {
+			lines = append(lines, "  "+row)
 		}
 	}
-	return needy, lines
+	return lines
 }
 
 // Receipt words what became of a prompt.

@@ -28,7 +28,7 @@ const (
 // writeLag is how long after its screen a scribe writes a reply.
 const writeLag = 400 * time.Millisecond
 
-// scribe answers "Noted." to a prompt, unless that starts with "long", "ask", "fail" or "secret", of which it writes nothing.
+// scribe answers "Noted." to a prompt, unless that starts with "long", "ask", "fail", "plan" or "secret", of which it writes nothing.
 type scribe struct {
 	*actor
 	name, id, dir string
@@ -123,6 +123,8 @@ func (s *scribe) turn(prompt string) {
 		answer = "Shall I go on?"
 	case "fail":
 		s.failForEver()
+	case "plan":
+		answer = s.planAndEdit()
 	}
 	s.say(strings.Split("● "+strings.ReplaceAll(answer, "\n", "\n  "), "\n")...)
 	if word != "secret" {

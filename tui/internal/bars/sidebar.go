@@ -71,6 +71,7 @@ func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 		s.rows = append(s.rows, text.Fit(look.Theme.Muted.Render(fmt.Sprintf("   and %d more", more)), look.Width))
 	}
 	s.addTeam()
+	s.addActivity()
 	for len(s.rows) < look.Height {
 		s.rows = append(s.rows, text.Spaces(look.Width))
 	}

@@ -25,6 +25,7 @@ type StatusLook struct {
 	Focus     string
 	Mode      string // such as "zoom" or the page
 	Trouble   string // with a host
+	Spent     Spent
 	GoKeys    string // that go to an alert
 	HelpKeys  string
 	Width     int
@@ -56,8 +57,14 @@ func (s *Status) View(look StatusLook) string {
 	}
 	longPlace, shortPlace := s.place()
 
+	fits := [][2]string{{longPlace, hints}, {shortPlace, hints}, {shortPlace, help}, {shortPlace, ""}, {"", ""}}
+	if long, short := look.Spent.words(t); long != "" {
+		withSpent := [][2]string{{longPlace, long + bar + hints}, {shortPlace, long + bar + hints}, {shortPlace, short + bar + help}, {shortPlace, short + " "}}
+		fits = append(withSpent, fits[1:]...)
+	}
+
 	var left, right string
-	for _, fit := range [...][2]string{{longPlace, hints}, {shortPlace, hints}, {shortPlace, help}, {shortPlace, ""}, {"", ""}} {
+	for _, fit := range fits {
 		left = t.Chip.Render(" "+text.Cut(text.Label(look.Workspace), maxWorkspaceWidth)+" ") + fit[0] + s.counts()
 		if right = fit[1]; right != "" {
 			right = bar + right

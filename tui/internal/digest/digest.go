@@ -20,6 +20,8 @@ const (
 	showTime = 15 * time.Second
 	readTime = 3 * time.Second
 	maxRows  = 6
+
+	minWidthForBoth = 70
 )
 
 // Model is a strip above the status bar. Its zero value shows nothing.
@@ -58,7 +60,7 @@ func (m *Model) Key(now time.Time) {
 	}
 }
 
-func phrase(e *roster.Entry, now time.Time) string {
+func phrase(e *roster.Entry, width int, now time.Time) string {
 	age := text.Age(now.Sub(e.Since()))
 	switch status, _ := e.Status(); e.Rank() {
 	case roster.Waiting:
@@ -66,10 +68,21 @@ func phrase(e *roster.Entry, now time.Time) string {
 	case roster.Stuck:
 		return fmt.Sprintf("has been stuck for %s: %s", age, e.Alert())
 	case roster.Done:
-		return "finished " + age + " ago"
+		return "finished " + age + " ago" + work(e, width)
 	default:
-		return status + " " + age + " ago"
+		return status + " " + age + " ago" + work(e, width)
 	}
+}
+
+// work is the task and the start of the answer. The task leaves most of a row to the answer.
+func work(e *roster.Entry, width int) string {
+	switch {
+	case e.Task == nil:
+		return ""
+	case e.Doing == nil || width < minWidthForBoth:
+		return ": " + *e.Task
+	}
+	return ": " + text.Cut(text.Label(*e.Task), width/3) + " → " + *e.Doing
 }
 
 // View draws the digest in at most so many rows.
@@ -85,7 +98,7 @@ func (m *Model) View(t *theme.Theme, inboxKeys string, width, height int, now ti
 	rows = append(rows, t.Chip.Render(" While you were away ")+t.Muted.Render(" "+more+inboxKeys+" opens the inbox"))
 	longest := slices.MaxFunc(shown, func(a, b *roster.Entry) int { return text.Width(a.Name) - text.Width(b.Name) })
 	for _, e := range shown {
-		rows = append(rows, " "+t.Mark(e.Rank(), " "+text.Fit(text.Label(e.Name), text.Width(longest.Name)))+" "+text.Label(phrase(e, now)))
+		rows = append(rows, " "+t.Mark(e.Rank(), " "+text.Fit(text.Label(e.Name), text.Width(longest.Name)))+" "+text.Label(phrase(e, width, now)))
 	}
 	return text.FitAll(rows, width)
 }

@@ -38,6 +38,12 @@ func Detail(e *roster.Entry, t *theme.Theme, width int) []string {
 	return slices.Concat(d.question, d.subject, d.excerpt, d.warning, d.options)
 }
 
+// WholeDetail is Detail with all of the excerpt.
+func WholeDetail(e *roster.Entry, t *theme.Theme, width int) []string {
+	d := describe(e, t, width)
+	return slices.Concat(d.question, d.subject, d.excerpt, d.warning, d.options)
+}
+
 func describe(e *roster.Entry, t *theme.Theme, width int) (d detail) {
 	if e.Stuck != nil {
 		d.question = dialog.Wrap(e.Stuck.Evidence, t.Error, width)
@@ -113,7 +119,7 @@ func option(o wire.Option, t *theme.Theme, width int) (rows []string) {
 // fit returns the rows that there is room for. The options stay, and what is above them scrolls.
 func (r *reading) fit(d detail, t *theme.Theme, room int) []string {
 	if r.held != nil {
-		d.warning = []string{t.Error.Render("You have not seen all of this. Press " + confirmKey + " to say yes anyway.")}
+		d.warning = []string{t.Error.Render("You have not seen all of this. Press " + ConfirmKey + " to say yes anyway.")}
 	}
 	body, vital := slices.Concat(d.question, d.subject, d.excerpt), len(d.question)+len(d.subject)
 	tail := slices.Concat(d.warning, d.options)

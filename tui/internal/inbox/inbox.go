@@ -16,12 +16,15 @@ import (
 	"tiller/tui/internal/roster"
 )
 
-// readingTime is how long after an item appears its answer keys are ignored,
+// ReadingTime is how long after an item appears its answer keys are ignored,
 // so that a double tap answers nothing unread.
-const readingTime = 300 * time.Millisecond
+const ReadingTime = 300 * time.Millisecond
 
-// confirmKey is no key of an answer, so that a double tap confirms nothing.
-const confirmKey = "!"
+// ReadKey opens the reader.
+const ReadKey = "o"
+
+// ConfirmKey is no key of an answer, so that a double tap confirms nothing.
+const ConfirmKey = "!"
 
 // Verb is something to do with an item.
 type Verb int
@@ -37,6 +40,7 @@ const (
 	Interrupt
 	Snooze
 	Dismiss
+	Read
 	Refused // the console is read-only
 )
 
@@ -56,6 +60,8 @@ type Model struct {
 	Act func(action Action, e *roster.Entry)
 	// Preview draws an agent's live screen.
 	Preview func(e *roster.Entry, box layout.Rect) []string
+	// LastTurn fetches an agent's, and calls back on the main loop if it has one.
+	LastTurn func(e *roster.Entry, then func(wire.Turn))
 
 	roster   *roster.Roster
 	items    []*roster.Entry
@@ -64,6 +70,7 @@ type Model struct {
 	shownAt  time.Time       // when that last changed
 	inHand   map[string]bool // items whose answer is on its way
 	awaited  *roster.Entry   // a question whose answer is on its way, and which keeps its place for the next
+	result   result
 	reading
 }
 
@@ -139,6 +146,7 @@ func (m *Model) choose(i int) {
 	if showing != m.showing {
 		m.showing, m.shownAt, m.reading = showing, time.Now(), reading{}
 	}
+	m.fetchResult()
 }
 
 // current returns the item that keys act on, or nil.
@@ -214,6 +222,8 @@ func (m *Model) press(name string) (done bool) {
 	case name == "enter":
 		m.Act(Action{Verb: Jump}, e)
 		return true
+	case name == ReadKey:
+		m.Act(Action{Verb: Read}, e)
 	case name == "down", name == "j", name == "tab":
 		m.choose(m.selected + 1)
 	case name == "up", name == "k", name == "shift+tab":
@@ -227,9 +237,9 @@ func (m *Model) press(name string) (done bool) {
 	case m.ReadOnly:
 		m.Act(Action{Verb: Refused}, e)
 	case m.answering():
-	case held != nil && name == confirmKey:
+	case held != nil && name == ConfirmKey:
 		m.Act(*held, e)
-	case time.Since(m.shownAt) < readingTime:
+	case time.Since(m.shownAt) < ReadingTime:
 		m.shownAt = time.Now() // a key that is held down never gets through
 	case len(name) == 1 && name >= "1" && name <= "9":
 		m.actIfSeen(Action{Verb: Choose, Option: name}, e)

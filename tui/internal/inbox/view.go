@@ -29,7 +29,7 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 		rows = append(rows, "", " Nobody needs you.")
 	} else {
 		rows = append(append(rows, m.list(t, max(1, height/listShare), time.Now())...), "")
-		for _, row := range m.fit(describe(e, t, width-2), t, max(2, room-len(rows))) {
+		for _, row := range m.describeSelected(t, width-2, max(2, room-len(rows))) {
 			rows = append(rows, " "+row)
 		}
 	}
@@ -69,22 +69,13 @@ func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 	case e == nil:
 		return []string{"Esc close"}
 	case m.ReadOnly:
-		return []string{"Enter go", "Esc close"}
+		return []string{ReadKey + " read", "Enter go", "Esc close"}
 	case m.answering():
 		return []string{"answering…", "Enter go", "Esc close"}
 	case m.held != nil:
-		return []string{confirmKey + " say yes unseen", "Enter read it in its pane", "any other key: not yet"}
+		return []string{ConfirmKey + " say yes unseen", ReadKey + " read it whole", "Enter go", "any other key: not yet"}
 	case e.Dialog != nil:
-		if e.Dialog.Kind == "permission" && len(e.Dialog.Options) > 0 {
-			keys = append(keys, "y approve once")
-		}
-		keys = append(keys, "n deny")
-		if options := e.Dialog.Options; len(options) == 1 {
-			keys = append(keys, fmt.Sprintf("%d pick", options[0].N))
-		} else if len(options) > 1 {
-			keys = append(keys, fmt.Sprintf("%d-%d pick", options[0].N, min(options[len(options)-1].N, 9)))
-		}
-		keys = append(keys, "s reply")
+		keys = AnswerKeys(e.Dialog, "n")
 	case e.State == wire.Working:
 		keys = append(keys, "i interrupt", "s interrupt and reply", "x dismiss")
 	case e.State == wire.Exited:
@@ -95,5 +86,19 @@ func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 	if NudgeFor(e) != "" {
 		keys = append([]string{nudgeKey + " nudge"}, keys...)
 	}
-	return append(keys, "z snooze", "Enter go", "Esc close")
+	return append(keys, "z snooze", ReadKey+" read", "Enter go", "Esc close")
+}
+
+// AnswerKeys returns the hints for answering a dialog.
+func AnswerKeys(d *wire.Dialog, denyKey string) (keys []string) {
+	if d.Kind == "permission" && len(d.Options) > 0 {
+		keys = append(keys, "y approve once")
+	}
+	keys = append(keys, denyKey+" deny")
+	if options := d.Options; len(options) == 1 {
+		keys = append(keys, fmt.Sprintf("%d pick", options[0].N))
+	} else if len(options) > 1 {
+		keys = append(keys, fmt.Sprintf("%d-%d pick", options[0].N, min(options[len(options)-1].N, 9)))
+	}
+	return append(keys, "s reply")
 }

@@ -28,6 +28,7 @@ type Look struct {
 	Painter    text.Painter
 	ExitHint   string // the keys that deal with an agent that has exited
 	RewindKeys string
+	ReadKeys   string
 	FitKeys    string // in a console that crops, those that resize it
 }
 
@@ -70,6 +71,8 @@ func (m *Model) footer(look Look, now time.Time) string {
 		return text.Label(look.Agent.Problem)
 	case look.Agent.State == wire.Exited && look.Focused:
 		return look.ExitHint
+	case look.Agent.HasMoreToRead() && look.ReadKeys != "":
+		return look.ReadKeys + " reads the whole of it"
 	case look.Agent.WaitsFor != "":
 		return fmt.Sprintf("%d queued, waiting for %s", look.Agent.Queued, text.Label(look.Agent.WaitsFor))
 	case look.FitKeys != "" && look.Focused && (m.Cols > look.Box.Inner().W || m.Rows > look.Box.Inner().H):
@@ -96,6 +99,9 @@ func (b *border) draw() {
 	if text.Width(state) > room-minNameWidth {
 		state = " " + t.Mark(a.Rank(), "") + " "
 	}
+	if share := contextShare(a.Usage, t); share != "" && text.Width(share+state) < room-minNameWidth {
+		state = share + style.Render(lines.Top) + state
+	}
 	name := nameStyle.Render(a.Title(b.look.Marked)) + t.Muted.Render(details(a))
 	name = " " + text.Cut(name, room-text.Width(state)-2) + " "
 	b.top = style.Render(lines.TopLeft) + name + rule(name, state) + state + style.Render(lines.TopRight)
@@ -106,6 +112,17 @@ func (b *border) draw() {
 		footer = " " + text.Cut(b.footer, room-2) + " "
 	}
 	b.bottom = style.Render(lines.BottomLeft) + footer + rule(footer, "") + style.Render(lines.BottomRight)
+}
+
+func contextShare(u *wire.Usage, t *theme.Theme) string {
+	share, known := u.ContextShare()
+	switch {
+	case !known:
+		return ""
+	case u.NearlyFull():
+		return t.Of(roster.Waiting).Render(fmt.Sprintf(" ! ctx %.0f%% ", 100*share))
+	}
+	return t.Muted.Render(fmt.Sprintf(" ctx %.0f%% ", 100*share))
 }
 
 func details(a *roster.Entry) string {

@@ -48,6 +48,8 @@ func (e *Entry) Rank() Rank {
 		return Stuck
 	case e.Failed(), e.Problem != "":
 		return Failed
+	case e.EndsInQuestion():
+		return Waiting
 	}
 	if rank, ok := stateRanks[e.State]; ok {
 		return rank
@@ -108,6 +110,8 @@ func (e *Entry) Status() (long, short string) {
 	switch {
 	case e.Rank() == Stale:
 		return "stale", "stale"
+	case e.Rank() == Waiting && e.EndsInQuestion():
+		return "done, and asks", "asks"
 	case e.Rank() == Waiting:
 		return "needs you", "asks"
 	case e.Rank() == Stuck:
@@ -138,6 +142,8 @@ func (e *Entry) Alert() string {
 		return Asked(*e.Dialog)
 	case e.Problem != "":
 		return e.Problem
+	case e.EndsInQuestion():
+		return e.question()
 	case e.Rank() <= Failed:
 		long, _ := e.Status()
 		return long

@@ -2,6 +2,7 @@
 package wall
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	// A card is its name and state, its last line and its sparkline. If there is
 	// room a blank follows, and with more the line is wrapped.
 	tightHeight, roomyHeight, maxHeight = 3, 4, 6
+	// shortSpark is how many bars a small card keeps when it has a task to show too.
+	shortSpark = 4
 )
 
 var bars = []rune("▁▂▃▅▆█")
@@ -116,7 +119,7 @@ func (m *Model) card(t *theme.Theme, e *roster.Entry, focused, marked bool, now 
 		status = word
 	}
 	state := " " + t.Mark(e.Rank(), fmt.Sprintf(" %s %s", text.Label(status), e.Age(now)))
-	line, style := pulse.Line, lipgloss.NewStyle()
+	line, style := cmp.Or(e.Step(), pulse.Line), lipgloss.NewStyle()
 	if e.StaleSince != nil {
 		line, style = "its host is out of reach", t.Muted
 	} else if e.HeldTill != nil {
@@ -129,10 +132,19 @@ func (m *Model) card(t *theme.Theme, e *roster.Entry, focused, marked bool, now 
 		spark.WriteRune(bars[max(0, min(n, len(bars)-1))])
 	}
 	rows := []string{text.Fit(name, room-text.Width(state)) + state}
-	for _, row := range flow(text.Label(line), room, max(1, m.height-tightHeight)) {
-		rows = append(rows, style.Render(row))
+	lineRows, last := max(1, m.height-tightHeight), t.Muted.Render(spark.String())
+	if e.Task != nil {
+		rows, lineRows = append(rows, t.Muted.Render("› ")+text.Label(*e.Task)), lineRows-1
 	}
-	rows = append(rows, t.Muted.Render(spark.String()))
+	if lineRows == 0 { // the line shares the sparkline's row
+		last = ansi.TruncateLeft(last, text.Width(last)-shortSpark, "")
+		last = text.Fit(style.Render(text.Label(line)), room-shortSpark-1) + " " + last
+	} else {
+		for _, row := range flow(text.Label(line), room, lineRows) {
+			rows = append(rows, style.Render(row))
+		}
+	}
+	rows = append(rows, last)
 	for i, row := range rows {
 		rows[i] = edge + text.Fit(row, room) + " "
 	}

@@ -1,0 +1,53 @@
+package roster
+
+import (
+	"fmt"
+	"strings"
+
+	"tiller/session/wire"
+)
+
+// EndsInQuestion reports whether the agent has finished with a question, which nobody has looked at.
+func (e *Entry) EndsInQuestion() bool { return e.State == wire.Done && e.Asks != nil && *e.Asks }
+
+// question is the last sentence of an answer that asks. Of a long answer the roster has only the start.
+func (e *Entry) question() string {
+	if e.Doing == nil || !strings.HasSuffix(*e.Doing, "?") {
+		return "its answer ends in a question"
+	}
+	if at := strings.LastIndex(*e.Doing, ". "); at >= 0 {
+		return (*e.Doing)[at+len(". "):]
+	}
+	return *e.Doing
+}
+
+// Step returns what the agent is at: the subject of its dialog, its running call or the start of its answer.
+func (e *Entry) Step() string {
+	switch {
+	case e.Dialog != nil && e.Dialog.Subject != nil:
+		return *e.Dialog.Subject
+	case e.Doing != nil:
+		return *e.Doing
+	}
+	return ""
+}
+
+// HasMoreToRead reports whether the conversation may hold more of what the agent asks than its dialog does.
+func (e *Entry) HasMoreToRead() bool {
+	return e.Task != nil && e.Dialog != nil && (e.Dialog.Truncated || e.Dialog.Kind == "plan")
+}
+
+// Cost words money, with a + if some tokens have no price. It is empty if none has.
+func Cost(u *wire.Usage) string {
+	if u == nil || u.CostUSD == nil {
+		return ""
+	}
+	text := fmt.Sprintf("$%.2f", *u.CostUSD)
+	if *u.CostUSD > 0 && *u.CostUSD < 0.01 {
+		text = fmt.Sprintf("$%.4f", *u.CostUSD)
+	}
+	if u.UnpricedTokens > 0 {
+		text += "+"
+	}
+	return text
+}
