@@ -47,14 +47,13 @@ func (a *agent) form() *mockmodel.Call {
 	return &mockmodel.Call{Tool: a.ask("", "", "").Tool, Input: strings.NewReplacer("\n", "", "\t", "").Replace(input)}
 }
 
-var planText = "# Plan\n\n" + numberedLines("%d. Do the next thing, with care", 9)
-
 // planFile finds the name that Claude Code has chosen for its plan.
 var planFile = regexp.MustCompile(`/\S+/plans/\S+\.md`)
 
 // proposePlan puts the agent in its plan mode, and has it ask for a plan's approval.
-func (a *agent) proposePlan() {
+func (a *agent) proposePlan(steps int) {
 	a.T.Helper()
+	planText := "# Plan\n\n" + numberedLines("%d. Do the next thing, with care", steps)
 	a.send("/plan", "--wait=done")
 	switch a.kind {
 	case codex:

@@ -282,7 +282,7 @@ func TestAPlanIsSeenAtEverySize(t *testing.T) {
 		t.Run(k.name, func(t *testing.T) {
 			a := configure(start(t), k)
 			a.launch(a.asking...)
-			a.proposePlan()
+			a.proposePlan(9)
 			a.sweep(want)
 		})
 	}
