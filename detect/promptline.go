@@ -100,6 +100,8 @@ func (d *Detector) lineOf(text string, atPrompt, drafting bool) Line {
 		return LineUnseen
 	case r.role == RoleAgent && (d.screen.input.kind == linePrompt || d.screen.input.kind == openLine):
 		empty = !r.Touched || d.profile.matches(rulePrompt, text) && !strings.Contains(strings.TrimSpace(text), " ")
+	case d.profile.agent() && p.Pastes:
+		return LineUnseen // it has a composer, and drops what is typed while that is away
 	case !d.takesLines() || p.Alt && r.named != meansFilter:
 		return LineUnseen
 	case r.Touched: // in line mode the terminal itself shows what is typed, and takes back what is erased

@@ -21,7 +21,9 @@ func treeOf(agentID string) ptyio.Tree {
 
 // intend saves why the agent is about to be ended. It and end need a.life.
 func (a *Agent) intend(ending store.Ending) error {
-	a.Follower.Refresh() // only a live process tells which conversation it is in
+	if ending != store.Remove {
+		a.Follower.Refresh() // only a live process tells which conversation it is in
+	}
 	a.Status.SetEnding(ending)
 	if ending == store.Stop {
 		a.Queue.Park()

@@ -33,14 +33,13 @@ func (a *agent) expectTurns(after string, want ...string) {
 }
 
 // expectTokens compares what all agents have spent with what the model has reported.
-func (a *agent) expectTokens() wire.Usage {
+func (a *agent) expectTokens() {
 	a.T.Helper()
-	replies, total := int64(len(a.model.Requests())), wire.Usage{}
+	replies := int64(len(a.model.Requests()))
 	a.Until(fmt.Sprintf("the tokens of %d replies", replies), func() (string, bool) {
-		total = rig.JSON[wire.Spending](a.Rig, "usage").Total
+		total := rig.JSON[wire.Spending](a.Rig, "usage").Total
 		return a.Run("usage").Stdout, total.InputTokens == replies*replyInput && total.OutputTokens == replies*replyOutput
 	})
-	return total
 }
 
 // enter types a line as the operator would.
@@ -93,16 +92,16 @@ func TestTwoInOneDirectoryAreNeverConfused(t *testing.T) {
 		a.expectTurns("its start", a.secret())
 		b.expectTurns("its start", b.secret())
 
-		clear := "/clear"
+		leave := "/clear"
 		if a.kind == codex || a.kind == opencode {
-			clear = "/new"
+			leave = "/new"
 		}
 		const anew, question = "Remember that you are new", "Who are you?"
-		a.send(clear, "--wait=done")
+		a.send(leave, "--wait=done")
 		a.send(anew, "--wait=done")
 		b.send("Go on", "--wait=done")
-		a.expectTurns(clear, anew)
-		b.expectTurns("the other's "+clear, b.secret(), "Go on")
+		a.expectTurns(leave, anew)
+		b.expectTurns("the other's "+leave, b.secret(), "Go on")
 
 		a.Crash()
 		a.expectTurns("a crash", anew)
@@ -163,8 +162,34 @@ func TestClaudeCodesCostComesByItsStatusLineAndTheUsersOwnStillShows(t *testing.
 	a.Must("restart", a.pane)
 	second := expectCost(0, first)
 	a.send("/clear", "--wait=done")
-	expectCost(second, 0)
+	third := expectCost(second, 0)
 	if turn := rig.JSON[[]wire.Turn](a.Rig, "turns", a.pane)[0]; turn.Usage.CostUSD == nil {
 		t.Errorf("the turn has no cost: %s", a.Must("turns", a.pane))
+	}
+
+	fork := *a
+	fork.pane = "fork"
+	fork.launch(append([]string{"--resume", rig.JSON[wire.Explanation](a.Rig, "explain", a.pane).Conversation.ID, "--fork-session"}, a.asking...)...)
+	fork.send("Go on", "--wait=done")
+	a.expectTokens()
+	a.Until("the fork to have paid for one reply", func() (string, bool) {
+		u := fork.Agent(fork.pane).Usage
+		return fmt.Sprint(third, a.Must("usage", "--json")), u.CostUSD != nil && *u.CostUSD > 0 && *u.CostUSD <= third+1e-6
+	})
+}
+
+func TestClaudeCodesOwnStatusLineIsFoundFromASubfolderAndAWorktree(t *testing.T) {
+	for _, through := range []bool{false, true} {
+		a := configure(start(t), claude)
+		a.Configure(fmt.Sprint("[launch]\nstatus_line = ", through))
+		a.Write(project+"/.claude/settings.local.json", `{"statusLine":{"type":"command","command":"echo my local line"}}`)
+		a.Write(project+"/sub/keep", "")
+		const script = "cd " + project + " && git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a && git worktree add -q ../tree"
+		must(a.Rig, a.Command(t.Context(), "sh", "-c", script).Run())
+		for i, dir := range []string{project + "/sub", "tree"} {
+			t.Log("in", dir, "and through tiller:", through)
+			a.Must("new", fmt.Sprint("a", i), "--cwd", dir, "--", "claude")
+			a.Wait(fmt.Sprint("a", i), "--match", "my local line")
+		}
 	}
 }

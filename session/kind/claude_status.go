@@ -7,6 +7,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
 	"time"
 
 	"tiller/config"
@@ -98,6 +101,9 @@ func OwnStatusLine(argument string, payload []byte) string {
 	files := []string{filepath.Join(claudeTranscripts.home(os.Getenv), "settings.json")}
 	if dir := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), p.Workspace.Project); dir != "" {
 		files = append([]string{filepath.Join(dir, ".claude/settings.local.json"), filepath.Join(dir, ".claude/settings.json")}, files...)
+		if root := mainCheckout(dir); root != "" {
+			files = slices.Insert(files, 0, filepath.Join(root, ".claude/settings.local.json"))
+		}
 	}
 	for _, file := range files {
 		var settings struct {
@@ -111,4 +117,32 @@ func OwnStatusLine(argument string, payload []byte) string {
 		}
 	}
 	return ""
+}
+
+// mainCheckout returns where Claude Code keeps the local settings of every folder and
+// worktree of a repository. It is "" outside one, and for one that is somebody else's.
+func mainCheckout(dir string) string {
+	for ; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		marker := filepath.Join(dir, ".git")
+		if _, err := os.Lstat(marker); err != nil {
+			continue
+		}
+		link, _ := hooks.ReadRegular(marker) // it is a file only in a worktree or a submodule
+		main, _, linked := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/")
+		if linked && filepath.IsAbs(main) {
+			dir = main
+		} else if linked {
+			dir = filepath.Join(dir, main)
+		}
+		if !isOurs(dir) || !isOurs(filepath.Join(dir, ".git")) || !isOurs(filepath.Join(dir, ".claude")) {
+			return ""
+		}
+		return dir
+	}
+	return ""
+}
+
+func isOurs(path string) bool {
+	var info syscall.Stat_t
+	return syscall.Lstat(path, &info) == nil && int(info.Uid) == os.Getuid()
 }

@@ -47,6 +47,13 @@ func TestTheUsersOwnStatusLineIsFoundWhereverItIsSet(t *testing.T) {
 			t.Errorf("got %q, want that of %s", got, file)
 		}
 	}
+	main := t.TempDir()
+	put(t, main+"/.git/HEAD", nil)
+	put(t, main+"/.claude/settings.local.json", []byte(`{"statusLine":{"command":"shared"}}`))
+	put(t, project+"/.git", []byte("gitdir: "+main+"/.git/worktrees/a\n"))
+	if got := own(); got != "shared" {
+		t.Errorf("in a worktree, got %q", got)
+	}
 	if got := own(claudeSettings, `{"statusLine":{"type":"command","command":"echo '$x' \"y\""}}`); got != `echo '$x' "y"` {
 		t.Errorf("from the command line, got %q", got)
 	}

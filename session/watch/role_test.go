@@ -141,3 +141,8 @@ func TestAnUnknownAgentIsKnownByItsComposerUntilAShellShows(t *testing.T) {
 	p.observe(enterKey).print("\x1b[2J\x1b[Hdev@far:~$ ").wantReader(detect.RoleShell, detect.LineEmpty)
 	newPane(t).observe(relay("aider")).print("Aider v1\n> ").wantReader(detect.RoleAgent, detect.LineEmpty)
 }
+
+func TestAnAgentWhoseComposerIsAwayReadsNoLine(t *testing.T) {
+	p := newPane(t, "gemini").observe(detect.Foreground{Argv: []string{"gemini"}, Raw: true})
+	p.print("%s⠋ Resuming session...\n ~/shop   no sandbox\n", pastesOn).wantReader(detect.RoleAgent, detect.LineUnseen)
+}

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"context"
+	"os"
 	"slices"
 	"time"
 
@@ -93,7 +94,7 @@ func (f *Follower) await(ctx context.Context, ask func() (string, verdict)) (ans
 			answer, v = ask()
 		}
 		f.mu.Unlock()
-		if v != lags || late {
+		if v != lags || late || !f.hasStore() {
 			return answer, v == has
 		}
 		select {
@@ -102,6 +103,12 @@ func (f *Follower) await(ctx context.Context, ask func() (string, verdict)) (ans
 			return "", false
 		}
 	}
+}
+
+// hasStore is false for a program that only has an agent's name, and for which no wait would help.
+func (f *Follower) hasStore() bool {
+	_, err := os.Stat(f.Saved().Home)
+	return err == nil
 }
 
 // lastEvent returns when the pane's last turn ended, or a line was entered, if that was later.

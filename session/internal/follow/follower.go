@@ -121,6 +121,9 @@ func (w *Workspace) New(pane Pane, saved store.Pairing) *Follower {
 	if saved.Valid() {
 		f.pairing = saved
 	}
+	if line, missing := f.missing(); missing {
+		f.otherLineAt = line.At // unless the agent turns out to be live
+	}
 	f.spare.reset()
 	return f
 }

@@ -64,7 +64,7 @@ func (f *Follower) Entered(entered term.Line) {
 	if entered.Prompt != 0 && entered.ToAgent && !line.Command {
 		f.spare.prompt(line.At, entered.Texts[0])
 	}
-	if f.agent.live {
+	if p.Valid() {
 		f.pane.SaveSoon()
 	}
 	f.Stir()

@@ -14,7 +14,7 @@ import (
 // pageBytes is about how much text one page has, if it has to be read again.
 const pageBytes = 4 << 20
 
-// rereading lets one page at a time be read again, which bounds the memory and the CPU that clients can take.
+// rereading lets one page at a time be read again, which bounds the memory that clients can take.
 var rereading = make(chan struct{}, 1)
 
 // reread returns a Log of the part of the transcript that is no longer in memory.
@@ -30,8 +30,12 @@ func (f *Follower) reread(ctx context.Context, bounds conversation.Bounds) (*con
 		return nil, wire.Errorf(wire.CodeRefused, "the agent has just left that conversation; ask again")
 	}
 	bounds.Bytes = pageBytes
-	log := conversation.NewLog(bounds)
-	return log, p.Open(p.Transcript).Read(ctx, func(e conversation.Event) { log.Add(e) })
+	log, pacer := conversation.NewLog(bounds), newPacer()
+	defer pacer.done()
+	return log, p.Open(p.Transcript).Read(ctx, func(e conversation.Event) {
+		pacer.step()
+		log.Add(e)
+	})
 }
 
 // Turns returns the latest that come before a number, or before none if it is 0.

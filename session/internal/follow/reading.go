@@ -41,14 +41,16 @@ func (f *Follower) read() {
 	f.mu.Unlock()
 
 	var steps []detect.Observation
-	payer := f.payer(p.Kind)
+	payer, pacer := f.payer(p.Kind), newPacer()
 	err := f.reader.Read(f.ctx, func(e conversation.Event) {
+		pacer.step()
 		f.book(payer, p.ID, e)
 		step := f.add(log, e)
 		if step != nil && (f.loaded || e.At.After(newsFrom)) {
 			steps = append(steps[max(0, len(steps)+1-maxBurst):], step)
 		}
 	})
+	pacer.done()
 	f.finishReading(log, knownTurns, err)
 	for _, step := range steps {
 		f.pane.Observe(step)
