@@ -30,7 +30,8 @@ type Wasted struct {
 type spending struct {
 	spends          []spendAt
 	counted, priced bool
-	unbilled        Spend // since the alert was last brought up to date
+	unbilled        Spend  // since the alert was last brought up to date
+	evidence        string // of the alert when its time last was, so that the two agree
 }
 
 type spendAt struct {
@@ -75,9 +76,8 @@ func (d *Detector) countWaste() {
 	}
 	w.Counted, w.Priced = w.Counted || t.counted, w.Priced || t.priced
 	// An agent at rest spends nothing, and must need no timer.
-	counted := old.Since + w.Time
-	if d.state == Working && (d.calls.toldAt > counted || !d.within(counted, wasteTick)) {
-		w.Time = elapsed
+	if d.state == Working && (old.Evidence != t.evidence || !d.within(old.Since+w.Time, wasteTick)) {
+		w.Time, t.evidence = elapsed, old.Evidence
 		d.within(d.now, wasteTick)
 	}
 	if w != old.Wasted {

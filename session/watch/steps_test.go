@@ -218,7 +218,7 @@ func TestAThrashOnTheScreenCountsOnlyIfItsFailureIsShownWhole(t *testing.T) {
 		var said []string
 		p := newPane(t, "claude")
 		for i := range 7 {
-			p.work(&said, 3*second, "● Update(cart.go)", fmt.Sprint("   5 + rate = ", i), "")
+			said = append(said, "● Now for "+name(i)+".", "", "● Update(cart.go)", fmt.Sprint("   5 + rate = ", i), "") // in one frame with the check
 			p.work(&said, 3*second, "● Bash(go test ./cart)", "  ⎿ --- FAIL: TestTotal", "    cart_test.go:12: got 3, want 4", last, "")
 		}
 		if stuck {

@@ -170,5 +170,6 @@ func (h *History) Calls(from, settled time.Duration) (calls [][]Entry) {
 			start = i
 		}
 	}
-	return calls
+	// The caller goes on from the time of the last, so calls of one frame are given together.
+	return slices.DeleteFunc(calls, func(rows []Entry) bool { return start >= 0 && rows[0].At == h.entries[start].At })
 }
