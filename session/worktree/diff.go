@@ -5,9 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +28,7 @@ type Diff struct {
 	Files     []File
 	Patch     string
 	Truncated bool
+	Contested []string // the files that the base has since changed too
 }
 
 // Detail is how much of a diff is wanted.
@@ -44,40 +44,47 @@ const (
 // maxReadable is where a patch for people is cut.
 const maxReadable = 8 << 20
 
-// Diff compares the checkout, and leaves its index alone.
-func (c Checkout) Diff(ctx context.Context, detail Detail) (Diff, error) {
-	scratch, err := os.MkdirTemp("", "tiller-diff")
+// Diff compares the checkout, and leaves its index alone. It passes over the files in except.
+func (c Checkout) Diff(ctx context.Context, detail Detail, except ...string) (Diff, error) {
+	g, remove, err := c.scratch(ctx, true)
 	if err != nil {
 		return Diff{}, err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // only a temporary folder
-	index := filepath.Join(scratch, "index")
-	if err := copyIndex(filepath.Join(c.own, "index"), index); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Diff{}, err
-	}
-	g := git{ctx: ctx, dir: c.Root, env: []string{"GIT_INDEX_FILE=" + index}}
+	defer remove()
 	if err := g.addNewFiles(); err != nil && detail == Whole {
 		return Diff{}, err
 	}
-
-	d, paths := Diff{Base: "HEAD"}, []string{"--", "."}
-	t := c.Tree()
+	base, t := "HEAD", c.Tree()
 	if t != nil {
-		d.Base = cmp.Or(t.Base, t.BaseCommit)
-		for name := range t.Copied {
-			paths = append(paths, ":(exclude,literal)"+name)
-		}
+		base, except = cmp.Or(t.Base, t.BaseCommit), slices.AppendSeq(slices.Clip(except), maps.Keys(t.Copied))
 	}
-	from, err := g.start(t)
+	paths := []string{"--", "."}
+	for _, name := range except {
+		paths = append(paths, ":(exclude,literal)"+name)
+	}
+	from, tip, err := g.start(t)
 	if err != nil {
-		return d, err
+		return Diff{Base: base}, err
 	}
-	// diff-index, unlike diff, pays no heed to the settings that shape a diff for people, but for this one.
-	diff := func(threshold string, options ...string) (string, error) {
-		command := []string{"-c", "diff.suppressBlankEmpty=false", "-c", "core.bigFileThreshold=" + threshold, "diff-index"}
-		return g.raw(slices.Concat(command, options, []string{from}, paths)...)
+	d, err := g.diff(detail, []string{"diff-index"}, append([]string{from}, paths...))
+	d.Base = base
+	if errors.Is(err, errTooLong) {
+		return Diff{}, wire.Errorf(wire.CodeTooLarge,
+			"the patch is over the limit of %d MiB; run `git add -N . && git diff --binary %.12s` in %s", maxOutput>>20, from, c.Root)
 	}
-	counts, err := diff("4m", "--numstat", "--ignore-submodules=untracked", "-z")
+	if err == nil && tip != from {
+		d.Contested, err = g.contested(d.Files, from, tip)
+	}
+	return d, err
+}
+
+// diff runs one of git's plumbing commands. Those pay no heed to the settings that shape a diff for people, but for one.
+func (g git) diff(detail Detail, command, operands []string) (d Diff, err error) {
+	run := func(threshold string, options ...string) (string, error) {
+		settings := []string{"-c", "diff.suppressBlankEmpty=false", "-c", "core.bigFileThreshold=" + threshold}
+		return g.raw(slices.Concat(settings, command, options, operands)...)
+	}
+	counts, err := run("4m", "--numstat", "--ignore-submodules=untracked", "-z")
 	if err != nil {
 		return d, err
 	}
@@ -85,25 +92,49 @@ func (c Checkout) Diff(ctx context.Context, detail Detail) (Diff, error) {
 	switch detail {
 	case Readable:
 		g.limit = maxReadable
-		d.Patch, err = diff("4m", "--patch", "--find-renames", "--ignore-submodules=untracked")
+		d.Patch, err = run("4m", "--patch", "--find-renames", "--ignore-submodules=untracked")
 		if errors.Is(err, errTooLong) {
 			d.Patch = d.Patch[:strings.LastIndexByte(d.Patch[:maxReadable], '\n')+1]
 			d.Truncated, err = true, nil
 		}
 	case Whole:
-		d.Patch, err = diff("64m", "--patch", "--binary", "--find-renames", "--ignore-submodules=dirty")
-		if errors.Is(err, errTooLong) {
-			return Diff{}, wire.Errorf(wire.CodeTooLarge,
-				"the patch is over the limit of %d MiB; run `git add -N . && git diff --binary %.12s` in %s", maxOutput>>20, from, c.Root)
-		}
+		d.Patch, err = run("64m", "--patch", "--binary", "--find-renames", "--ignore-submodules=dirty")
 	}
 	return d, err
 }
 
+// contested returns those of the files that the base has changed too, and in another way.
+func (g git) contested(files []File, from, tip string) ([]string, error) {
+	var own []string
+	for _, f := range files {
+		own = append(own, f.Path)
+	}
+	theirs, err := g.raw("diff-tree", "-r", "--name-only", "-z", from, tip, "--")
+	both := shared(own, splitNUL(theirs))
+	if err != nil || len(both) == 0 {
+		return nil, err
+	}
+	apart, err := g.diff(Counts, []string{"diff-index"}, []string{tip, "--"})
+	var differing []string
+	for _, f := range apart.Files {
+		differing = append(differing, f.Path)
+	}
+	return shared(both, differing), err
+}
+
+// shared returns the names of one list that another has too.
+func shared(names, others []string) []string {
+	others = slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(others, name)
+		return !found
+	})
+}
+
 // addNewFiles makes a scratch index know the untracked files, and which others have only been touched.
 func (g git) addNewFiles() error {
-	_, addErr := g.raw("-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", "--", ".")
-	_, _ = g.raw("-c", "core.splitIndex=false", "update-index", "-q", "--unmerged", "--refresh") // without it, a touched file is listed with no lines
+	_, addErr := g.raw("add", "--intent-to-add", "--ignore-errors", "--", ".")
+	_, _ = g.raw("update-index", "-q", "--unmerged", "--refresh") // without it, a touched file is listed with no lines
 	if addErr == nil {
 		return nil
 	}
@@ -115,20 +146,20 @@ func (g git) addNewFiles() error {
 	return nil
 }
 
-// start returns what a checkout is compared with. The tree is nil unless it is tiller's.
-func (g git) start(t *Tree) (string, error) {
+// start returns what a checkout is compared with, and where its base is now. The tree is nil unless it is tiller's.
+func (g git) start(t *Tree) (from, tip string, err error) {
 	if t == nil {
-		if head := g.commit("HEAD"); head != "" {
-			return head, nil
+		if from = g.commit("HEAD"); from == "" {
+			from, err = g.line("hash-object", "-t", "tree", os.DevNull)
 		}
-		return g.line("hash-object", "-t", "tree", os.DevNull)
+		return from, from, err
 	}
 	tips, err := t.baseTips(g)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	shared, _ := g.line("merge-base", "HEAD", tips[0]) // an orphan branch shares none
-	return cmp.Or(shared, t.BaseCommit), nil
+	from, _ = g.line("merge-base", "HEAD", tips[0]) // an orphan branch shares none
+	return cmp.Or(from, t.BaseCommit), tips[0], nil
 }
 
 func parseCounts(numstat string) (files []File) {

@@ -33,13 +33,21 @@ var unwanted = []string{
 	"GIT_DIFF_OPTS", "GIT_LITERAL_PATHSPECS",
 }
 
+// Runner runs commands for someone else. The zero value runs them as this process's own.
+type Runner struct {
+	Environ []string
+	Run     func(*exec.Cmd) error
+}
+
 // git runs the real git in a directory.
 type git struct {
-	ctx   context.Context
-	dir   string
-	env   []string
-	input string
-	limit int // of its output; maxOutput if zero
+	ctx      context.Context
+	dir      string
+	env      []string
+	settings []string // as for git -c
+	runner   Runner
+	input    string
+	limit    int // of its output; maxOutput if zero
 }
 
 // inGitDir is for commands that need no checkout. It names the git directory, as
@@ -64,18 +72,23 @@ func (c *capped) Write(p []byte) (int, error) {
 
 func (g git) raw(args ...string) (string, error) {
 	// No optional locks, or an agent's own commit could fail on ours.
-	cmd := exec.CommandContext(g.ctx, "git", append([]string{"--no-optional-locks", "-C", g.dir, "-c", "core.quotePath=false", "-c", "core.fsmonitor=false"}, args...)...)
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(unwanted, name)
-	})
+	options := []string{"--no-optional-locks", "-C", g.dir, "-c", "core.quotePath=false", "-c", "core.fsmonitor=false"}
+	for _, setting := range g.settings {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(g.ctx, "git", append(options, args...)...)
+	environ, run := os.Environ(), (*exec.Cmd).Run
+	if g.runner.Run != nil {
+		environ, run = g.runner.Environ, g.runner.Run
+	}
+	inherited := WithoutGitVariables(environ)
 	stdout, stderr := capped{limit: cmp.Or(g.limit, maxOutput)}, capped{limit: maxOutput}
 	cmd.Env = slices.Concat(inherited, []string{"LC_ALL=C"}, g.env)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	if g.input != "" {
 		cmd.Stdin = strings.NewReader(g.input)
 	}
-	err := cmd.Run()
+	err := run(cmd)
 	said := strings.TrimPrefix(string(bytes.TrimSpace(stderr.kept)), "fatal: ")
 	switch {
 	case len(stdout.kept) > stdout.limit:
@@ -94,6 +107,19 @@ func (g git) raw(args ...string) (string, error) {
 		err = fmt.Errorf("git %s: %w", args[0], err)
 	}
 	return string(stdout.kept), err
+}
+
+// WithoutGitVariables returns an environment in which git finds its repository by the directory.
+func WithoutGitVariables(environ []string) []string {
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(unwanted, name)
+	})
+}
+
+func (g git) do(args ...string) error {
+	_, err := g.raw(args...)
+	return err
 }
 
 func (g git) line(args ...string) (string, error) {

@@ -17,6 +17,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/internal/launch"
+	"tiller/session/wire"
 )
 
 // BranchPrefix starts the branch of an agent that was given none.
@@ -93,7 +94,13 @@ func lock(dir string) (unlock func(), err error) {
 		return nil, err
 	}
 	_ = unix.Flock(int(f.Fd()), unix.LOCK_EX) // a file system without locks leaves us with git's
-	return func() { f.Close() }, nil
+	return func() { unlockAndClose(f) }, nil
+}
+
+// unlockAndClose does not leave it to the close, as a child that is being started has the file for a moment.
+func unlockAndClose(f *os.File) {
+	_ = unix.Flock(int(f.Fd()), unix.LOCK_UN)
+	f.Close()
 }
 
 func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
@@ -185,7 +192,7 @@ func (c Checkout) clearMissing(ctx context.Context, branch string) (record, erro
 	if load(t.own) == nil || !t.missing() { // another process was first
 		return t.record, nil
 	}
-	return t.record, t.putAside(ctx, NewStep(), false)
+	return t.record, t.putAside(ctx, NewStep(), wire.UndoRemoval, false)
 }
 
 // freePath is outside the repository, where no build, search or `git add` comes upon it.

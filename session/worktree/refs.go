@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -34,9 +35,12 @@ func (r *removal) pin(ctx context.Context) error {
 		}
 		objects = append(objects, strings.Fields(tips)...)
 	}
-	if r.Missing { // otherwise it was found clean, so its index is its HEAD
-		staged, _ := g.line("write-tree") // there is none amid a conflict, whose sides are commits
-		objects = append(objects, strings.Fields(staged)...)
+	if r.Missing || r.Kind == wire.UndoDiscard { // any other was found clean, so its index is its HEAD
+		staged, err := g.stagedObjects()
+		if err != nil {
+			return err
+		}
+		objects = append(objects, staged...)
 	}
 	var updates []string
 	for _, id := range objects {
@@ -46,13 +50,32 @@ func (r *removal) pin(ctx context.Context) error {
 	return err
 }
 
+// stagedObjects returns the index's tree, or amid a conflict one that has each of its files under a made-up name.
+func (g git) stagedObjects() ([]string, error) {
+	if tree, err := g.line("write-tree"); err == nil {
+		return []string{tree}, nil
+	}
+	index, err := g.raw("ls-files", "--stage", "-z")
+	var entries []string
+	for i, entry := range splitNUL(index) {
+		if f := strings.Fields(entry); f[0] != modeSubmodule {
+			entries = append(entries, fmt.Sprintf("%s blob %s\t%d", modeFile, f[1], i))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	tree, err := g.feed(entries, "mktree", "--missing")
+	return []string{tree}, err
+}
+
 // knownCommits returns those of the branch, HEAD, their reflogs and the tree's private refs.
 func (r *removal) knownCommits(g git) ([]string, error) {
 	private, err := g.line("for-each-ref", "--format=%(refname)", "refs/worktree", "refs/bisect", "refs/rewritten")
 	if err != nil {
 		return nil, err
 	}
-	names := append(strings.Fields(private), "ORIG_HEAD")
+	names := append(strings.Fields(private), "ORIG_HEAD", "MERGE_HEAD", "MERGE_AUTOSTASH")
 	for _, tip := range []ref{{"HEAD", r.Head.Commit}, r.Deleted} {
 		if tip.Commit == "" {
 			continue
@@ -84,13 +107,7 @@ func (r *removal) unpin(ctx context.Context) error {
 	if !present(r.shelf()) { // it outlasts the pins, so they or the repository have gone
 		return nil
 	}
-	g := inGitDir(ctx, string(r.Common))
-	deletions, err := g.line("for-each-ref", "--format=delete %(refname)", r.pinPrefix())
-	if err != nil || deletions == "" {
-		return err
-	}
-	_, err = g.feed(strings.Split(deletions, "\n"), "update-ref", "--stdin")
-	return err
+	return inGitDir(ctx, string(r.Common)).deleteRefs(r.pinPrefix())
 }
 
 func (g git) branchSettings(branch string) (settings []setting, err error) {

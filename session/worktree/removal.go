@@ -151,9 +151,9 @@ func perform(changes ...change) error {
 	return nil
 }
 
-func (t *Tree) planRemoval(ctx context.Context, step string, withBranch bool) (*removal, error) {
+func (t *Tree) planRemoval(ctx context.Context, step string, kind wire.UndoKind, withBranch bool) (*removal, error) {
 	r := &removal{
-		V: removalVersion, Kind: wire.UndoRemoval, Step: step, At: time.Now().UTC(), Bytes: diskUse(t.Root) + diskUse(t.own),
+		V: removalVersion, Kind: kind, Step: step, At: time.Now().UTC(), Bytes: diskUse(t.Root) + diskUse(t.own),
 		Common: wire.Bytes(t.Common), Root: wire.Bytes(t.Root), Name: wire.Bytes(filepath.Base(t.own)), Missing: t.missing(), Branch: t.Branch,
 		id: step + "-" + shortHash(t.own), state: moving,
 	}
@@ -247,7 +247,7 @@ func loadRemoval(id string) (*removal, error) {
 		}
 		err = json.Unmarshal(data, r)
 		switch {
-		case err == nil && (r.V > removalVersion || r.Kind != wire.UndoRemoval && r.Kind != ""):
+		case err == nil && (r.V > removalVersion || !slices.Contains([]wire.UndoKind{wire.UndoRemoval, wire.UndoDiscard, ""}, r.Kind)):
 			return nil, fmt.Errorf("%s was written by a later tiller; use that tiller", r.file(s))
 		case err != nil || !r.wellFormed():
 			return nil, fmt.Errorf("%s is damaged; take what you need from its folder, and delete that", r.file(s))

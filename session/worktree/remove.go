@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -14,9 +15,19 @@ import (
 	"tiller/session/wire"
 )
 
+// Terms say what does not keep a tree from being put aside.
+type Terms struct {
+	Discard bool     // its own work, committed or not
+	Files   []string // these, though they are in no commit
+	PIDs    []int    // these processes, which are about to be ended
+}
+
 // Remove puts the tree aside, and its branch if tiller made that, unless it holds
 // work or is in use. The removals of one step are taken back together.
-func (t *Tree) Remove(ctx context.Context, step string) error {
+func (t *Tree) Remove(ctx context.Context, step string) error { return t.RemoveOn(ctx, step, Terms{}) }
+
+// RemoveOn is Remove on other terms.
+func (t *Tree) RemoveOn(ctx context.Context, step string, terms Terms) error {
 	unlock, err := lockRemovals(t.Common)
 	if err != nil {
 		return err
@@ -25,20 +36,29 @@ func (t *Tree) Remove(ctx context.Context, step string) error {
 	if load(t.own) == nil {
 		return wire.Errorf(wire.CodeRefused, "it has been removed already")
 	}
-	if err := t.checkRemovable(ctx); err != nil {
+	if err := t.CheckRemovable(ctx, terms); err != nil {
 		return err
 	}
-	return t.putAside(ctx, step, t.MadeBranch)
+	kind := wire.UndoRemoval
+	if terms.Discard {
+		kind = wire.UndoDiscard
+	}
+	return t.putAside(ctx, step, kind, t.MadeBranch)
 }
 
-func (t *Tree) checkRemovable(ctx context.Context) error {
-	if user := t.user(ctx); user != "" {
+// CheckRemovable says why the tree cannot be put aside.
+func (t *Tree) CheckRemovable(ctx context.Context, terms Terms) error {
+	if user := t.user(ctx, terms.PIDs); user != "" {
 		return wire.Errorf(wire.CodeRefused, "%s is running in it; end that, or leave the folder", user)
 	}
 	if present(filepath.Join(t.own, "locked")) {
 		return wire.Errorf(wire.CodeRefused, "it is locked; `git worktree unlock` ends that")
 	}
 	w, err := t.Inspect(ctx)
+	w.Dirty = slices.DeleteFunc(w.Dirty, func(name string) bool { return slices.Contains(terms.Files, name) })
+	if terms.Discard {
+		w = Work{Nested: w.Nested}
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot tell whether it holds work: %w", err)
@@ -57,9 +77,9 @@ func (t *Tree) checkRemovable(ctx context.Context) error {
 }
 
 // putAside needs lockRemovals. If it fails, it takes back what it has done.
-func (t *Tree) putAside(ctx context.Context, step string, withBranch bool) error {
+func (t *Tree) putAside(ctx context.Context, step string, kind wire.UndoKind, withBranch bool) error {
 	ctx = context.WithoutCancel(ctx) // a caller that leaves must not stop it halfway
-	r, err := t.planRemoval(ctx, step, withBranch)
+	r, err := t.planRemoval(ctx, step, kind, withBranch)
 	if err != nil {
 		return err
 	}
@@ -86,9 +106,12 @@ func (t *Tree) putAside(ctx context.Context, step string, withBranch bool) error
 }
 
 // user names a process whose directory is in the tree. It may be an agent of any workspace, or a shell.
-func (t *Tree) user(ctx context.Context) string {
+func (t *Tree) user(ctx context.Context, except []int) string {
 	all, _ := process.ProcessesWithContext(ctx) // with no table there are none to name
 	for _, p := range all {
+		if slices.Contains(except, int(p.Pid)) {
+			continue
+		}
 		if dir, err := p.CwdWithContext(ctx); err == nil && dir != "" && t.Holds(dir) {
 			if name, err := p.NameWithContext(ctx); err == nil && name != "git" { // that is our own look at its changes
 				return fmt.Sprintf("%s (pid %d)", name, p.Pid)

@@ -17,16 +17,19 @@ import (
 // NewStep returns an id for removals in one repository that are to be taken back together.
 func NewStep() string { return shortHash(rand.Text()) }
 
-// Recover puts back the trees whose removal or return was cut off. Steps tells of those that it cannot.
+// Recover puts back the trees whose removal or return was cut off, and settles the lands
+// and rollbacks that were. Steps tells of those that it cannot.
 func Recover(ctx context.Context) {
 	settle(ctx, func(r *removal) bool { return r.state == moving }, (*removal).restore)
+	recoverMoves(ctx)
 }
 
-// Tidy is Recover, and then frees the removals whose time is up.
+// Tidy is Recover, and then frees the steps whose time is up.
 func Tidy(ctx context.Context, now time.Time) {
 	Recover(ctx)
 	due := func(r *removal) bool { return r.state == freeing || r.state == removed && now.Sub(r.At) > keepFor }
 	settle(ctx, due, (*removal).free)
+	expireMoves(ctx, now)
 }
 
 // settle takes no lock unless there is something to do. A failure is left for the next look.
@@ -90,11 +93,12 @@ func adopt(ctx context.Context, common string) error {
 	return nil
 }
 
-// scope is the removals of one repository, or of all.
+// scope is the steps of one repository, or of all.
 type scope struct {
 	common     string     // empty for all
 	removals   []*removal // newest first
-	unreadable error      // about records, which may be any repository's
+	moves      []*move
+	unreadable error // about records, which may be any repository's
 }
 
 // scopeOf looks at the repository that a directory is in, and outside any, or given none, at all.
@@ -105,6 +109,7 @@ func scopeOf(ctx context.Context, dir string) (s scope, err error) {
 	if dir != "" {
 		s.common, err = Repository(ctx, dir)
 		if err == nil {
+			adoptMoves(ctx, s.common)
 			err = adopt(ctx, s.common)
 		}
 		if err != nil && !errors.Is(err, ErrNoRepository) {
@@ -113,11 +118,14 @@ func scopeOf(ctx context.Context, dir string) (s scope, err error) {
 	}
 	Tidy(ctx, time.Now())
 	s.removals, s.unreadable = loadRemovals()
+	moves, unreadableMoves := loadMoves()
+	s.moves = slices.DeleteFunc(moves, func(m *move) bool { return m.state == freeing || s.common != "" && string(m.Common) != s.common })
 	if s.common == "" {
+		s.unreadable = errors.Join(s.unreadable, unreadableMoves)
 		return s, nil
 	}
 	s.removals = slices.DeleteFunc(s.removals, func(r *removal) bool { return string(r.Common) != s.common })
-	s.unreadable = nil
+	s.unreadable = unreadableMoves
 	entries, _ := os.ReadDir(shelves(s.common))
 	for _, entry := range entries {
 		_, err := loadRemoval(entry.Name())
@@ -126,14 +134,42 @@ func scopeOf(ctx context.Context, dir string) (s scope, err error) {
 	return s, nil
 }
 
-// step returns the removals of a step, oldest first.
-func (s scope) step(id string) ([]*removal, error) {
-	removals := slices.DeleteFunc(slices.Clone(s.removals), func(r *removal) bool { return r.Step != id })
-	if len(removals) == 0 {
-		return nil, errors.Join(wire.Errorf(wire.CodeRefused, "there is no step %.80q; `tiller undo --list` shows them", id), s.unreadable)
+// step is what is taken back as one: a move, removals, or a land with the removal of its tree.
+type step struct {
+	id       string
+	at       time.Time
+	move     *move
+	removals []*removal // oldest first
+}
+
+// steps returns them newest first.
+func (s scope) steps() (steps []*step) {
+	byID := map[string]*step{}
+	find := func(id string, at time.Time) *step {
+		if byID[id] == nil {
+			byID[id] = &step{id: id, at: at}
+			steps = append(steps, byID[id])
+		}
+		return byID[id]
 	}
-	slices.Reverse(removals)
-	return removals, nil
+	for _, m := range s.moves {
+		find(m.step, m.At).move = m
+	}
+	for _, r := range slices.Backward(s.removals) {
+		found := find(r.Step, r.At)
+		found.removals = append(found.removals, r)
+	}
+	slices.SortFunc(steps, func(a, b *step) int { return b.at.Compare(a.at) })
+	return steps
+}
+
+func (s scope) step(id string) (*step, error) {
+	for _, found := range s.steps() {
+		if found.id == id {
+			return found, nil
+		}
+	}
+	return nil, errors.Join(wire.Errorf(wire.CodeRefused, "there is no step %.80q; `tiller undo --list` shows them", id), s.unreadable)
 }
 
 // Steps returns what can be taken back, newest first: in the repository that a
@@ -141,30 +177,64 @@ func (s scope) step(id string) ([]*removal, error) {
 func Steps(ctx context.Context, dir string) ([]wire.UndoStep, error) {
 	s, err := scopeOf(ctx, dir)
 	steps := []wire.UndoStep{}
-	for _, r := range s.removals {
-		if !slices.ContainsFunc(steps, func(step wire.UndoStep) bool { return step.ID == r.Step }) {
-			removals, _ := s.step(r.Step)
-			steps = append(steps, describe(ctx, removals))
-		}
+	for _, found := range s.steps() {
+		steps = append(steps, found.describe(ctx))
 	}
 	return steps, errors.Join(err, s.unreadable)
 }
 
-func describe(ctx context.Context, removals []*removal) wire.UndoStep {
-	first := removals[0]
-	at := first.At.Truncate(time.Millisecond)
-	step := wire.UndoStep{
-		ID: first.Step, Kind: first.Kind, Repository: wire.Bytes(repositoryFolder(string(first.Common))), At: at, ExpiresAt: at.Add(keepFor),
+// Step describes one.
+func Step(ctx context.Context, id string) (wire.UndoStep, error) {
+	s, err := scopeOf(ctx, "")
+	if err != nil {
+		return wire.UndoStep{}, err
 	}
-	for _, r := range removals {
+	found, err := s.step(id)
+	if err != nil {
+		return wire.UndoStep{}, err
+	}
+	return found.describe(ctx), nil
+}
+
+func newUndoStep(id string, kind wire.UndoKind, common wire.Bytes, at time.Time) wire.UndoStep {
+	at = at.Truncate(time.Millisecond)
+	return wire.UndoStep{
+		ID: id, Kind: kind, Repository: wire.Bytes(repositoryFolder(string(common))), At: at, ExpiresAt: at.Add(keepFor), Worktrees: []wire.RemovedWorktree{},
+	}
+}
+
+func (m *move) describe() wire.UndoStep {
+	out := newUndoStep(m.step, m.Kind, m.Common, m.At)
+	out.Did = m.Did
+	return out
+}
+
+func (s *step) describe(ctx context.Context) (out wire.UndoStep) {
+	if s.move != nil {
+		out = s.move.describe()
+		if err := s.move.checkUndo(ctx); err != nil {
+			out.Problem = new(err.Error())
+		}
+	} else {
+		out = newUndoStep(s.id, s.removals[0].Kind, s.removals[0].Common, s.at)
+	}
+	var branches []string
+	for _, r := range s.removals {
 		tree := wire.RemovedWorktree{Path: r.Root, Branch: r.Branch, Commit: r.Head.Commit, Files: wire.Bytes(r.filesAside())}
 		if err := r.checkUndo(ctx); err != nil {
 			tree.Problem = new(err.Error())
 		}
-		step.Bytes += r.Bytes
-		step.Worktrees = append(step.Worktrees, tree)
+		out.Bytes += r.Bytes
+		out.Worktrees, branches = append(out.Worktrees, tree), append(branches, r.Branch)
 	}
-	return step
+	switch {
+	case s.move != nil:
+	case out.Kind == wire.UndoDiscard:
+		out.Did = "discarded " + strings.Join(branches, ", ")
+	default:
+		out.Did = "removed " + strings.Join(branches, ", ")
+	}
+	return out
 }
 
 func (r *removal) checkUndo(ctx context.Context) error {
@@ -184,11 +254,25 @@ func Undo(ctx context.Context, dir, id string) (wire.UndoStep, error) {
 	if err != nil {
 		return wire.UndoStep{}, err
 	}
-	removals, err := s.step(id)
+	found, err := s.step(id)
 	if err != nil {
 		return wire.UndoStep{}, err
 	}
-	step := describe(ctx, removals)
+	out := found.describe(ctx)
+	if found.move == nil {
+		return restoreAll(ctx, found.removals, out)
+	}
+	if out.Problem != nil {
+		return out, wire.Errorf(wire.CodeRefused, "the step that %s stays: %s", out.Did, *out.Problem)
+	}
+	// The tree comes first, since it can be back while its work stays landed.
+	if out, err = restoreAll(ctx, found.removals, out); err != nil {
+		return out, err
+	}
+	return out, found.move.withLock(ctx, (*move).undo)
+}
+
+func restoreAll(ctx context.Context, removals []*removal, step wire.UndoStep) (wire.UndoStep, error) {
 	var back []string
 	var failures error
 	for i, r := range removals {
@@ -215,10 +299,10 @@ func (s scope) last() (id string, err error) {
 		return "", wire.Errorf(wire.CodeRefused, "this is not in a git repository; go to one, or name a step of `tiller undo --list`")
 	case s.unreadable != nil: // it may be the last
 		return "", s.unreadable
-	case len(s.removals) == 0:
+	case len(s.steps()) == 0:
 		return "", wire.Errorf(wire.CodeRefused, "there is nothing to undo in %s", repositoryFolder(s.common))
 	}
-	return s.removals[0].Step, nil
+	return s.steps()[0].id, nil
 }
 
 func (r *removal) undo(ctx context.Context) error {
@@ -242,16 +326,21 @@ func Purge(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	var doomed []*removal
+	var doomed []*step
 	for _, id := range ids {
-		removals, err := s.step(id)
+		found, err := s.step(id)
 		if err != nil {
 			return err
 		}
-		doomed = append(doomed, removals...)
+		doomed = append(doomed, found)
 	}
-	for _, r := range doomed {
-		err = errors.Join(err, r.withLock(ctx, (*removal).free))
+	for _, found := range doomed {
+		for _, r := range found.removals {
+			err = errors.Join(err, r.withLock(ctx, (*removal).free))
+		}
+		if found.move != nil && !found.move.halfway() {
+			err = errors.Join(err, found.move.withLock(ctx, (*move).free))
+		}
 	}
 	return err
 }

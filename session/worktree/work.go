@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,12 +25,7 @@ var pausedMarks = []struct{ file, command string }{
 
 // Inspect looks for work in the tree. After an error, the lack of any means nothing.
 func (t *Tree) Inspect(ctx context.Context) (w Work, err error) {
-	w.Missing = t.missing()
-	for _, mark := range pausedMarks {
-		if present(filepath.Join(t.own, mark.file)) {
-			w.Paused = mark.command
-		}
-	}
+	w.Missing, w.Paused = t.missing(), t.paused()
 	if !w.Missing {
 		if w.Dirty, err = t.dirty(ctx); err != nil {
 			return w, err
