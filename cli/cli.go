@@ -55,6 +55,7 @@ const (
 	groupAgents   = "agents"
 	groupSteering = "steering"
 	groupTeams    = "teams"
+	groupReview   = "review"
 	groupStatus   = "status"
 	groupPast     = "past"
 	groupPrograms = "programs"
@@ -111,7 +112,10 @@ has exited, 5 refused.`,
 			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
 			a.interruptVerb(), a.ackVerb(), a.muteVerb(), a.logVerb(),
 		}},
-		{groupTeams, "Teams:", []*cobra.Command{a.upVerb(), a.downVerb(), a.workflowVerb(), a.diffVerb(), a.worktreeVerb(), a.undoVerb()}},
+		{groupTeams, "Teams:", []*cobra.Command{a.upVerb(), a.downVerb(), a.workflowVerb(), a.worktreeVerb()}},
+		{groupReview, "Review:", []*cobra.Command{
+			a.diffVerb(), a.reviewVerb(), a.checkVerb(), a.commentVerb(), a.landVerb(), a.discardVerb(), a.rollbackVerb(), a.undoVerb(),
+		}},
 		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
 		{groupPast, "Recordings:", []*cobra.Command{a.grepVerb(), a.replayVerb(), a.exportVerb()}},
 		{groupPrograms, "For programs:", []*cobra.Command{a.tailVerb(), a.eventsVerb(), a.serveVerb(), a.mcpVerb()}},

@@ -15,6 +15,7 @@ import (
 
 func (a *app) diffVerb() *cobra.Command {
 	var stat bool
+	var turn int
 	cmd := &cobra.Command{
 		Use:   "diff NAME",
 		Short: "Show what has changed in an agent's checkout",
@@ -22,15 +23,21 @@ func (a *app) diffVerb() *cobra.Command {
 of tiller's that is everything since it left its base, committed or not, and
 elsewhere everything since HEAD. Piped, it is a patch for git apply, with binary
 files too.`,
-		Example:           "  tiller diff api\n  tiller diff api --stat",
+		Example:           "  tiller diff api\n  tiller diff api --stat\n  tiller diff api --turn 2",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("turn") && turn < 1 {
+				return usagef("--turn counts from 1; `tiller review %s` lists the turns", args[0])
+			}
 			return a.withAgent(cmd.Context(), args[0], func(c *fleet.Fleet, agent wire.Target) error {
 				toApply := !a.json && !stat && !term.IsTerminal(os.Stdout.Fd())
-				d, err := fleet.Do(cmd.Context(), c, wire.ReqDiff, wire.ReadDiff{Target: agent, Whole: toApply})
+				d, err := fleet.Do(cmd.Context(), c, wire.ReqDiff, wire.ReadDiff{Target: agent, Whole: toApply, Turn: turn})
 				if err != nil {
 					return err
+				}
+				if turn > 0 && d.Tree == "" { // it has passed over the turn, and answered with the whole branch
+					return wire.Errorf(wire.CodeUnsupported, "the server is too old to know turns; run `tiller upgrade`, which ends no agent")
 				}
 				if a.json {
 					return printJSON(d)
@@ -43,6 +50,7 @@ files too.`,
 		},
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "list only the files, with the lines added and removed")
+	cmd.Flags().IntVar(&turn, "turn", 0, "show only what turn `N` changed")
 	return cmd
 }
 

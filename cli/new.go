@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 func (a *app) newVerb() *cobra.Command {
 	var (
 		dir, size, profile, role, prompt string
+		check                            string
+		count                            int
 		env, channels                    []string
 		tree                             worktreeFlags
 	)
@@ -33,11 +36,14 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, argv := args[:cmd.ArgsLenAtDash()], wire.Convert[wire.Bytes](args[cmd.ArgsLenAtDash():])
 			spec := wire.Spec{
-				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Role: strings.ToLower(role), Channels: channels,
+				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Role: strings.ToLower(role), Channels: channels, Check: strings.TrimSpace(check),
 				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
 			}
 			if _, err := config.Load(); err != nil {
 				return asUsage(err)
+			}
+			if count < 1 || count > maxCount {
+				return usagef("--count %d is not from 1 to %d", count, maxCount)
 			}
 			var err error
 			if spec.Prompt, err = promptText([]string{prompt}); err != nil {
@@ -55,6 +61,10 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 					if f.CheckName(spec.Name) != nil {
 						return asUsage(f.CheckName(spec.Name))
 					}
+				}
+				if cmd.Flags().Changed("count") {
+					spec.Cwd = wire.Bytes(cmp.Or(dir, "."))
+					return a.newSeveral(cmd.Context(), f, spec, count, dir, tree)
 				}
 				if err := place(cmd.Context(), f, &spec, dir, &tree); err != nil {
 					return err
@@ -75,6 +85,8 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 	flags.StringVar(&prompt, "prompt", "", "queue this `TEXT` as its first prompt; - reads it from standard input")
 	flags.StringVar(&role, "role", "", "treat it as an agent, a shell or a program, whatever it looks like (`ROLE`)")
 	flags.StringSliceVar(&channels, "channel", nil, "get the messages of only these `CHANNELS` (default: of all)")
+	flags.StringVar(&check, "check", "", "the shell `COMMAND` that says its work is good")
+	flags.IntVar(&count, "count", 1, "start `N` agents on the same task, in a new worktree each: NAME-1, NAME-2...")
 	tree.add(cmd)
 	return cmd
 }

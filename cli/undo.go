@@ -25,10 +25,11 @@ func (a *app) undoVerb() *cobra.Command {
 	var list, yes bool
 	cmd := &cobra.Command{
 		Use:   "undo [STEP]",
-		Short: "Take back this repository's last removal of worktrees",
-		Long: `Take back this repository's last removal of worktrees: their files, ignored ones
-too, their branches and their reflogs. Repeated, it goes further back, as far as
-14 days. It overwrites nothing. STEP is an id from --list.`,
+		Short: "Take back this repository's last land, discard, rollback or removal",
+		Long: `Take back this repository's last land, discard, rollback or removal of worktrees.
+Repeated, it goes further back, as far as 14 days. It overwrites nothing, and
+refuses if later work is built on the step or it was pushed. A worktree comes back
+without its agent. STEP is an id from --list.`,
 		Example: "  tiller undo\n  tiller undo --list\n  tiller undo --yes 3fa85f64",
 		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, ids []string) error {
@@ -70,7 +71,10 @@ func (a *app) listSteps(ctx context.Context, ids []string) error {
 	rows := [][]string{{"STEP", "WHEN", "SIZE", "REPOSITORY", "DID"}}
 	var notes []string
 	for _, step := range steps {
-		rows = append(rows, cleanLines([]string{step.ID, step.At.Local().Format(timeLayout), doctor.Amount(step.Bytes), tui.ShortPath(string(step.Repository)), "removed " + branchesOf(step)}))
+		rows = append(rows, cleanLines([]string{step.ID, step.At.Local().Format(timeLayout), doctor.Amount(step.Bytes), tui.ShortPath(string(step.Repository)), step.Did}))
+		if step.Problem != nil {
+			notes = append(notes, plain.Line(fmt.Sprintf("%s cannot be taken back: %s", step.ID, *step.Problem)))
+		}
 		for _, tree := range step.Worktrees {
 			if tree.Problem != nil {
 				notes = append(notes, plain.Line(fmt.Sprintf("%s: %s cannot come back: %s", step.ID, tree.Branch, *tree.Problem)))
@@ -105,9 +109,13 @@ func (a *app) undo(ctx context.Context, ids []string, yes bool) error {
 	if len(steps) == 0 {
 		return wire.Errorf(wire.CodeRefused, "there is nothing to undo in this repository")
 	}
-	what := fmt.Sprintf("%s, removed %s", branchesOf(steps[0]), steps[0].At.Local().Format(timeLayout))
-	if !yes && !a.confirm("Bring back "+what+"?") {
-		return wire.Errorf(wire.CodeRefused, "nothing was undone; add --yes to bring back %s", what)
+	when := steps[0].At.Local().Format(timeLayout)
+	action := fmt.Sprintf("take back the step that %s, at %s", steps[0].Did, when)
+	if steps[0].Kind == wire.UndoRemoval {
+		action = fmt.Sprintf("bring back %s, removed %s", branchesOf(steps[0]), when)
+	}
+	if !yes && !a.confirm(strings.ToUpper(action[:1])+action[1:]+"?") {
+		return wire.Errorf(wire.CodeRefused, "nothing was undone; add --yes to %s", action)
 	}
 	return a.withServer(ctx, func(c *client.Client) error {
 		step, err := c.Undo(ctx, wire.Undo{Dir: wire.Bytes(dir), ID: steps[0].ID}) // the one that was agreed to
@@ -115,6 +123,9 @@ func (a *app) undo(ctx context.Context, ids []string, yes bool) error {
 			return err
 		}
 		var lines []string
+		if step.Kind == wire.UndoLand || step.Kind == wire.UndoRollback {
+			lines = append(lines, "took back the step that "+plain.Line(step.Did))
+		}
 		for _, tree := range step.Worktrees {
 			lines = append(lines, fmt.Sprintf("restored %s (%s)", plain.Line(tree.Branch), tui.ShortPath(string(tree.Path))))
 		}
@@ -173,12 +184,22 @@ func (a *app) purgeSteps(ctx context.Context, purge wire.PurgeUndo) error {
 
 // held sums up what steps keep on disk.
 func held(steps []wire.UndoStep) string {
-	trees, bytes := 0, int64(0)
+	trees, others, bytes := 0, 0, int64(0)
 	for _, step := range steps {
+		if len(step.Worktrees) == 0 {
+			others++
+		}
 		trees += len(step.Worktrees)
 		bytes += step.Bytes
 	}
-	return fmt.Sprintf("%s (%s)", count(trees, "removed worktree"), doctor.Amount(bytes))
+	var parts []string
+	if trees > 0 {
+		parts = append(parts, fmt.Sprintf("%s (%s)", count(trees, "removed worktree"), doctor.Amount(bytes)))
+	}
+	if others > 0 {
+		parts = append(parts, "what would undo "+count(others, "step"))
+	}
+	return strings.Join(parts, " and ")
 }
 
 // confirm asks on the terminal. With none, or no answer, it is a no.

@@ -51,6 +51,7 @@ PROJECT.NAME, and open the console. One that a stop or a reboot ended goes on
 with its conversation. Paths start from the file's folder.
 
   name = "shop"              # default: the folder's name
+  check = "npm test"         # says that work is good; an agent may have its own
 
   [[agent]]
   name = "api"
@@ -177,6 +178,7 @@ func specOf(ctx context.Context, project *config.Project, member *config.Project
 		Name: project.AgentName(member), CLI: argv[0], Args: argv[1:], Cwd: wire.Bytes(member.Cwd),
 		Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](member.Env),
 		Profile: strings.ToLower(member.Profile), Role: member.Role, Prompt: member.Prompt, Project: project.Name, Restart: member.Restart,
+		Check: cmp.Or(member.Check, project.Check),
 	}
 	folder := filepath.Dir(project.File)
 	if member.Worktree {

@@ -73,6 +73,7 @@ func newReader() *reader {
 	}
 	r.addSteering()
 	maps.Copy(r.setters, s.Worktree.setters())
+	maps.Copy(r.setters, s.Review.setters())
 	r.addServer()
 	r.addHosts()
 	r.addLaunch()
@@ -86,7 +87,7 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"approve", "env", "hosts", "keys", "launch", "models", "notify", "policy", "policy.step", "recording", "rights", "thresholds", "worktree"}
+		tables := []string{"approve", "env", "hosts", "keys", "launch", "models", "notify", "policy", "policy.step", "recording", "review", "rights", "thresholds", "worktree"}
 		if name == "policy" || name == "policy.step" {
 			return r.openPolicyTable(name, e)
 		}

@@ -34,6 +34,7 @@ const (
 type Project struct {
 	File     string // absolute, with links resolved
 	Name     string
+	Check    string // for agents that have none of their own
 	Worktree Worktree
 	Agents   []*ProjectAgent
 }
@@ -50,6 +51,7 @@ type ProjectAgent struct {
 	Worktree bool
 	Branch   string
 	Restart  string
+	Check    string
 	Line     int
 }
 
@@ -127,6 +129,8 @@ func (r *projectReader) setters(a *ProjectAgent) map[string]setter {
 			return nil
 		},
 		"name":           text(&r.Name),
+		"check":          text(&r.Check),
+		"agent.check":    text(&a.Check),
 		"agent.name":     text(&a.Name),
 		"agent.command":  commandLine(&a.Command),
 		"agent.cwd":      text(&a.Cwd),

@@ -45,6 +45,7 @@ type Settings struct {
 	Keys        map[Action][]Key  `json:"keys"         toml:"keys"`
 	Env         map[string]string `json:"env"          toml:"env"`
 	Worktree    Worktree          `json:"worktree" toml:"worktree"`
+	Review      Review            `json:"review" toml:"review"`
 	Recording   Recording         `json:"recording" toml:"recording"`
 	Launch      Launch            `json:"launch" toml:"launch"`
 	Models      Models            `json:"models" toml:"models,omitempty"`
@@ -86,6 +87,7 @@ func Defaults() *Settings {
 		Recording: Recording{Enabled: true, MaxSize: 1 << 30, MaxAge: Duration(14 * day)},
 		Launch:    Launch{NoDaemon: true, StatusLine: true},
 		Models:    Models{},
+		Review:    defaultReview(),
 		Rights:    Rights{MaxSpawned: 10},
 		Keys:      map[Action][]Key{},
 		Env:       map[string]string{},

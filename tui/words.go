@@ -40,7 +40,7 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 			alert = "stuck, " + a.Stuck.Reason + ": " + alert
 		}
 		if alert == "" {
-			alert = e.Overlaps()
+			alert = strings.Trim(a.Review.Summary()+"; "+e.Overlaps(), "; ")
 		}
 		if a.Branch != nil {
 			place += " (" + *a.Branch + ")"
@@ -133,6 +133,9 @@ func Inbox(needy []wire.Agent, lastTurn func(id string) *wire.Turn, now time.Tim
 		heading := fmt.Sprintf(" %s: %s for %s", e.Name, status, text.Age(now.Sub(e.Since())))
 		if e.Dialog != nil {
 			heading += fmt.Sprintf(" (%s, dialog %d)", e.Dialog.Kind, e.Dialog.ID)
+		}
+		if summary := e.Review.Summary(); summary != "" {
+			heading += ": " + summary
 		}
 		lines = append(lines, t.Mark(e.Rank(), text.Clean(heading)))
 		var rows []string

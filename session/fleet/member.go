@@ -179,6 +179,10 @@ func (m *member) qualifyResult(result any) {
 		for i := range r.Limits {
 			m.qualifyAll(&r.Limits[i].Agent)
 		}
+	case *wire.ReviewReport:
+		m.qualifyAll(&r.Name)
+	case *wire.Landed:
+		m.qualifyAll(&r.Name)
 	case *wire.Timeline:
 		m.qualifyAll(&r.ID, &r.Name)
 	}

@@ -25,8 +25,9 @@ type Agents interface {
 
 // Rights are those of a workspace's settings.
 type Rights struct {
-	Tuning *tuning.Tuner
-	Agents Agents
+	Tuning  *tuning.Tuner
+	Agents  Agents
+	Errands *Errands
 }
 
 // SharedDaemon is the ptyio.Shared of every daemon that tiller knows. Such a one belongs to no agent.
@@ -45,6 +46,9 @@ func (r Rights) ActorOf(pid int, operator string) audit.Actor {
 		if at := slices.IndexFunc(agents, func(a *wire.Agent) bool { return a.PID == session && a.State != wire.Exited }); at >= 0 {
 			return ActorFor(agents[at])
 		}
+	}
+	if id := r.Errands.agentOf(ties.Sessions); id != "" {
+		return r.Claimed(id)
 	}
 	if ties.Borrowed || pid == ptyio.UnknownPID { // it may be any agent's
 		return audit.Outsider("/")
@@ -126,6 +130,14 @@ func (r Rights) CheckShell(by audit.Actor, name string) error {
 	return nil
 }
 
+// CheckRuns says why an actor may not have the server run a check.
+func CheckRuns(by audit.Actor) error {
+	if by.Confined {
+		return wire.Errorf(wire.CodeForbidden, "an agent that reaches tiller through an outbox or MCP may not have it run a check; the operator can, from outside the pane")
+	}
+	return nil
+}
+
 // knownAgents returns the programs that a confined actor may start.
 func (r Rights) knownAgents() []string {
 	return slices.DeleteFunc(r.Tuning.Current().Rules.Profiles(), func(name string) bool { return name == "generic" || name == "shell" })
@@ -139,6 +151,11 @@ func (r Rights) CheckSpawn(by audit.Actor, spec wire.Spec) error {
 	if known := r.knownAgents(); by.Confined && (!slices.Contains(known, string(spec.CLI)) || len(spec.Args) > 0) {
 		return wire.Errorf(wire.CodeForbidden, "an agent can start only %s, with no arguments, and not %.80q; a rule file with a new profile adds another",
 			strings.Join(known, ", "), strings.Join(launch.Argv(spec), " "))
+	}
+	if spec.Check != "" {
+		if err := CheckRuns(by); err != nil {
+			return err
+		}
 	}
 	rights := r.Tuning.Settings().Rights
 	if !rights.SpawnAnywhere && !within(string(spec.Cwd), by.Dir) && !inOwnWorktree(string(spec.Cwd), by.Dir) {

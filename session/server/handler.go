@@ -17,7 +17,7 @@ type handler struct {
 	serve  func(*conn, wire.Envelope)
 }
 
-var handlers = byType(slices.Concat(agentHandlers, conversationHandlers, teamHandlers))
+var handlers = byType(slices.Concat(agentHandlers, conversationHandlers, teamHandlers, reviewHandlers))
 
 func byType(list []handler) map[wire.Type]handler {
 	table := map[wire.Type]handler{}

@@ -22,10 +22,7 @@ var agentHandlers = []handler{
 	}),
 	slow(wire.ReqStop, func(c *conn, _ wire.None) (*wire.None, error) { return nil, c.server.stop(false) }),
 	quick(wire.ReqSpawn, (*conn).spawn),
-	quick(wire.ReqList, func(c *conn, list wire.List) (wire.Agents, error) {
-		agents, err := c.server.ws.Select(list)
-		return wire.Agents{Agents: c.dress(agents...)}, err
-	}),
+	replying(wire.ReqList, (*conn).list),
 	slow(wire.ReqWait, func(c *conn, wait wire.Wait) (wire.Waited, error) {
 		met, err := c.server.ws.Wait(c.ctx, wait)
 		return wire.Waited{Agents: met}, err
@@ -166,6 +163,7 @@ func (c *conn) input(a *session.Agent, in wire.SendInput) (*wire.None, error) {
 	if !in.Expires.IsZero() && time.Now().After(in.Expires) {
 		return nil, &wire.Error{Code: wire.CodeRefused, Message: "that was too long on its way, and was not typed"}
 	}
+	c.server.review.Typed(a, in)
 	if c.console == nil {
 		return nil, a.Audit.Do(c.by(), "keys", "", func() error { return a.Status.Named(a.Term().Send(in)) })
 	}

@@ -19,6 +19,7 @@ import (
 	"tiller/session/notify"
 	"tiller/session/policy"
 	"tiller/session/relay"
+	"tiller/session/review"
 	"tiller/session/team"
 	"tiller/session/wire"
 )
@@ -46,6 +47,7 @@ type server struct {
 	version  string
 	ws       *session.Workspace
 	team     *team.Team
+	review   *review.Service
 	lock     *os.File
 	image    *keeper.Image
 	listener listener
@@ -113,7 +115,10 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	go notifier.Run(standing)
 	go office.Run(standing, s.ws)
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
-	s.team = team.New(s.ws, team.Options{Paths: paths, Revived: revived, Watched: func() bool { return len(s.consoles.all()) > 0 }})
+	watched := func() bool { return len(s.consoles.all()) > 0 }
+	s.team = team.New(s.ws, team.Options{Paths: paths, Revived: revived, Watched: watched})
+	s.review = review.New(standing, s.ws, review.Options{Paths: paths, Watched: watched, Unneeded: s.team.Unneeded})
+	s.serving.Go(s.review.Run)
 	s.serving.Go(func() { s.team.Run(standing) })
 	s.serving.Go(func() { s.accept(socket) })
 	cause := s.doChores(signals)

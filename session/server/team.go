@@ -1,7 +1,6 @@
 package server
 
 import (
-	"tiller/session"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -14,12 +13,6 @@ var teamHandlers = []handler{
 	}),
 	slow(wire.ReqRuns, func(c *conn, list wire.ListRuns) (wire.Runs, error) { return c.server.team.Runner.List(list) }),
 	slow(wire.ReqStepOutput, func(c *conn, read wire.ReadStep) (wire.StepOutput, error) { return c.server.team.Runner.Output(read) }),
-	slow(wire.ReqDiff, onAgent(func(c *conn, a *session.Agent, read wire.ReadDiff) (wire.Diff, error) {
-		if read.Whole {
-			return c.server.team.Diff(c.ctx, a, worktree.Whole)
-		}
-		return c.server.team.Diff(c.ctx, a, worktree.Readable)
-	})),
 
 	slow(wire.ReqRemoveWorktree, (*conn).removeWorktree),
 	slow(wire.ReqRemoveWorktrees, func(c *conn, remove wire.RemoveWorktrees) (wire.Removals, error) {
@@ -30,6 +23,7 @@ var teamHandlers = []handler{
 		return wire.UndoSteps{Steps: steps}, err
 	}),
 	slow(wire.ReqUndo, func(c *conn, undo wire.Undo) (wire.UndoStep, error) {
+		defer c.server.review.BaseMoved()
 		return worktree.Undo(c.ctx, string(undo.Dir), undo.ID)
 	}),
 	slow(wire.ReqPurgeUndo, func(c *conn, purge wire.PurgeUndo) (*wire.None, error) { return nil, worktree.Purge(c.ctx, purge.IDs) }),

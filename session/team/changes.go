@@ -44,9 +44,41 @@ type followed struct {
 }
 
 type checkout struct {
-	agents   []*session.Agent
+	agents []*session.Agent
+	looked
+}
+
+// looked is what git last said of a checkout.
+type looked struct {
 	files    map[string]worktree.File
+	withBase wire.Overlap // the files that its base has changed too
 	lookedAt time.Time
+}
+
+func (co *checkout) look(ctx context.Context, at worktree.Checkout) {
+	limited, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
+	diff, _ := at.Diff(limited, worktree.Counts) // `tiller diff` shows the error
+	co.looked = looked{map[string]worktree.File{}, wire.Overlap{Name: diff.Base, Files: diff.Contested}, time.Now()}
+	for _, f := range diff.Files {
+		co.files[f.Path] = f
+	}
+}
+
+// lacksAny reports whether a file that was published as overlapping or in conflict is in none of the overlaps.
+func lacksAny(overlaps []wire.Overlap, info *wire.Agent) bool {
+	var known []string
+	if info.Review != nil {
+		known = slices.Clone(info.Review.Conflicts)
+	}
+	if info.Changes != nil {
+		for _, o := range info.Changes.Overlaps {
+			known = append(known, o.Files...)
+		}
+	}
+	return slices.ContainsFunc(known, func(path string) bool {
+		return !slices.ContainsFunc(overlaps, func(o wire.Overlap) bool { return slices.Contains(o.Files, path) })
+	})
 }
 
 func (c *changes) follow(ctx context.Context) {
@@ -81,6 +113,7 @@ func (c *changes) look(ctx context.Context, all bool) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.group(ctx)
+	begun := time.Now()
 	for at, co := range c.checkouts {
 		due := all || co.lookedAt.IsZero() || c.opt.Watched() && time.Since(co.lookedAt) > staleAfter
 		for _, a := range co.agents {
@@ -90,15 +123,14 @@ func (c *changes) look(ctx context.Context, all bool) bool {
 			default:
 			}
 		}
-		if !due {
-			continue
+		if due {
+			co.look(ctx, at)
 		}
-		limited, cancel := context.WithTimeout(ctx, gitTimeout)
-		diff, _ := at.Diff(limited, worktree.Counts) // `tiller diff` shows the error
-		cancel()
-		co.files, co.lookedAt = map[string]worktree.File{}, time.Now()
-		for _, f := range diff.Files {
-			co.files[f.Path] = f
+	}
+	// When another's work is merged, the overlap with it becomes one with the base.
+	for at, co := range c.checkouts {
+		if co.lookedAt.Before(begun) && lacksAny(c.overlaps(at), co.speaker().Info()) {
+			co.look(ctx, at)
 		}
 	}
 	c.publish()
@@ -131,7 +163,7 @@ func (c *changes) group(ctx context.Context) {
 		if c.checkouts[f.in] == nil {
 			c.checkouts[f.in] = &checkout{}
 			if last := lastCheckouts[f.in]; last != nil {
-				c.checkouts[f.in].files, c.checkouts[f.in].lookedAt = last.files, last.lookedAt
+				c.checkouts[f.in].looked = last.looked
 			}
 		}
 		c.checkouts[f.in].agents = append(c.checkouts[f.in].agents, a)
@@ -170,6 +202,9 @@ func (c *changes) overlaps(at worktree.Checkout) []wire.Overlap {
 			overlaps = append(overlaps, wire.Overlap{Name: co.speaker().Info().Name, Files: both[:min(len(both), maxOverlap)]})
 		}
 	}
+	if base := c.checkouts[at].withBase; len(base.Files) > 0 {
+		overlaps = append(overlaps, wire.Overlap{Name: base.Name, Files: base.Files[:min(len(base.Files), maxOverlap)]})
+	}
 	slices.SortFunc(overlaps, func(a, b wire.Overlap) int { return strings.Compare(a.Name, b.Name) })
 	return overlaps
 }
@@ -187,25 +222,11 @@ func (c *changes) warn(a *session.Agent, overlaps []wire.Overlap) {
 	}
 }
 
-// Diff returns how an agent's checkout differs from its base.
-func (t *Team) Diff(ctx context.Context, a *session.Agent, detail worktree.Detail) (wire.Diff, error) {
-	limited, cancel := context.WithTimeout(ctx, gitTimeout)
-	defer cancel()
-	at, err := worktree.Locate(limited, a.Info().Cwd)
-	if err != nil {
-		return wire.Diff{}, fmt.Errorf("%s has no diff: %w", a.Info().Name, err)
+// Overlaps looks at every checkout, and returns an agent's overlaps.
+func (t *Team) Overlaps(ctx context.Context, a *session.Agent) []wire.Overlap {
+	t.changes.look(context.WithoutCancel(ctx), true) // a client that goes away must not leave the others with half a look
+	if changes := a.Info().Changes; changes != nil {
+		return changes.Overlaps
 	}
-	diff, err := at.Diff(limited, detail)
-	if err != nil {
-		return wire.Diff{}, err
-	}
-	out := wire.Diff{Root: at.Root, Base: diff.Base, Files: []wire.ChangedFile{}, Overlaps: []wire.Overlap{}, Patch: wire.Bytes(diff.Patch), Truncated: diff.Truncated}
-	for _, f := range diff.Files {
-		out.Files = append(out.Files, wire.ChangedFile(f))
-	}
-	// A client that goes away must not leave the others with half a look.
-	if t.changes.look(context.WithoutCancel(ctx), true); a.Info().Changes != nil {
-		out.Overlaps = a.Info().Changes.Overlaps
-	}
-	return out, nil
+	return []wire.Overlap{}
 }

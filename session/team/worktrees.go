@@ -39,7 +39,7 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 			return wire.Errorf(wire.CodeRefused, "tiller did not make it; `tiller worktree` lists those that it did")
 		}
 		tree := trees[at]
-		if err := t.checkUnneeded(tree, remove.Sweep); err != nil {
+		if err := t.checkUnneeded(tree, remove.Sweep, nil); err != nil {
 			return err
 		}
 		if steps[tree.Common] == "" {
@@ -58,13 +58,20 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 	return removals
 }
 
+// Unneeded says who needs a tree, other than an agent that is leaving it, which may be nil.
+func (t *Team) Unneeded(tree *worktree.Tree, leaving *session.Agent) error {
+	return t.checkUnneeded(tree, false, leaving)
+}
+
 // checkUnneeded says who runs in a tree, or is to run there again. Trees are the user's, so every workspace counts.
-func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool) error {
+func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool, leaving *session.Agent) error {
 	exited := map[string]bool{}
 	for _, a := range t.ws.Agents() {
 		info := a.Info()
 		switch {
 		case !tree.Holds(info.Cwd):
+		case a == leaving:
+			exited[info.Name] = true
 		case info.State != wire.Exited:
 			return wire.Errorf(wire.CodeRefused, "%s is running in it; `tiller rm %[1]s` ends that", info.Name)
 		case wantsRestart(a):

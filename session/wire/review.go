@@ -158,8 +158,7 @@ type Snapshot struct {
 	At     time.Time `json:"at"`
 	Commit string    `json:"commit"` // holds the files; its parent was HEAD
 	Prompt string    `json:"prompt"` // in one line, if it is known
-	// Late says that it was taken only once the turn was seen to have begun, as
-	// for a prompt typed in the pane, so it may hold the turn's first edits.
+	// Late says that it was taken only once the turn had begun, so it may hold the turn's first edits.
 	Late bool `json:"late"`
 }
 
@@ -176,6 +175,23 @@ type Anchor struct {
 	EndLine int    `json:"end_line,omitempty"` // the last of a range
 	Old     bool   `json:"old,omitempty"`      // the numbers are of the diff's old side, as for removed lines
 	Quote   string `json:"quote,omitempty"`    // those lines' text, by which the agent finds them once they have moved
+}
+
+// Place words an anchor, as in "cart.py:10-12".
+func (a Anchor) Place() string {
+	place := a.Path
+	switch {
+	case a.Path == "":
+		return "the work as a whole"
+	case a.EndLine > a.Line:
+		place += fmt.Sprintf(":%d-%d", a.Line, a.EndLine)
+	case a.Line > 0:
+		place += fmt.Sprintf(":%d", a.Line)
+	}
+	if a.Old {
+		place += " (before the change)"
+	}
+	return place
 }
 
 // AddComment stores a comment. Nothing reaches the agent until [SendComments].
@@ -253,8 +269,8 @@ type Landed struct {
 	PullRequest *PullRequest `json:"pull_request"`
 }
 
-// Rollback puts an agent's files back as they were before a turn. It is refused while
-// the agent works, and in a checkout that another agent shares.
+// Rollback puts an agent's files back as they were before a turn. It interrupts an agent that is stuck. It is
+// refused while any other works, outside a worktree of tiller's, and in one that another pane shares.
 type Rollback struct {
 	Target
 	Turn int `json:"turn"`

@@ -133,7 +133,7 @@ type Changes struct {
 	Overlaps []Overlap `json:"overlaps"`
 }
 
-// Overlap lists files that another agent has changed too, in another checkout.
+// Overlap lists files that another agent has changed too, in another checkout, or that the base has. Then Name is the base's.
 type Overlap struct {
 	Name  string   `json:"name"`
 	Files []string `json:"files"`

@@ -44,13 +44,20 @@ const (
 // maxReadable is where a patch for people is cut.
 const maxReadable = 8 << 20
 
-// Diff compares the checkout, and leaves its index alone. It passes over the files in except.
+// Diff compares the checkout, and leaves its index alone. The files in except count only if git tracks them.
 func (c Checkout) Diff(ctx context.Context, detail Detail, except ...string) (Diff, error) {
 	g, remove, err := c.scratch(ctx, true)
 	if err != nil {
 		return Diff{}, err
 	}
 	defer remove()
+	if len(except) > 0 {
+		tracked, err := g.raw(slices.Concat([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, except)...)
+		if err != nil {
+			return Diff{}, err
+		}
+		except = slices.DeleteFunc(slices.Clone(except), func(name string) bool { return slices.Contains(splitNUL(tracked), name) })
+	}
 	if err := g.addNewFiles(); err != nil && detail == Whole {
 		return Diff{}, err
 	}

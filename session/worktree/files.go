@@ -278,6 +278,18 @@ func (c Checkout) TouchedSince(name string, since time.Time) bool {
 	return time.Unix(stat.Ctim.Unix()).After(since.Add(-clockTick))
 }
 
+// WrittenSince reports whether a file is known to have been written since a time.
+func (c Checkout) WrittenSince(name string, since time.Time) bool {
+	info, err := os.Lstat(filepath.Join(c.Root, name))
+	return err == nil && info.ModTime().After(since.Add(-clockTick))
+}
+
+// Folder returns the path from the checkout's root to a directory in it.
+func (c Checkout) Folder(dir string) string {
+	rel, _ := c.relative(dir)
+	return rel
+}
+
 // Compare is Diff between two trees or commits.
 func (c Checkout) Compare(ctx context.Context, from, to string, detail Detail) (Diff, error) {
 	return git{ctx: ctx, dir: c.Root}.diff(detail, []string{"diff-tree", "-r"}, []string{from, to, "--"})

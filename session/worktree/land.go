@@ -31,8 +31,14 @@ type Landing struct {
 	Runner  Runner // for the commands that run hooks
 
 	Progress func(step string)
-	// Check judges the tree's files, which are then those of the given git tree.
-	Check func(ctx context.Context, tree string) error
+	Check    func(context.Context, Candidate) error
+}
+
+// Candidate is what a tree's files are while they are checked.
+type Candidate struct {
+	Tree string // with the base merged in
+	Own  string // the tree without that
+	Base string // the base's commit
 }
 
 // Landed is a land that has moved its base.
@@ -223,7 +229,7 @@ func (t *Tree) mergeAndMove(ctx context.Context, g git, m *move, l Landing) erro
 			return err
 		}
 	}
-	if err := l.Check(ctx, m.Merged); err != nil {
+	if err := l.Check(ctx, Candidate{m.Merged, t.TreeOf(g.ctx, m.Branch.Commit), m.Old}); err != nil {
 		return err
 	}
 	if g.commit("HEAD") != m.New {

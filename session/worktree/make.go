@@ -167,6 +167,11 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 	return t, t.save()
 }
 
+// HasBranch reports whether the repository that a directory is in has a branch.
+func HasBranch(ctx context.Context, dir, branch string) bool {
+	return git{ctx: ctx, dir: dir}.commit("refs/heads/"+branch) != ""
+}
+
 // treeOf returns tiller's tree for a branch of the repository, or nil.
 func (c Checkout) treeOf(branch string) *Tree {
 	for _, t := range List() {

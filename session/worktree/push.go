@@ -39,7 +39,8 @@ func (t *Tree) Push(ctx context.Context, l Landing) (p Pushed, err error) {
 	if p.Commit, err = t.commitWork(g, l); err != nil {
 		return p, err
 	}
-	if err := l.Check(ctx, t.TreeOf(ctx, p.Commit)); err != nil {
+	tree := t.TreeOf(ctx, p.Commit)
+	if err := l.Check(ctx, Candidate{tree, tree, base}); err != nil {
 		return p, err
 	}
 	p.Message = cmp.Or(l.Message, g.describeWork(base, p.Commit, l.Title))

@@ -30,6 +30,7 @@ func (s *service) addTools() {
 	add(s, "release_agent", "End and remove an agent that you spawned.", false, release)
 	add(s, "list_undo", "List what the operator can take back in a repository, such as removals of worktrees, newest first.", true, s.listUndo)
 	s.addConversationTools()
+	s.addReviewTools()
 }
 
 type summary struct {
@@ -41,6 +42,7 @@ type summary struct {
 	Since     time.Time    `json:"state_since"`
 	Stuck     *wire.Stuck  `json:"stuck,omitempty"`
 	Dialog    *wire.Dialog `json:"dialog,omitempty"`
+	Review    *wire.Review `json:"review,omitempty"`
 	Queued    int          `json:"queued"`
 	ExitCode  *int         `json:"exit_code,omitempty"`
 	Task      *string      `json:"task,omitempty"`
@@ -56,7 +58,7 @@ func summarize(a wire.Agent) summary {
 	return summary{
 		Name: a.Name, Profile: a.Profile, Cwd: a.Cwd, Branch: a.Branch, State: a.State, Since: a.StateSince, Stuck: a.Stuck,
 		Dialog: a.Dialog, Queued: a.Queued, ExitCode: a.ExitCode, IsCurrent: a.ID == os.Getenv(config.EnvAgentID),
-		Task: a.Task, Doing: a.Doing, Asks: a.Asks, Usage: a.Usage,
+		Task: a.Task, Doing: a.Doing, Asks: a.Asks, Usage: a.Usage, Review: a.Review,
 	}
 }
 

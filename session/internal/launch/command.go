@@ -51,7 +51,7 @@ func (c *Command) FollowsAuth() bool { return c.followsAuth.Load() }
 
 // Resolve returns what the keeper is to run, but for its size.
 func (c *Command) Resolve(name string, argv []string, settings *config.Settings) (keeper.Spec, error) {
-	dir, env := string(c.Spec.Cwd), c.environment(name, settings.Env)
+	dir, env := string(c.Spec.Cwd), c.Environ(name, settings.Env)
 	if err := CheckDir(dir); err != nil {
 		return keeper.Spec{}, err
 	}
@@ -66,7 +66,8 @@ func (c *Command) Resolve(name string, argv []string, settings *config.Settings)
 // GoPlain leaves the options of the settings out of later runs. It reports false if they were left out already.
 func (c *Command) GoPlain() bool { return !c.plain.Swap(true) }
 
-func (c *Command) environment(name string, configured map[string]string) Env {
+// Environ returns the environment of a run. Configured has the variables of the settings.
+func (c *Command) Environ(name string, configured map[string]string) Env {
 	env := c.Inherited()
 	// A restart must not point the link back at a login that is long gone.
 	if c.FollowsAuth() || FollowAuthSocket(c.paths, env.Get("SSH_AUTH_SOCK")) {
@@ -112,7 +113,7 @@ var passingPrefixes = []string{"SSH_", "XDG_SESSION_", "XDG_SEAT", "XDG_VTNR", "
 
 // Missing returns those of the names that the agent once inherited, and would now lack.
 func (c *Command) Missing(had []wire.Bytes, configured map[string]string) []string {
-	missing, env := []string{}, c.environment("", configured)
+	missing, env := []string{}, c.Environ("", configured)
 	for _, name := range wire.Convert[string](had) {
 		ofOneLogin := slices.Contains(passing, name) || slices.ContainsFunc(passingPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 		set := slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })

@@ -151,6 +151,9 @@ func (s *Status) SetMuted(muted bool) { s.update(func(p *wire.Agent) { p.Muted =
 // SetChanges takes a summary of the agent's diff.
 func (s *Status) SetChanges(c *wire.Changes) { s.update(func(p *wire.Agent) { p.Changes = c }) }
 
+// SetReview takes whether the agent's work is ready to land.
+func (s *Status) SetReview(r *wire.Review) { s.update(func(p *wire.Agent) { p.Review = r }) }
+
 // SetProblem puts the agent in the inbox with a reason, until it works again or is restarted. No text takes it out.
 func (s *Status) SetProblem(text string) { s.update(func(p *wire.Agent) { p.Problem = text }) }
 

@@ -43,7 +43,8 @@ type delivery struct {
 	keyboard
 	first  term.Snapshot // at which its first piece was typed
 	turn   term.Turn
-	pieces []term.Keys // what to type before each Enter
+	pieces []term.Keys     // what to type before each Enter
+	ready  <-chan struct{} // see TurnHook
 }
 
 // piecesOf returns a prompt as it is typed. With own, it is the operator's.
@@ -180,7 +181,7 @@ func (d *delivery) typeWhenStill(keys term.Keys) (at term.Snapshot, problem stri
 		}
 		shown := !composing(d.first) || s.Draft != "" || !composing(s) && s.Now-changed > tallQuiet
 		still := s.Now-typed >= gap && s.Now-changed >= quiet && !s.MidFrame
-		return shown && still
+		return shown && still && d.hookIsDone()
 	}
 	return d.typeWhen(echoLimit, ready, keys, func(s term.Snapshot) string {
 		if !composing(d.first) && s.Now-changed < quiet {
@@ -188,6 +189,15 @@ func (d *delivery) typeWhenStill(keys term.Keys) (at term.Snapshot, problem stri
 		}
 		return ""
 	})
+}
+
+func (d *delivery) hookIsDone() bool {
+	select {
+	case <-d.ready:
+		return true
+	default:
+		return d.ready == nil
+	}
 }
 
 // confirm reports whether the program took the prompt, whose Enter was pressed at a snapshot.

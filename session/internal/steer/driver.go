@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"time"
 
 	"tiller/detect"
@@ -15,6 +16,7 @@ const blockedPoll = 400 * time.Millisecond
 type Driver struct {
 	agent Agent
 	queue *Queue
+	hold  hold
 	job   chan struct{} // holds a token while a job is under way, and so guards the rest
 
 	answered   int // the id of the dialog that it last answered
@@ -73,7 +75,7 @@ func (d *Driver) step() (pause time.Duration) {
 		return blockedPoll
 	}
 	barred := d.agent.MayPromptShell(o.Actor, d.agent.Status.Info().Name)
-	stop := guardPrompt(s, o, barred)
+	stop := cmp.Or(d.hold.obstacle(), guardPrompt(s, o, barred))
 	switch {
 	case stop == nil:
 		stop = d.deliver(k, p, o, barred)
@@ -122,6 +124,7 @@ func (d *Driver) deliver(k keyboard, p *prompt, o order, barred error) (stop *ob
 	case unfit != nil:
 		d.queue.finish(p, wire.Failed, unfit.Error())
 	default:
+		job.ready = d.agent.beforeTurn(d.agent.Status.Info().ID, job.turn.Text)
 		status, reason := job.complete(fitted)
 		d.queue.finish(p, status, reason)
 		k.Submitted(status == wire.Delivered)

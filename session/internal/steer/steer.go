@@ -31,6 +31,8 @@ type Workspace struct {
 	// QueueOf returns another agent's, or nil.
 	QueueOf func(agentID string) *Queue
 
+	BeforeTurn atomic.Pointer[TurnHook] // may be nil
+
 	LastID   atomic.Int64   // of any prompt
 	Settling sync.WaitGroup // prompts whose end is being written down
 }

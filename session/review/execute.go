@@ -1,0 +1,126 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tiller/config/plain"
+	"tiller/ptyio"
+	"tiller/session/internal/launch"
+	"tiller/session/rights"
+	"tiller/session/wire"
+	"tiller/session/worktree"
+)
+
+const (
+	// Of a check's output, so many bytes are kept from its start and from its end.
+	keptHead, keptTail = 16 << 10, 48 << 10
+	// pipeGrace is how long what a command has left running may hold its output open.
+	pipeGrace = time.Second
+	// envErrand marks the processes that the server runs on an agent's files, so that they can all be ended.
+	envErrand = "TILLER_CHECK"
+)
+
+func (t *tracker) marker() string { return envErrand + "=" + t.agent.ID() }
+
+// runner runs commands with the agent's rights, and in its environment unless there is another.
+func (t *tracker) runner(environ []wire.Bytes) worktree.Runner {
+	env := t.agent.Environ()
+	if environ != nil {
+		env = append(launch.Scrub(wire.Convert[string](environ)), launch.Marker(t.agent.ID()))
+	}
+	if !t.record.get().Errand {
+		t.record.note(func(s *stored) { s.Errand = true })
+	}
+	return worktree.Runner{
+		Environ: append(worktree.WithoutGitVariables(env), t.marker()),
+		Run:     func(cmd *exec.Cmd) error { return t.service.ws.Rights.Errands.Run(t.agent.ID(), cmd) },
+	}
+}
+
+// endErrands ends whatever carries the marker, and a leader's session unless that is 0.
+func (t *tracker) endErrands(leader int) {
+	tree := ptyio.Tree{Leader: leader, Marker: t.marker(), Shared: rights.SharedDaemon}
+	if err := tree.End(); err != nil {
+		slog.Warn("ending a check", "agent", t.agent.ID(), "error", err)
+	}
+}
+
+// execute runs a check once, in the agent's directory, and leaves nothing of it running.
+func (t *tracker) execute(ctx context.Context, command string) wire.CheckResult {
+	limit := time.Duration(t.service.settings().CheckTimeout)
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var output clipped
+	runner := t.runner(nil)
+	cmd := exec.CommandContext(limited, "/bin/sh", "-c", command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.agent.Info().Cwd, &output, &output, pipeGrace
+	// Python trusts its caches within a second, which is longer than a merge takes.
+	cmd.Env = slices.Concat(runner.Environ, []string{"TERM=dumb", "PYTHONDONTWRITEBYTECODE=1"})
+	cmd.Cancel = func() error {
+		t.endErrands(cmd.Process.Pid)
+		return nil
+	}
+	result := wire.CheckResult{Command: command, State: wire.CheckFailed, StartedAt: time.Now().UTC().Truncate(time.Millisecond)}
+	err := runner.Run(cmd)
+	result.EndedAt, result.Output = time.Now().UTC().Truncate(time.Millisecond), output.text()
+	result.TimedOut = errors.Is(limited.Err(), context.DeadlineExceeded)
+	t.endErrands(0)
+	switch state := cmd.ProcessState; {
+	case result.TimedOut:
+		result.Output += fmt.Sprintf("tiller: stopped after %v; check_timeout under [review] sets that\n", limit)
+	case state == nil || !state.Exited():
+		result.Output += fmt.Sprintf("tiller: %v\n", err)
+	case state.Success():
+		result.State, result.ExitCode = wire.CheckPassed, new(0)
+	default:
+		result.ExitCode = new(state.ExitCode())
+	}
+	return result
+}
+
+// clipped keeps the start and the end of what is written to it.
+type clipped struct {
+	head, tail []byte
+	total      int
+}
+
+func (c *clipped) Write(p []byte) (int, error) {
+	c.total += len(p)
+	room := min(len(p), keptHead-len(c.head))
+	c.head, c.tail = append(c.head, p[:room]...), append(c.tail, p[room:]...)
+	if len(c.tail) > 2*keptTail {
+		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-keptTail:])]
+	}
+	return len(p), nil
+}
+
+// text is plain, and has only the last state of a line that was redrawn.
+func (c *clipped) text() string {
+	tail := c.tail[max(0, len(c.tail)-keptTail):]
+	raw := string(c.head)
+	if skipped := c.total - len(c.head) - len(tail); skipped > 0 {
+		raw += fmt.Sprintf("\n[%d bytes left out]\n", skipped)
+	}
+	var b strings.Builder
+	for line := range strings.Lines(strings.ToValidUTF8(raw+string(tail), "\uFFFD")) {
+		line = strings.TrimRight(line, "\r\n")
+		b.WriteString(plain.Text(ansi.Strip(line[strings.LastIndexByte(line, '\r')+1:])) + "\n")
+	}
+	return b.String()
+}
+
+// lastLines returns the end of a text, within a number of lines and of bytes.
+func lastLines(text string, lines, bytes int) string {
+	all := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	end := strings.Join(all[max(0, len(all)-lines):], "\n")
+	return strings.ToValidUTF8(end[max(0, len(end)-bytes):], "")
+}

@@ -1,0 +1,104 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"tiller/session"
+	"tiller/session/audit"
+	"tiller/session/wire"
+	"tiller/session/worktree"
+)
+
+// leave ends the agent and puts its tree aside. It ends nothing if it can tell that the tree would have to stay.
+func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms) error {
+	ctx := context.WithoutCancel(t.ctx) // which ends with the agent
+	if err := t.service.opt.Unneeded(tree, t.agent); err != nil {
+		return err
+	}
+	before := terms
+	var err error
+	if before.PIDs, err = t.agent.Processes(); err != nil {
+		return err
+	}
+	if err := tree.CheckRemovable(ctx, before); err != nil {
+		return err
+	}
+	if err := t.agent.Remove(); err != nil {
+		return err
+	}
+	return tree.RemoveOn(ctx, step, terms)
+}
+
+// leaveLanded keeps an agent that still has something to be told.
+func (t *tracker) leaveLanded(tree *worktree.Tree, step string) error {
+	defer worktree.FinishLand(step)
+	if n := t.agent.Info().Queued; n > 0 {
+		return fmt.Errorf("it has prompts queued (%d)", n)
+	}
+	if n := unsent(t.record.get().Comments); n > 0 {
+		return fmt.Errorf("it has comments that have not reached it (%d)", n)
+	}
+	return t.leave(tree, step, worktree.Terms{Files: t.scope().Except})
+}
+
+// finishLands puts away the agents and trees that had landed when the last server was cut off.
+func (s *Service) finishLands() {
+	for _, t := range s.all() { // each has then ended what that server left running
+		if done, err := t.take(s.ctx); err == nil {
+			done()
+		}
+	}
+	for _, land := range worktree.UnfinishedLands(s.ctx, s.opt.Paths.ID()) {
+		if err := s.finishLand(land); err != nil {
+			slog.Warn("the worktree of a land stays", "step", land.Step, "error", err)
+		}
+		worktree.FinishLand(land.Step)
+	}
+	s.BaseMoved()
+}
+
+func (s *Service) finishLand(land worktree.Unfinished) error {
+	if land.Tree == nil {
+		return nil
+	}
+	a, err := s.ws.Find(wire.Target{ID: land.Agent})
+	if err != nil {
+		if err := s.opt.Unneeded(land.Tree, nil); err != nil {
+			return err
+		}
+		return land.Tree.Remove(s.ctx, land.Step)
+	}
+	t, err := s.trackerOf(a)
+	if err != nil {
+		return err
+	}
+	tree, done, err := t.claim(s.ctx, "land")
+	if err != nil {
+		return err
+	}
+	defer done()
+	return t.leaveLanded(tree, land.Step)
+}
+
+// Discard ends an agent, and puts its tree aside with all that is in it.
+func (s *Service) Discard(ctx context.Context, a *session.Agent, by audit.Actor) (wire.UndoStep, error) {
+	t, err := s.trackerOf(a)
+	if err != nil {
+		return wire.UndoStep{}, err
+	}
+	step := worktree.NewStep()
+	err = a.Audit.Do(by, "discard", "", func() error {
+		tree, done, err := t.claim(ctx, "discard")
+		if err != nil {
+			return err
+		}
+		defer done()
+		return t.leave(tree, step, worktree.Terms{Discard: true})
+	})
+	if err != nil {
+		return wire.UndoStep{}, fmt.Errorf("the worktree of %s was not discarded: %w", t.name(), err)
+	}
+	return worktree.Step(ctx, step)
+}
