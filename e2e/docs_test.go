@@ -52,7 +52,7 @@ func TestEveryVerbIsInTheManualAndHasAnExample(t *testing.T) {
 
 func TestTheManualsSettingsAreAccepted(t *testing.T) {
 	r := start(t)
-	for _, name := range []string{"settings.md", "policies.md", "notifications.md", "hosts.md", "workspaces.md", "recordings.md"} {
+	for _, name := range []string{"settings.md", "policies.md", "notifications.md", "hosts.md", "workspaces.md", "recordings.md", "review.md"} {
 		examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, name), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", name)

@@ -92,12 +92,29 @@ func finding(kind wire.FindingKind, file string, line int, what string) wire.Fin
 	return wire.Finding{Kind: kind, Path: file, Line: line, Text: plain.Line(what)}
 }
 
+// interpreters run the files that they are given.
+var interpreters = pattern(`^((ba|da|z)?sh|python[\d.]*|node|deno|tsx|ruby|perl|php|source|\.|env|timeout|uv|poetry|npx|bundle)$`)
+
+// ownFiles returns the paths of what a check runs, and the names of the files that its tools obey.
+// What it merely reads is the work itself.
+func ownFiles(check, dir string) (paths, names []string) {
+	for _, command := range strings.FieldsFunc(check, func(r rune) bool { return strings.ContainsRune("\n;&|()", r) }) {
+		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(command))
+		words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "=") })
+		for i, word := range words {
+			names = append(names, toolFiles[path.Base(word)]...)
+			run := i == 0 && strings.Contains(word, "/") || i > 0 && interpreters().MatchString(path.Base(words[0]))
+			if run || i > 0 && testPath().MatchString(word) {
+				paths = append(paths, path.Join(dir, word))
+			}
+		}
+	}
+	return paths, names
+}
+
 // inFiles goes by names and sizes. The check runs in dir, which is a path from the checkout's root.
 func inFiles(changes []worktree.Change, sizes map[string]int64, check, dir string) (found []wire.Finding) {
-	var named, byName []string
-	for _, word := range strings.FieldsFunc(check, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"=", r) }) {
-		named, byName = append(named, path.Join(dir, word)), append(byName, toolFiles[path.Base(word)]...)
-	}
+	named, byName := ownFiles(check, dir)
 	for _, c := range changes {
 		if slices.Contains(named, c.Path) || slices.Contains(byName, path.Base(c.Path)) || c.Path == "tiller.toml" {
 			found = append(found, finding(wire.FindingCheckChanged, c.Path, 0, "the check's own file changed"))

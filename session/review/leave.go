@@ -7,6 +7,7 @@ import (
 
 	"tiller/session"
 	"tiller/session/audit"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -50,7 +51,8 @@ func (s *Service) finishLands() {
 			done()
 		}
 	}
-	for _, land := range worktree.UnfinishedLands(s.ctx, s.opt.Paths.ID()) {
+	worktree.Recover(s.ctx)
+	for _, land := range worktree.UnfinishedLands(s.ctx, s.opt.Paths.ID(), s.started) {
 		if err := s.finishLand(land); err != nil {
 			slog.Warn("the worktree of a land stays", "step", land.Step, "error", err)
 		}
@@ -64,7 +66,10 @@ func (s *Service) finishLand(land worktree.Unfinished) error {
 		return nil
 	}
 	a, err := s.ws.Find(wire.Target{ID: land.Agent})
-	if err != nil {
+	if err != nil || a.Status.Life().Ending == store.Remove {
+		if a != nil {
+			_ = a.Remove() // this waits for the removal that is under way; Unneeded tells if it failed
+		}
 		if err := s.opt.Unneeded(land.Tree, nil); err != nil {
 			return err
 		}

@@ -49,11 +49,12 @@ type Options struct {
 
 // Service reviews the agents of a workspace.
 type Service struct {
-	ctx   context.Context // ends with the server
-	ws    *session.Workspace
-	opt   Options
-	slots slots         // for checks
-	looks chan struct{} // holds a token for each look that nobody waits for
+	ctx     context.Context // ends with the server
+	ws      *session.Workspace
+	opt     Options
+	started time.Time
+	slots   slots         // for checks
+	looks   chan struct{} // holds a token for each look that nobody waits for
 
 	mu       sync.Mutex
 	trackers map[*session.Agent]*tracker
@@ -61,7 +62,7 @@ type Service struct {
 
 // New returns the service of a workspace that has its agents back.
 func New(ctx context.Context, ws *session.Workspace, opt Options) *Service {
-	s := &Service{ctx: ctx, ws: ws, opt: opt, looks: make(chan struct{}, maxLooks), trackers: map[*session.Agent]*tracker{}}
+	s := &Service{ctx: ctx, ws: ws, opt: opt, started: time.Now(), looks: make(chan struct{}, maxLooks), trackers: map[*session.Agent]*tracker{}}
 	s.slots.limit = func() int { return s.settings().MaxChecks }
 	ws.BeforeTurn(s.beforeTurn)
 	return s

@@ -149,7 +149,8 @@ func matchTurns(shots []snapshot, turns []wire.Turn) (matched []snapshot) {
 func apart(shot snapshot, turn wire.Turn) time.Duration {
 	gap := turn.StartedAt.Sub(shot.At)
 	if gap < 0 {
-		return -gap * (turnLag / turnLead)
+		const weight = int64(turnLag / turnLead)
+		return time.Duration(int64(-gap) * weight)
 	}
 	return gap
 }

@@ -447,12 +447,17 @@ type Unfinished struct {
 	Tree  *Tree // nil if it has gone
 }
 
-// UnfinishedLands returns those that a crash has left in a workspace.
-func UnfinishedLands(ctx context.Context, workspace string) (lands []Unfinished) {
-	Recover(ctx)
+// UnfinishedLands returns those that a workspace had begun before a time, and that a crash has cut off.
+func UnfinishedLands(ctx context.Context, workspace string, before time.Time) (lands []Unfinished) {
 	all, _ := loadMoves() // Steps tells of a damaged one
 	for _, m := range all {
-		if m.state != leaving || m.Leaver.Workspace != workspace {
+		if m.Leaver.Workspace != workspace || m.state == made || m.At.After(before) {
+			continue
+		}
+		for errors.Is(m.withLock(ctx, (*move).settle), errBusy) && ctx.Err() == nil {
+			time.Sleep(landPoll) // somebody else is settling it
+		}
+		if !present(m.file(leaving)) {
 			continue
 		}
 		land := Unfinished{Step: m.step, Agent: m.Leaver.Agent}

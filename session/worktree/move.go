@@ -9,6 +9,7 @@ package worktree
 // on a move holds a lock on its folder, so one that is found halfway with no lock was cut off.
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -187,7 +188,7 @@ func (m *move) withLock(ctx context.Context, do func(*move, context.Context) err
 	defer unlock()
 	current, err := loadMove(m.step)
 	if current == nil {
-		return errors.Join(errBusy, err)
+		return cmp.Or(err, wire.Errorf(wire.CodeRefused, "another command has just taken that step back, or purged it"))
 	}
 	return do(current, context.WithoutCancel(ctx)) // a caller that leaves must not stop it halfway
 }
