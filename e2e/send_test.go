@@ -243,4 +243,3 @@ func TestAScriptThatPrintsSlowlyIsNotDoneBeforeItReadsAgain(t *testing.T) {
 		}
 	}
 }
-
