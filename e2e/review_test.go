@@ -39,19 +39,6 @@ func expectReview(r *rig.Rig, name, want string) {
 	})
 }
 
-func expectInFile(r *rig.Rig, name string, want ...string) {
-	r.T.Helper()
-	r.Until(fmt.Sprintf("%s to have %q", name, want), func() (string, bool) {
-		text := r.File(name)
-		for _, part := range want {
-			if !strings.Contains(text, part) {
-				return text, false
-			}
-		}
-		return text, true
-	})
-}
-
 func TestTwoBranchesThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
 	r := reviewed(t)
 	r.Configure("[review]\ncheck = 'test -f built && if test -f left -a -f right; then echo both are there; exit 3; fi'\n[worktree]\nsetup = 'touch built'")
@@ -73,7 +60,7 @@ func TestTwoBranchesThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
 	}
 	expectReview(r, "b", "check fails, merges cleanly")
 	r.Must("review", "b", "--hand-back")
-	expectInFile(r, "told", "once your work is merged with main", "both are there")
+	r.ExpectFile("told", "once your work is merged with main", "both are there")
 
 	expectText(t, inRepo(r, "undo", "--yes"), "status 0", "took back the step that landed tiller/a on main", "restored tiller/a")
 	expectReview(r, "b", "passes, merges cleanly")
@@ -97,7 +84,7 @@ func TestAConflictFollowsTheBaseAndIsHandedBack(t *testing.T) {
 	expectText(t, r.Run("diff", "b", "--stat").Stderr, "main", "api/cart.go")
 	r.Fails(5, "conflicts with main in api/cart.go", "land", "b", "--yes")
 	r.Must("review", "b", "--hand-back")
-	expectInFile(r, "told", "conflicts with main in api/cart.go")
+	r.ExpectFile("told", "conflicts with main in api/cart.go")
 
 	work(r, "b", "git commit -qam b; git merge main; git add -A")
 	expectReview(r, "b", "merges cleanly, 1 to look at")
@@ -115,7 +102,7 @@ func TestAResultCountsOnlyForTheFilesThatItSaw(t *testing.T) {
 	dir := obedient(r, "a", "--check", `date +%N >report; x=$(cat x); printf '\033[31msaw %s\033[m\n' $x; echo $x >>"$HOME/runs"; while test -f "$HOME/pause"; do sleep 0.05; done; test $x = good`)
 	r.Write("pause", "")
 	work(r, "a", "echo good >x")
-	expectInFile(r, "runs", "good")
+	r.ExpectFile("runs", "good")
 	r.Until("the check to show as running", func() (string, bool) {
 		got := r.Agent("a").Review.Summary()
 		return got, strings.HasPrefix(got, "checking")
@@ -165,9 +152,9 @@ func TestACheckAndAHookHaveOnlyTheirAgentsRights(t *testing.T) {
 	r.Shell("parent", `cd repo; tiller new kid --worktree --check 'sh "$HOME/meddle.sh" check' -- sh -c 'echo 1 >x; cat'
 		tiller check kid; tiller check bystander; for verb in land discard 'rollback --turn 1'; do tiller $verb kid --yes; done; echo over; cat`)
 	r.Wait("parent", "--match", "(?s)passed after.*may not end or change bystander.*may not act.*may not act.*may not act.*over")
-	expectInFile(r, "check", "an agent may not")
+	r.ExpectFile("check", "an agent may not")
 	r.Must("land", "kid", "--yes")
-	expectInFile(r, "hook", "an agent may not")
+	r.ExpectFile("hook", "an agent may not")
 	r.Agent("bystander")
 }
 
@@ -239,6 +226,7 @@ func TestAStuckAgentIsOfferedTheTurnBeforeItsLoop(t *testing.T) {
 	r.Must("send", "a", "--wait", "loop")
 	r.Write(dir+"/one", "spoilt\n")
 	r.Wait("a", "--for", "stuck")
+	r.Fails(5, "in the middle of a turn", "land", "a", "--yes")
 	expectText(t, r.Must("review", "a"), "`tiller rollback a --turn 2` goes back")
 	r.Must("rollback", "a", "--turn", "2", "--yes")
 	if r.File(dir+"/one") != "1\n" {
@@ -277,7 +265,7 @@ func TestCommentsOutlastACrashAndGoAsOnePrompt(t *testing.T) {
 	r.Fails(5, "no comments to send", "comment", "a", "--send")
 	r.Must("approve", "a")
 	statuses("[delivered][delivered]")
-	expectInFile(r, "told", "--")
+	r.ExpectFile("told", "--")
 	if want := "Please address these review comments on your changes.\n\n1. api/cart.go:1-2\nRound here.\n\n2. api/cart.go\nSplit [31mthis.\n--\n"; r.File("told") != want {
 		t.Errorf("it was told %q", r.File("told"))
 	}
@@ -305,5 +293,25 @@ func TestTurnsAreNumberedAsTheTranscriptHasThem(t *testing.T) {
 	expectPrompts(r, "a", "first", "second")
 	if got := r.Must("diff", "a", "--turn", "2", "--stat"); got != "+1  -0  second\n" {
 		t.Errorf("turn 2 changed\n%s\n%s", got, r.Must("review", "a"))
+	}
+}
+
+func TestUnseenIsWhatHasChangedSinceTheDiffThatWasRead(t *testing.T) {
+	r := repository(t)
+	dir := inWorktree(r, "a")
+	r.Write(dir+"/read", "1\n")
+	tree := rig.JSON[wire.Diff](r, "diff", "a").Tree
+	r.Write(dir+"/unread", "2\n")
+	c, agent := r.Client(), wire.Target{Name: "a"}
+	if err := c.MarkSeen(t.Context(), wire.MarkSeen{Target: agent, Tree: tree}); err != nil {
+		t.Fatal(err)
+	}
+	git(r, "repo", "gc --prune=now")
+	d, err := c.ReadDiff(t.Context(), wire.ReadDiff{Target: agent, Unseen: true})
+	if err != nil || len(d.Files) != 1 || d.Files[0].Path != "unread" {
+		t.Errorf("%+v, %v", d, err)
+	}
+	if _, err := c.Land(t.Context(), wire.Land{Target: agent, Tree: tree}); wire.AsError(err).Code != wire.CodeRefused {
+		t.Errorf("landing more than was read gave %v", err)
 	}
 }

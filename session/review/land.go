@@ -56,8 +56,10 @@ func (t *tracker) neighbours() []*session.Agent {
 
 func (t *tracker) checkAtRest() error {
 	for _, a := range append(t.neighbours(), t.agent) {
-		if info := a.Info(); working(a) {
-			return wire.Errorf(wire.CodeRefused, "%s is still %s; wait for it, or `tiller interrupt %[1]s`", info.Name, info.State)
+		life := a.Status.Life()
+		justPrompted := isAgent(life.Info) && life.Busy && life.Info.Queued == 0
+		if working(a) || justPrompted {
+			return wire.Errorf(wire.CodeRefused, "%s is in the middle of a turn; wait for it, or `tiller interrupt %[1]s`", life.Info.Name)
 		}
 	}
 	return nil

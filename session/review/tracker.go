@@ -89,6 +89,9 @@ func (t *tracker) mayBeStale() bool {
 	if last.landing != "" || info.Review == nil && (busy(info) || t.at.Tree() == nil) {
 		return false
 	}
+	if info.Review == nil { // there is no verdict that could mislead, so a script that polls need not keep git busy
+		return time.Since(last.at) > gitShare*last.took
+	}
 	return time.Since(last.at) > last.took
 }
 
