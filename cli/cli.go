@@ -106,7 +106,7 @@ has exited, 5 refused.`,
 		{groupConsole, "Console:", []*cobra.Command{a.attachVerb(), a.demoVerb()}},
 		{groupAgents, "Agents:", []*cobra.Command{
 			a.newVerb(), a.lsVerb(), a.readVerb(), a.turnsVerb(), a.usageVerb(), a.keysVerb(), a.waitVerb(),
-			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(), a.resumeVerb(),
+			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(), a.resumeVerb(), a.conversationsVerb(), a.forkVerb(),
 		}},
 		{groupSteering, "Steering:", []*cobra.Command{
 			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,10 +20,18 @@ func (a *app) rmVerb() *cobra.Command {
 
 func (a *app) restartVerb() *cobra.Command {
 	var fresh bool
-	cmd := a.actionVerb("restart", "restarted", "Start agents again in the same conversations, ending them first if they run",
-		func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
-			return fleet.Do(ctx, c, wire.ReqRestart, wire.Restart{Target: wire.Target{ID: agent.ID}, Fresh: fresh})
+	cmd := a.actionVerb("restart", "restarted", "Start agents again in the same conversations, ending them first if they run", nil)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		selector := strings.Join(args, ",")
+		return a.forEach(cmd.Context(), args, "restarted", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
+			restart := wire.Restart{Target: wire.Target{ID: agent.ID}, Fresh: fresh, Swept: !a.named(selector, agent)}
+			agent, err := fleet.Do(ctx, c, wire.ReqRestart, restart)
+			if err == nil {
+				warnOfComeback(agent)
+			}
+			return agent, err
 		})
+	}
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "begin a new conversation")
 	return cmd
 }

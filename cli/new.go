@@ -19,11 +19,11 @@ import (
 
 func (a *app) newVerb() *cobra.Command {
 	var (
-		dir, size, profile, role, prompt string
-		check                            string
-		count                            int
-		env, channels                    []string
-		tree                             worktreeFlags
+		dir, size, profile, role, prompt, resume string
+		check                                    string
+		count                                    int
+		env, channels                            []string
+		tree                                     worktreeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "new [NAME] -- CMD...",
@@ -34,7 +34,10 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 		Example: "  tiller new api -- claude\n  tiller new --cwd ~/shop --env CI=1 -- sh -c 'make test'",
 		Args:    checkNewArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			names, argv := args[:cmd.ArgsLenAtDash()], wire.Convert[wire.Bytes](args[cmd.ArgsLenAtDash():])
+			names, argv := args, []wire.Bytes{""} // with --resume, the conversation's agent is the default
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				names, argv = args[:dash], wire.Convert[wire.Bytes](args[dash:])
+			}
 			spec := wire.Spec{
 				CLI: argv[0], Args: argv[1:], Profile: strings.ToLower(profile), Role: strings.ToLower(role), Channels: channels, Check: strings.TrimSpace(check),
 				Environ: wire.Convert[wire.Bytes](os.Environ()), Env: wire.Convert[wire.Bytes](env),
@@ -69,7 +72,7 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 				if err := place(cmd.Context(), f, &spec, dir, &tree); err != nil {
 					return err
 				}
-				agent, err := f.Spawn(cmd.Context(), spec)
+				agent, err := f.SpawnIn(cmd.Context(), resume, spec)
 				if err != nil {
 					return err
 				}
@@ -87,7 +90,9 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 	flags.StringSliceVar(&channels, "channel", nil, "get the messages of only these `CHANNELS` (default: of all)")
 	flags.StringVar(&check, "check", "", "the shell `COMMAND` that says its work is good")
 	flags.IntVar(&count, "count", 1, "start `N` agents on the same task, in a new worktree each: NAME-1, NAME-2...")
+	flags.StringVar(&resume, "resume", "", "go on with the conversation `ID`, in its directory; CMD may be left out")
 	tree.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("resume", "worktree")
 	return cmd
 }
 
@@ -113,6 +118,13 @@ func place(ctx context.Context, f *fleet.Fleet, spec *wire.Spec, dir string, tre
 }
 
 func checkNewArgs(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("resume") {
+		return checkResumeArgs(cmd, args)
+	}
+	return checkNewCommand(cmd, args)
+}
+
+func checkNewCommand(cmd *cobra.Command, args []string) error {
 	switch dash := cmd.ArgsLenAtDash(); {
 	case dash < 0 && len(args) > 0:
 		return fmt.Errorf("put -- before the command, as in `tiller new -- %s` or `tiller new NAME -- %[1]s`", args[len(args)-1])

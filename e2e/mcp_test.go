@@ -38,6 +38,7 @@ func TestASupervisorDrivesTheWorkspaceByMCP(t *testing.T) {
 		{"list_turns", `{"name":"kid","count":1}`, `"prompt":"ask make clean"`, false},
 		{"read_usage", `{"hours":1}`, `"agents":[]`, false},
 		{"read_review", `{"name":"kid"}`, "not in a git repository", true},
+		{"list_conversations", `{}`, `"conversations":[]`, false},
 		{"list_undo", `{}`, `"steps":[]`, false},
 		{"spawn_agent", `{"cli":"sh"}`, "can start only", true},
 		{"spawn_agent", `{"cli":"claude","cwd":"/"}`, "outside its own directory", true},

@@ -13,7 +13,6 @@ import (
 	"tiller/session/audit"
 	"tiller/session/internal/follow"
 	"tiller/session/internal/launch"
-	"tiller/session/internal/repo"
 	"tiller/session/internal/status"
 	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
@@ -110,12 +109,6 @@ func (a *Agent) Follow(ch chan<- struct{}) (stop func()) { return a.painted.Add(
 func (a *Agent) meta() record.Meta {
 	info := a.Info()
 	return record.Meta{ID: a.id, Name: info.Name, Argv: info.Argv, Profile: a.Spec().Profile}
-}
-
-// RefreshBranch looks up the agent's project and branch again.
-func (a *Agent) RefreshBranch() {
-	project, branch := repo.Describe(a.Info().Cwd)
-	a.Status.SetBranch(cmp.Or(a.Spec().Project, project), branch)
 }
 
 // SetProblem is status.SetProblem, and outlasts a crash.

@@ -1,16 +1,12 @@
 package session
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	"tiller/detect"
 	"tiller/ptyio/keeper"
-	"tiller/session/internal/launch"
-	"tiller/session/internal/store"
 	"tiller/session/kind"
-	"tiller/session/wire"
 )
 
 // refusalTime is how soon an agent exits that was asked to resume an empty conversation.
@@ -50,9 +46,8 @@ func (c *conversation) pair(found kind.Conversation) (changed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	old := c.known
-	found.Begun = found.Begun || found.ID != "" && found.ID == old.ID && old.Begun
-	c.known = found
-	return found != old
+	c.known = old.Then(found)
+	return c.known != old
 }
 
 // noteHook reports whether a hook is of the agent's own conversation.
@@ -64,7 +59,7 @@ func (c *conversation) noteHook(h kind.Hook, midTurn bool) (own, changed bool) {
 	nested := old.ID != "" && old.Begun && midTurn
 	opens := event == detect.StepSession || event == detect.StepPrompt || old.ID == ""
 	if h.Session != old.ID && kind.ValidID(h.Session) && opens && !nested {
-		c.known = kind.Conversation{ID: h.Session}
+		c.known = old.Then(kind.Conversation{ID: h.Session})
 	}
 	if event != detect.StepSession && event != detect.StepOther {
 		c.known.Begun = true
@@ -81,24 +76,8 @@ func (c *conversation) close(argv []string, screen string, exit keeper.Exit) (re
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if id := program.PrintedID(screen); id != "" {
-		c.known = kind.Conversation{ID: id, Begun: true}
+		c.known = c.known.Then(kind.Conversation{ID: id, Begun: true})
 	}
 	failed := exit.Code != nil && *exit.Code != 0
 	return failed && !c.known.Begun && time.Since(c.doubtedAt) < refusalTime
-}
-
-// planAgain chooses the command for a later run. Dormant agents may share its directory too.
-func (a *Agent) planAgain(fresh bool, dormant []store.Agent) (p plan) {
-	argv := a.Info().Argv
-	if fresh {
-		p.argv, p.conversation, p.outcome = kind.Fresh(argv)
-		return p
-	}
-	rival := func(id string, spec wire.Spec) bool {
-		return id != a.id && spec.Cwd == a.Spec().Cwd && kind.Conversing(launch.Argv(spec)) == kind.Conversing(argv)
-	}
-	shared := slices.ContainsFunc(dormant, func(s store.Agent) bool { return rival(s.ID, s.Spec) }) ||
-		slices.ContainsFunc(a.ws.Agents(), func(b *Agent) bool { return rival(b.id, *b.Spec()) })
-	p.argv, p.conversation, p.outcome = kind.Again(argv, a.conversation.get(), !shared)
-	return p
 }

@@ -111,7 +111,7 @@ func (w *Workspace) Resume(req wire.Resume, by audit.Actor) ([]wire.Revival, err
 		if req.Forget {
 			err = w.forget(s.ID, by)
 		} else {
-			err = w.resume(&result, req, by, dormant)
+			err = w.resume(&result, req, by)
 		}
 		if err != nil {
 			result.Error = new(err.Error())
@@ -141,7 +141,7 @@ func checkGone(s store.Agent) error {
 }
 
 // resume needs w.naming.
-func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor, dormant []store.Agent) error {
+func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor) error {
 	s, err := w.saved.Load(result.ID)
 	if err != nil {
 		return err
@@ -157,13 +157,22 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	last, fresh := s.Run, req.Fresh || s.Ending == store.RestartFresh
 	s.Run, s.Ending, s.Snooze, s.FollowsAuth = store.Run{}, "", nil, false
 	a := w.newAgent(s, spec, w.opt.Post.Open(s.ID, s.Name, config.Mailbox{}), false)
-	next := a.planAgain(fresh, dormant)
+	if len(req.Names) == 0 {
+		err = a.CheckUnnamed("resume")
+	}
+	err = cmp.Or(err, a.checkAgain("resume", fresh, false))
+	if err != nil {
+		w.opt.Post.Close(a.id)
+		return err
+	}
+	next := a.planAgain(fresh)
 	next.cols, next.rows = cmp.Or(last.Cols, spec.Cols, defaultCols), cmp.Or(last.Rows, spec.Rows, defaultRows)
 	next.start.Offset, next.start.After = w.Recordings.End(s.ID)
 	if err := a.admit(next); err != nil {
 		return err
 	}
 	a.Audit.Record(by, "resume", "", "ok")
-	result.Conversation, result.Missing = wire.OrNil(next.outcome), a.command.Missing(s.Spec.Environ, w.Tuning.Settings().Env)
+	result.Conversation, result.Missing = wire.OrNil(next.Outcome), a.command.Missing(s.Spec.Environ, w.Tuning.Settings().Env)
+	result.Note = strings.Join(next.Notes, "; ")
 	return nil
 }

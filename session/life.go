@@ -76,9 +76,14 @@ func (a *Agent) restart(fresh bool) error {
 	}
 	w.Tuning.Reload()
 	// An agent that could not be started again is better left running.
-	if _, err := a.command.Resolve(info.Name, info.Argv, w.Tuning.Settings()); err != nil {
+	if _, err := a.command.Resolve(info.Name, info.Argv, "", w.Tuning.Settings()); err != nil {
 		return err
 	}
+	a.Follower.Refresh()
+	if err := a.checkAgain("restart", fresh, info.State != wire.Exited); err != nil {
+		return err
+	}
+	neverRan := a.neverRan()
 	if err := a.intend(ending); err != nil {
 		return store.NotSaved(err, info.Name+" was not restarted")
 	}
@@ -86,7 +91,10 @@ func (a *Agent) restart(fresh bool) error {
 		return err
 	}
 	a.Status.CountRestart()
-	next, last := a.planAgain(fresh, nil), a.Term().Read(false)
+	next, last := a.planAgain(fresh), a.Term().Read(false)
+	if neverRan {
+		next = firstPlan(info.Argv)
+	}
 	next.cols, next.rows, next.start = last.Cols, last.Rows, a.Term().Recorded()
 	if box := a.command.Mailbox; box.Root != "" {
 		w.opt.Post.Open(a.id, info.Name, box)
@@ -94,6 +102,8 @@ func (a *Agent) restart(fresh bool) error {
 	err := a.start(next)
 	if err != nil {
 		w.opt.Post.Ended(a.id)
+	} else if len(next.Notes) > 0 {
+		w.Events.Warn(a.id, info.Name+": "+next.comeback().Note)
 	}
 	return err
 }

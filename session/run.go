@@ -20,11 +20,9 @@ import (
 
 // plan is how a run begins.
 type plan struct {
-	argv         []string
-	conversation kind.Conversation
-	outcome      kind.Outcome
-	cols, rows   int
-	start        term.Start // where the agent's recording has got to
+	kind.Plan
+	cols, rows int
+	start      term.Start // where the agent's recording has got to
 }
 
 // launchNote is what the keeper holds for a later server. It is never on a
@@ -47,7 +45,7 @@ func (a *Agent) termOptions() term.Options {
 // start begins a new run. The last one, if any, has ended.
 func (a *Agent) start(p plan) error {
 	w, life, first := a.ws, a.Status.Life(), a.Term() == nil
-	command, err := a.command.Resolve(life.Info.Name, p.argv, w.Tuning.Settings())
+	command, err := a.command.Resolve(life.Info.Name, p.Argv, p.Worktree, w.Tuning.Settings())
 	if err != nil {
 		return err
 	}
@@ -55,7 +53,7 @@ func (a *Agent) start(p plan) error {
 	p.start.Awake, p.start.Epoch = ptyio.Awake(), time.Now().Round(0)
 	note, err := json.Marshal(launchNote{Start: p.start, Agent: store.Agent{
 		ID: a.id, Name: life.Info.Name, Created: a.created, Spec: *a.Spec(), Parent: life.Info.Parent, Channels: life.Info.Channels,
-		Mailbox: a.command.Mailbox, FollowsAuth: a.command.FollowsAuth(), Conversation: p.conversation,
+		Mailbox: a.command.Mailbox, FollowsAuth: a.command.FollowsAuth(), Conversation: p.Conversation, Worktree: p.Worktree,
 		Restarts: life.Restarts, Dialogs: life.LastDialog, Run: store.Run{Cols: p.cols, Rows: p.rows},
 	}})
 	if err == nil {
@@ -75,7 +73,9 @@ func (a *Agent) start(p plan) error {
 	}
 	_ = fault.Step("take up a process") // only a crash can come here
 
-	a.conversation.open(p.conversation, p.outcome)
+	a.conversation.open(p.Conversation, p.Outcome)
+	a.Status.SetWorktree(p.Worktree)
+	a.Status.SetComeback(p.comeback())
 	t := term.New(child, ring, p.start, p.cols, p.rows, a.termOptions())
 	a.term.Store(t)
 	event := wire.Event{
@@ -115,6 +115,9 @@ func (a *Agent) follow(t *term.Term, child *keeper.Child) {
 	_ = a.file.Save() // the next server has the exit from the keeper
 	a.ws.Keeper.Release(child)
 	t.Close()
+	if startOver == store.RestartFresh {
+		a.ws.Events.Warn(a.id, life.Info.Name+" starts in a new conversation, as "+why)
+	}
 	if startOver != "" {
 		by := audit.Actor{By: "tiller", Why: why}
 		_ = a.Audit.Do(by, "restart", "", func() error { return a.Restart(startOver == store.RestartFresh) }) // the log has the outcome

@@ -38,6 +38,11 @@ const (
 
 // Spawn starts an agent, if the actor may, and queues its first prompt.
 func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
+	return w.spawn(by, spec, filepath.Base(string(spec.CLI)), nil)
+}
+
+// spawn makes a name from namesake if the spec has none. No other agent starts between check, which may be nil, and this one.
+func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, check func() error) (*Agent, error) {
 	w.Tuning.Reload()
 	saved := store.Agent{ID: strings.ToLower(rand.Text()[:idLength]), Name: spec.Name, Created: time.Now(), Parent: by.Agent}
 	err := checkSpec(spec, w.Tuning.Current().Rules.Profiles())
@@ -50,10 +55,15 @@ func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
 	w.naming.Lock()
 	defer w.naming.Unlock()
 	if saved.Name == "" {
-		saved.Name = w.freeName(filepath.Base(string(spec.CLI)))
+		saved.Name = w.freeName(namesake)
 	}
 	if err := cmp.Or(w.Rights.CheckSpawn(by, spec), w.checkRoom(saved.Name), w.checkReplaces(saved.Name)); err != nil {
 		return nil, err
+	}
+	if check != nil {
+		if err := check(); err != nil {
+			return nil, err
+		}
 	}
 	if text, err := steer.Clean(spec.Prompt); err == nil {
 		terms := store.Terms{Actor: by}
@@ -62,9 +72,9 @@ func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
 			Terms: terms, ID: int(w.steering.LastID.Add(1)), Text: store.Text{Value: text}, QueuedAt: time.Now().UTC().Truncate(time.Millisecond),
 		}}
 	}
-	first := plan{cols: cmp.Or(spec.Cols, defaultCols), rows: cmp.Or(spec.Rows, defaultRows)}
-	first.argv, first.conversation = kind.First(launch.Argv(spec))
-	saved.Conversation = first.conversation
+	first := firstPlan(launch.Argv(spec))
+	first.cols, first.rows = cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows)
+	saved.Conversation = first.Conversation
 	a := w.newAgent(saved, spec, w.opt.Post.Open(saved.ID, saved.Name, config.Mailbox{}), false)
 	if err := a.admit(first); err != nil {
 		return nil, errors.Join(err, a.closeFile(store.Remove))
@@ -74,6 +84,11 @@ func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
 		a.Audit.Record(by, "spawn", strings.Join(a.Info().Argv, " "), "ok")
 	}
 	return a, nil
+}
+
+func firstPlan(argv []string) (p plan) {
+	p.Argv, p.Conversation = kind.First(argv)
+	return p
 }
 
 // admit starts an agent's first run in this workspace. It needs the workspace's naming.

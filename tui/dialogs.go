@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -143,17 +144,27 @@ func openForm(svc *service.Services, size func() (cols, rows int), started func(
 		svc.Notices.Complain(fmt.Errorf("the console's own directory is gone (%w); type one", err))
 	}
 	var form *dialog.Form
-	form = dialog.NewForm(dir, svc.Client.Hosts(), func(spec wire.Spec) {
+	start := func(conversation string, spec wire.Spec) {
+		spawn := func(ctx context.Context, spec wire.Spec) (wire.Agent, error) {
+			return svc.Client.SpawnIn(ctx, conversation, spec)
+		}
+		service.Await(svc, spawn, spec, form.Reject, func(a wire.Agent) {
+			svc.Overlays.Close(form)
+			started(a.ID)
+		})
+	}
+	form = dialog.NewForm(dir, svc.Client.Hosts(), func(spec wire.Spec, earlier bool) {
 		if err := svc.Client.CheckName(spec.Name); spec.Name != "" && err != nil {
 			form.Reject(err)
 			return
 		}
 		spec.Environ = wire.Convert[wire.Bytes](os.Environ())
 		spec.Cols, spec.Rows = size()
-		service.Await(svc, svc.Client.Spawn, spec, form.Reject, func(a wire.Agent) {
-			svc.Overlays.Close(form)
-			started(a.ID)
-		})
+		if earlier {
+			openEarlier(svc, spec, form.Reject, func(id string) { start(id, spec) })
+		} else {
+			start("", spec)
+		}
 	})
 	svc.Overlays.Open(form)
 }

@@ -107,7 +107,7 @@ func offerResume(svc *service.Services, names []string) {
 			service.Request(svc, svc.Client.Resume, wire.Resume{Environ: environ(svc)}, func(revivals []wire.Revival, err error) {
 				var lines []string
 				for _, r := range revivals {
-					if r.Error != nil || len(r.Missing) > 0 {
+					if r.Error != nil || len(r.Missing) > 0 || r.Note != "" {
 						lines = append(lines, Revived(r))
 					}
 				}
@@ -146,7 +146,7 @@ func Revived(r wire.Revival) string {
 		return text.Clean(strings.TrimPrefix(r.Name+": not resumed: ", ": ") + *r.Error)
 	}
 	line := "resumed " + r.Name
-	if r.Conversation != nil {
+	if r.Conversation != nil && (r.Note == "" || *r.Conversation != "new") {
 		line += map[string]string{
 			"same": " in its conversation", "latest": " in the latest conversation of its directory", "new": " in a new conversation",
 		}[*r.Conversation]
@@ -156,6 +156,9 @@ func Revived(r wire.Revival) string {
 	}
 	if more := len(r.Missing) - maxMissing; more > 0 {
 		line += fmt.Sprintf(" and %d more", more)
+	}
+	if r.Note != "" {
+		line += "; " + r.Note
 	}
 	return text.Clean(line)
 }

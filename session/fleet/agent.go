@@ -50,12 +50,7 @@ func (f *Fleet) Rename(ctx context.Context, r wire.Rename) (wire.Agent, error) {
 
 // Spawn starts an agent on the host in its name. One on another machine gets nothing of our environment but Env.
 func (f *Fleet) Spawn(ctx context.Context, spec wire.Spec) (wire.Agent, error) {
-	if f.Remote(spec.Name) {
-		spec.Environ = nil
-	}
-	target := wire.Target{Name: spec.Name}
-	spec.Name = Bare(spec.Name)
-	return route(ctx, f, target, func(c *client.Client) (wire.Agent, error) { return c.Spawn(ctx, spec) })
+	return f.SpawnIn(ctx, "", spec)
 }
 
 // CheckName says what is wrong with the name for a new agent, if anything. After a host, it may be empty.

@@ -26,16 +26,10 @@ func init() {
 			"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_MESSAGING_*",
 			"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR",
 		},
-		daemon:  isClaudeDaemon,
-		oneShot: &oneShot{before: []string{"-p"}, piped: []string{"-p"}},
-		conversations: &conversations{
-			id: uuidPattern, resume: []string{"--resume"}, latest: []string{"--continue"}, assign: "--session-id",
-			none:     []string{"-p", "--print", "-h", "--help", "-v", "--version", "--no-session-persistence"},
-			choosing: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--from-pr", "--teleport"},
-			forking:  []string{"--fork-session"},
-			switches: []string{"--continue", "-c", "--fork-session", "--verbose", "--dangerously-skip-permissions", "--ide", "--bare", "--chrome"},
-		},
-		transcripts: claudeTranscripts,
+		daemon:        isClaudeDaemon,
+		oneShot:       &oneShot{before: []string{"-p"}, piped: []string{"-p"}},
+		conversations: claudeConversations,
+		transcripts:   claudeTranscripts,
 		hooks: &hooks.Agent{
 			Home: func() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude")) },
 			File: "settings.json", Format: claudeEvents, AtLaunch: true,
@@ -59,6 +53,30 @@ func init() {
 		},
 		launch: launchClaude,
 	})
+}
+
+var claudeConversations = &conversations{
+	grammar: grammar{
+		verbs: claudeVerbs,
+		switches: `--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bg --background --bare --brief --chrome
+			-c --continue --dangerously-skip-permissions --desktop --disable-slash-commands --exclude-dynamic-system-prompt-sections
+			--fork-session --forward-subagent-text -h --help --ide --include-hook-events --include-partial-messages -p --print
+			--replay-user-messages --restricted --safe-mode --strict-mcp-config --tmux --verbose -v --version`,
+		valued: `--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file --effort --environment
+			--fallback-model --input-format --json-schema --max-budget-usd --max-turns --model -n --name --output-format --permission-mode
+			--permission-prompts --permission-prompt-tool --plugin-dir --plugin-url --remote-control-session-name-prefix --session-id
+			--setting-sources --settings --system-prompt --system-prompt-file --system-prompt-snapshot --teammate-mode`,
+		optional: "--cloud -d --debug --from-pr --prompt-suggestions --remote-control -r --resume --teleport -w --worktree",
+		lists:    "--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools",
+	},
+	id: uuidPattern, resume: []string{"--resume"}, assign: "--session-id",
+	fork:      func(t Transcript) []string { return []string{"--resume", t.ID, "--fork-session"} },
+	tasks:     "-p --print --bg --background --cloud --environment ultrareview",
+	none:      "-h --help -v --version --desktop",
+	choosing:  "--resume -r --continue -c --session-id --fork-session --from-pr --teleport",
+	forking:   "--fork-session",
+	branching: "-w --worktree --tmux",
+	paths:     "--add-dir --agents --append-system-prompt-file --mcp-config --plugin-dir --settings --system-prompt-file",
 }
 
 const claudeSettings = "--settings"

@@ -13,18 +13,12 @@ import (
 
 func init() {
 	register(Kind{
-		Name:    "codex",
-		markers: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "CODEX_SANDBOX*"},
-		daemon:  isCodexDaemon,
-		oneShot: &oneShot{before: []string{"exec"}, piped: []string{"exec", "-"}},
-		conversations: &conversations{
-			id: uuidPattern, resume: []string{"resume"}, latest: []string{"resume", "--last"},
-			none:     []string{"exec", "e", "review"},
-			choosing: []string{"resume", "fork", "--last"},
-			forking:  []string{"fork"},
-			switches: []string{"--last", "--full-auto", "--yolo", "--search", "--oss", "--no-alt-screen", "--no-daemon", "--dangerously-bypass-approvals-and-sandbox"},
-		},
-		transcripts: codexTranscripts,
+		Name:          "codex",
+		markers:       []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "CODEX_SANDBOX*"},
+		daemon:        isCodexDaemon,
+		oneShot:       &oneShot{before: []string{"exec"}, piped: []string{"exec", "-"}},
+		conversations: codexConversations,
+		transcripts:   codexTranscripts,
 		hooks: &hooks.Agent{
 			Home:   func() string { return cmp.Or(os.Getenv("CODEX_HOME"), inHome(".codex")) },
 			File:   "hooks.json",
@@ -44,14 +38,32 @@ func init() {
 	})
 }
 
+var codexConversations = &conversations{
+	grammar: grammar{
+		verbs: codexVerbs + " resume fork",
+		switches: `--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --full-auto
+			-h --help --include-non-interactive --last --oss --search --strict-config -V --version --worktree --yolo`,
+		valued: `-a --ask-for-approval --add-dir -c --config -C --cd --disable --enable --env --local-provider -m --model -p --profile
+			--remote --remote-auth-token-env -s --sandbox`,
+		lists: "-i --image",
+	},
+	id: uuidPattern, resume: []string{"resume"},
+	fork:      func(t Transcript) []string { return []string{"fork", t.ID} },
+	tasks:     "exec e review queue",
+	none:      "-h --help -V --version",
+	choosing:  "resume fork --last --all --include-non-interactive",
+	forking:   "fork",
+	prompting: "-i --image",
+	branching: "--worktree",
+	placing:   "-C --cd",
+	paths:     "--add-dir",
+}
+
 const noDaemon = "--no-daemon"
 
 // codexVerbs open no conversation in the terminal, and most of them reject noDaemon.
 const codexVerbs = `a agents app app-server apply archive cloud completion debug delete doctor e exec exec-server execpolicy features help login
 	logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review sandbox unarchive update`
-
-// codexValued are the options that take the next word.
-const codexValued = `-c --config --enable --disable -m --model --local-provider -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval -i --image`
 
 // launchCodex keeps it out of the shared daemon, where nothing tells which conversation is which terminal's.
 func launchCodex(c command, site Site) []string {
@@ -60,7 +72,7 @@ func launchCodex(c command, site Site) []string {
 		options = options[:end]
 	}
 	for i, arg := range options {
-		isValue := i > 0 && slices.Contains(strings.Fields(codexValued), options[i-1])
+		isValue := i > 0 && (codexConversations.valued + " " + codexConversations.lists).has(options[i-1])
 		isVerb := !isValue && slices.Contains(strings.Fields(codexVerbs), arg)
 		if isVerb || slices.Contains([]string{noDaemon, "--remote", "--cloud"}, optionName(arg)) {
 			return c.args

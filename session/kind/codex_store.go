@@ -20,6 +20,14 @@ var codexTranscripts = &transcripts{
 		return cmp.Or(getenv("CODEX_HOME"), underHome(getenv, ".codex"))
 	},
 	link: linkCodex,
+	held: func(p ptyio.Process) (ids []string) {
+		for _, path := range p.Files() {
+			if id, isLock := lockedThread(path); isLock {
+				ids = append(ids, id)
+			}
+		}
+		return ids
+	},
 	find: func(home, id string) string {
 		if path := findRollout(filepath.Join(home, "sessions"), id); path != "" {
 			return path
@@ -63,6 +71,11 @@ func usersThread(path string) string {
 	return header.ID
 }
 
+func lockedThread(path string) (id string, isLock bool) {
+	id, isLock = strings.CutSuffix(filepath.Base(path), ".lock")
+	return id, isLock && filepath.Base(filepath.Dir(path)) == "thread-writer-locks"
+}
+
 // linkCodex goes by the files that a Codex without the daemon holds open: a lock
 // for each thread that it has loaded, and the rollout of each that has one.
 func linkCodex(_ string, p ptyio.Process) Transcript {
@@ -73,8 +86,8 @@ func linkCodex(_ string, p ptyio.Process) Transcript {
 	var threads []thread
 	files := p.Files()
 	for _, lock := range files {
-		id, isLock := strings.CutSuffix(filepath.Base(lock), ".lock")
-		if !isLock || filepath.Base(filepath.Dir(lock)) != "thread-writer-locks" {
+		id, isLock := lockedThread(lock)
+		if !isLock {
 			continue
 		}
 		t := thread{Transcript: Transcript{ID: id}}

@@ -14,6 +14,16 @@ type Conversation struct {
 	ID string `json:"id,omitempty"`
 	// Begun says that something was said in it. An agent cannot resume one that is empty.
 	Begun bool `json:"begun,omitempty"`
+	// Left says that the agent has gone on from the one that its command names or copies.
+	Left bool `json:"left,omitempty"`
+}
+
+// Then returns what is known once the agent is found in a conversation, which has no ID if it is an unknown one.
+func (c Conversation) Then(found Conversation) Conversation {
+	same := found.ID != "" && found.ID == c.ID
+	found.Begun = found.Begun || same && c.Begun
+	found.Left = c.Left || found.ID == "" || !same && c.ID != "" && c.Begun
+	return found
 }
 
 // Outcome says which conversation a command opens.
@@ -21,125 +31,89 @@ type Outcome string
 
 // The outcomes. A program that has no conversations has none.
 const (
-	Same   Outcome = "same"
-	Latest Outcome = "latest"
-	New    Outcome = "new"
+	Same Outcome = "same"
+	New  Outcome = "new"
 )
 
 // conversations is how an agent is told which one to open.
 type conversations struct {
-	id        string   // a regular expression for an id
-	resume    []string // the ways to write the argument before an id; tiller uses the first
-	latest    []string // the arguments that open the latest in the directory
-	assign    string   // the option that names a new one
-	none      []string // with any of these, there is none to go on with
-	choosing  []string // options by which the user has chosen one
-	forking   []string // with any of these, the one that is chosen is only copied
-	prompting []string // options whose value is a first prompt
-	switches  []string // options that take no value, so that a word after one is a prompt
+	grammar
+	id     string   // a regular expression for an id
+	resume []string // the ways to write the argument before an id; tiller uses the first
+	assign string   // the option that names a new one
+	// fork returns the arguments that open a copy of one.
+	fork func(Transcript) []string
+
+	tasks     words // with any of these, it does one task and exits
+	none      words // with any of these, or a verb that chooses none, there is none to go on with
+	choosing  words // by these the user has chosen one
+	forking   words // with any of these, the one that is chosen is only copied
+	prompting words // their values are a part of a first prompt, as bare words are
+	branching words // these make a worktree
+	placing   words // these give it another directory
+	paths     words // their values may be paths
+	bareIsDir bool  // a bare word is its directory, and no prompt
+	tiedToDir bool  // it finds a conversation only in the directory where that began
 }
 
 const uuidPattern = `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`
 
 // parseConversing is parse for a command that opens a conversation.
-func parseConversing(argv []string) (command, bool) {
+func parseConversing(argv []string) (command, arguments, bool) {
 	c, ok := parse(argv)
-	return c, ok && c.conversations != nil && !c.has(c.conversations.none)
+	if !ok || c.conversations == nil {
+		return c, nil, false
+	}
+	f := c.conversations
+	list := f.split(c.args)
+	return c, list, !list.has(f.tasks) && !list.has(f.none) && !list.without(f.choosing).has(f.verbs)
+}
+
+// Direct reports whether a command starts a known agent in such a way that its arguments can be changed.
+func Direct(argv []string) bool {
+	_, ok := parse(argv)
+	return ok
 }
 
 // Conversing returns the kind of agent with which a command opens a conversation, or nil.
 func Conversing(argv []string) *Kind {
-	if c, ok := parseConversing(argv); ok {
+	if c, _, ok := parseConversing(argv); ok {
 		return c.Kind
 	}
 	return nil
 }
 
+// Prompted reports whether a command gives a first prompt to the conversation that it opens, or may.
+func Prompted(argv []string) bool {
+	c, list, ok := parseConversing(argv)
+	return ok && slices.ContainsFunc(list, c.conversations.isPrompt)
+}
+
+// NamedIn returns the id of the conversation that a command line opens, if it names one.
+func NamedIn(argv []string) string {
+	c, list, _ := parseConversing(argv)
+	if len(list) == 0 || list.has(c.conversations.forking) {
+		return ""
+	}
+	return c.conversations.chosen(list)
+}
+
 // First returns the command for an agent's first start. Where the agent allows
 // it, we name the conversation, so that it is known even without hooks.
 func First(argv []string) ([]string, Conversation) {
-	c, ok := parseConversing(argv)
-	if !ok || c.conversations.assign == "" || c.has(c.conversations.choosing) {
+	c, list, ok := parseConversing(argv)
+	if !ok {
 		return argv, Conversation{}
 	}
-	// A bare word may be a subcommand, which would not take the option.
+	if c.conversations.assign == "" || list.has(c.conversations.choosing) {
+		return argv, Conversation{ID: NamedIn(argv)}
+	}
+	// A bare word may be a later version's verb, which would not take the option.
 	if len(c.args) > 0 && !isOption(c.args[0]) && !strings.Contains(c.args[0], " ") {
 		return argv, Conversation{}
 	}
 	id := newUUID()
 	return slices.Concat(c.head, []string{c.conversations.assign, id}, c.args), Conversation{ID: id}
-}
-
-// Fresh returns the command for a new conversation, whichever the user's own had chosen.
-func Fresh(argv []string) ([]string, Conversation, Outcome) {
-	c, ok := parseConversing(argv)
-	if !ok {
-		return argv, Conversation{}, ""
-	}
-	argv, opened := First(slices.Concat(c.head, c.conversations.without(c.args, c.conversations.choosing)))
-	return argv, opened, New
-}
-
-// Again returns the command that goes on with a conversation. Without its id,
-// the latest in the directory will do only if no other agent can have had it.
-func Again(argv []string, last Conversation, alone bool) ([]string, Conversation, Outcome) {
-	c, ok := parseConversing(argv)
-	if !ok {
-		return argv, last, ""
-	}
-	forms := c.conversations
-	chosen := c.has(forms.choosing)
-	option, outcome := []string{forms.resume[0], last.ID}, Same
-	switch {
-	case last.ID != "":
-	case chosen && slices.ContainsFunc(c.args, regexp.MustCompile(forms.id+`$`).MatchString):
-		return argv, last, Same
-	case alone && (last.Begun || chosen):
-		option, outcome = forms.latest, Latest
-	default:
-		return Fresh(argv)
-	}
-	args := forms.withoutPrompt(forms.without(c.args, slices.Concat(forms.choosing, forms.prompting)))
-	if isOption(option[0]) {
-		return slices.Concat(c.head, option, args), last, outcome
-	}
-	return slices.Concat(c.head, args, option), last, outcome
-}
-
-// takesValue reports whether the word after an argument may be its value.
-func (f *conversations) takesValue(arg string) bool {
-	return !strings.Contains(arg, "=") && !slices.Contains(f.switches, arg)
-}
-
-// without removes options, each with its value.
-func (f *conversations) without(args, options []string) (kept []string) {
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case !slices.Contains(options, optionName(arg)):
-			kept = append(kept, arg)
-		case f.takesValue(arg) && i+1 < len(args) && !isOption(args[i+1]):
-			i++
-		}
-	}
-	return kept
-}
-
-// withoutPrompt removes a first prompt, which the agent would be given again.
-func (f *conversations) withoutPrompt(args []string) []string {
-	if end := slices.Index(args, "--"); end >= 0 {
-		return args[:end]
-	}
-	var kept []string
-	for i, arg := range args {
-		value := i > 0 && isOption(args[i-1]) && f.takesValue(args[i-1])
-		// A single word may be a directory, or one more value of a list; so may a tool's pattern.
-		sentence := strings.ContainsAny(arg, " \n") && !strings.HasSuffix(arg, ")")
-		prompt := sentence || i == 0 && f.prompting == nil
-		if value || isOption(arg) || !prompt {
-			kept = append(kept, arg)
-		}
-	}
-	return kept
 }
 
 var safeID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]{0,127}$`) })

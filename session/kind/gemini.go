@@ -12,17 +12,11 @@ import (
 
 func init() {
 	register(Kind{
-		Name:    "gemini",
-		markers: []string{"GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID"},
-		oneShot: &oneShot{before: []string{"-p"}, piped: []string{}},
-		conversations: &conversations{
-			id: uuidPattern, resume: []string{"--resume"}, latest: []string{"--resume", "latest"}, assign: "--session-id",
-			none:      []string{"-p", "--prompt"},
-			choosing:  []string{"--resume", "-r", "--session-id"},
-			prompting: []string{"-i", "--prompt-interactive"},
-			switches:  []string{"-y", "--yolo", "-s", "--sandbox", "-d", "--debug", "--skip-trust"},
-		},
-		transcripts: geminiTranscripts,
+		Name:          "gemini",
+		markers:       []string{"GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID"},
+		oneShot:       &oneShot{before: []string{"-p"}, piped: []string{}},
+		conversations: geminiConversations,
+		transcripts:   geminiTranscripts,
 		hooks: &hooks.Agent{
 			Home:   func() string { return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), inHome("")), ".gemini") },
 			File:   "settings.json",
@@ -42,4 +36,27 @@ func init() {
 			noise:  []string{"Process Group PGID:"},
 		},
 	})
+}
+
+var geminiConversations = &conversations{
+	grammar: grammar{
+		verbs: "mcp extensions extension skills skill hooks hook gemma models",
+		switches: `--accept-raw-output-risk --acp -d --debug --experimental-acp -h --help -l --list-extensions --list-models --list-sessions
+			--raw-output -s --sandbox --screen-reader --skip-trust -v --version -y --yolo`,
+		// Its lists take one word each time that they are given.
+		valued: `--admin-policy --allowed-mcp-server-names --allowed-tools --approval-mode --delete-session -e --extensions
+			--include-directories -i --prompt-interactive -m --model -o --output-format -p --prompt --policy --session-file --session-id`,
+		optional:   "-r --resume -w --worktree",
+		spelledOut: true,
+	},
+	id: uuidPattern, resume: []string{"--resume"}, assign: "--session-id",
+	fork:      func(t Transcript) []string { return []string{"--session-file", t.Path} },
+	tasks:     "-p --prompt",
+	none:      "--acp --experimental-acp --delete-session -h --help -l --list-extensions --list-models --list-sessions -v --version",
+	choosing:  "--resume -r --session-id --session-file",
+	forking:   "--session-file",
+	prompting: "-i --prompt-interactive --promptInteractive",
+	branching: "-w --worktree",
+	paths:     "--admin-policy --include-directories --policy --session-file",
+	tiedToDir: true,
 }

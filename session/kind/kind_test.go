@@ -50,7 +50,7 @@ func TestHooksResumeAndTheProfileAgreeOnAWrappedAgent(t *testing.T) {
 		if got := Launch(argv, Site{Dir: "/", Private: t.TempDir()}); got[len(head)] != claudeSettings {
 			t.Errorf("%s starts as %q", line, got)
 		}
-		if got, _, _ := Again(argv, Conversation{ID: "id"}, false); strings.Join(got, " ") != line+" --resume id --verbose" {
+		if got := Again(argv, Past{Conversation: Conversation{ID: "id"}}).Argv; strings.Join(got, " ") != line+" --resume id --verbose" {
 			t.Errorf("%s goes on as %q", line, got)
 		}
 	}

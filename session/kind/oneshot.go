@@ -42,7 +42,13 @@ func OneShot(argv []string, task string) (oneShotArgv []string, input string, er
 // IsOneShot reports whether a command line is a known agent's, in a form that does one task and exits.
 func IsOneShot(argv []string) bool {
 	c, ok := parse(argv)
-	return ok && c.conversations != nil && c.has(c.conversations.none)
+	switch {
+	case !ok || c.oneShot == nil:
+		return false
+	case c.conversations == nil:
+		return c.has(c.oneShot.before[:1])
+	}
+	return c.conversations.split(c.args).has(c.conversations.tasks)
 }
 
 // spellsOutOneShot holds for a command such as `npx @openai/codex exec`, which only lacks the task.
@@ -50,5 +56,5 @@ func (c command) spellsOutOneShot() bool {
 	if len(c.head) == 1 && filepath.Base(c.head[0]) == c.Name {
 		return false
 	}
-	return c.has(slices.Concat(c.oneShot.before, c.oneShot.piped)) || c.conversations != nil && c.has(c.conversations.none)
+	return c.has(slices.Concat(c.oneShot.before, c.oneShot.piped)) || IsOneShot(slices.Concat(c.head, c.args))
 }

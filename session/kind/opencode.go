@@ -15,18 +15,11 @@ var opencodePlugin string
 
 func init() {
 	register(Kind{
-		Name:    "opencode",
-		markers: []string{"OPENCODE", "OPENCODE_PID"},
-		oneShot: &oneShot{piped: []string{"run"}}, // it would put an argument in quotes
-		conversations: &conversations{
-			id: `ses_\w{8,64}`, resume: []string{"--session", "-s"}, latest: []string{"--continue"},
-			none:      []string{"run", "serve", "web"},
-			choosing:  []string{"--session", "-s", "--continue", "-c", "--fork"},
-			prompting: []string{"--prompt"},
-			forking:   []string{"--fork"},
-			switches:  []string{"--continue", "-c", "--fork"},
-		},
-		transcripts: opencodeTranscripts,
+		Name:          "opencode",
+		markers:       []string{"OPENCODE", "OPENCODE_PID"},
+		oneShot:       &oneShot{piped: []string{"run"}}, // it would put an argument in quotes
+		conversations: opencodeConversations,
+		transcripts:   opencodeTranscripts,
 		hooks: &hooks.Agent{
 			Home: func() string {
 				return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), inHome(".config")), "opencode")
@@ -42,4 +35,23 @@ func init() {
 			asking: []string{"question"},
 		},
 	})
+}
+
+var opencodeConversations = &conversations{
+	grammar: grammar{
+		verbs: `acp agent attach auth completion db debug export github import mcp models plug plugin pr providers run serve session stats
+			uninstall upgrade web`,
+		switches:   "--auto -c --continue --fork -h --help --mdns --mini --print-logs --pure -v --version",
+		valued:     "--agent --hostname --log-level --mdns-domain -m --model --port --prompt --replay-limit -s --session",
+		lists:      "--cors",
+		spelledOut: true,
+	},
+	id: `ses_\w{8,64}`, resume: []string{"--session", "-s"},
+	fork:      func(t Transcript) []string { return []string{"--session", t.ID, "--fork"} },
+	tasks:     "run",
+	none:      "-h --help -v --version",
+	choosing:  "--session -s --continue -c --fork",
+	forking:   "--fork",
+	prompting: "--prompt",
+	bareIsDir: true,
 }

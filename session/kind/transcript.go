@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +23,8 @@ type transcripts struct {
 	home func(getenv func(string) string) string
 	// link returns the conversation that a process is known to have open. It is nil for an agent that leaves no such trace.
 	link func(home string, p ptyio.Process) Transcript
+	// held returns all that a process has open. It is nil for an agent that has only one at a time.
+	held func(p ptyio.Process) []string
 	// find returns the path of a conversation, or "" until it has one.
 	find func(home, id string) string
 	// list returns the conversations that have changed since a time, without those of subagents.
@@ -153,35 +155,18 @@ func (s Store) Leaves(line string) bool {
 	return slices.Contains(transcriptsOf(s.Kind).leaving, word)
 }
 
-// WrittenBy returns the pid of a live process that is known to have a conversation open, or 0.
-// Of an agent that leaves no trace, only the conversation that its command line names is known.
-func (s Store) WrittenBy(id string) int {
-	for _, p := range ptyio.Everyone() {
-		if Writer(p.Argv) == s.Kind && cmp.Or(s.Linked(p).ID, NamedIn(p.Argv)) == id {
-			return p.PID
-		}
-	}
-	return 0
+// Resumes reports whether an id has the form of the agent's own, which it takes for nothing else.
+func (s Store) Resumes(id string) bool {
+	return slices.ContainsFunc(kinds, func(k *Kind) bool { return k.Name == s.Kind && k.conversations.isID(id) })
 }
 
-// NamedIn returns the id of the conversation that a command line opens, if it names one.
-func NamedIn(argv []string) string {
-	c, ok := parse(argv)
-	if !ok || c.conversations == nil || c.has(c.conversations.forking) {
-		return ""
+// Lost reports whether a conversation that was once stored is there no longer.
+func (s Store) Lost(t Transcript) bool {
+	if t.Path == "" || s.Find(t.ID) != "" {
+		return false
 	}
-	forms := c.conversations
-	isID := regexp.MustCompile(`^` + forms.id + `$`).MatchString
-	for i, arg := range c.args {
-		option, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(c.args) {
-			value = c.args[i+1]
-		}
-		if slices.Contains(forms.choosing, option) && isID(value) {
-			return value
-		}
-	}
-	return ""
+	_, err := os.Stat(t.Path + ".zst") // as Codex packs an old one
+	return err != nil
 }
 
 // OpenFile returns a reader of a transcript that a user has named. In a

@@ -48,7 +48,12 @@ func (j job) run(ctx context.Context) {
 	case config.DoInterrupt:
 		_, _ = a.Driver.Interrupt(j.actor)
 	case config.DoRestart:
-		_ = a.Audit.Do(j.actor, j.step.Do, "", func() error { return a.Restart(false) })
+		_ = a.Audit.Do(j.actor, j.step.Do, "", func() error {
+			if err := a.CheckUnnamed("restart"); err != nil {
+				return err
+			}
+			return a.Restart(false)
+		})
 	case config.DoRun:
 		_ = a.Audit.Do(j.actor, j.step.Do, strings.Join(j.step.Command, " "), func() error { return j.command(ctx) })
 	}

@@ -16,7 +16,7 @@ func (s *Service) Diff(ctx context.Context, a *session.Agent, read wire.ReadDiff
 	}
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	if _, err := worktree.Locate(ctx, a.Info().Cwd); err != nil {
+	if _, err := worktree.Locate(ctx, a.Info().Dir()); err != nil {
 		return wire.Diff{}, fmt.Errorf("%s has no diff: %w", a.Info().Name, err)
 	}
 	t, err := s.trackerOf(a)

@@ -62,7 +62,7 @@ func (t *tracker) execute(ctx context.Context, command string) wire.CheckResult 
 	var output clipped
 	runner := t.runner(nil)
 	cmd := exec.CommandContext(limited, "/bin/sh", "-c", command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.agent.Info().Cwd, &output, &output, pipeGrace
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.dir, &output, &output, pipeGrace
 	// Python trusts its caches within a second, which is longer than a merge takes.
 	cmd.Env = slices.Concat(runner.Environ, []string{"TERM=dumb", "PYTHONDONTWRITEBYTECODE=1"})
 	cmd.Cancel = func() error {

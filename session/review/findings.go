@@ -74,7 +74,7 @@ func (t *tracker) inspect(ctx context.Context, from, to string) ([]wire.Finding,
 	if err := errors.Join(changesErr, diffErr); err != nil {
 		return nil, err
 	}
-	found := slices.Concat(inPatch(diff.Patch), inFiles(changes, t.at.Sizes(changes), t.command(), t.at.Folder(t.agent.Info().Cwd)))
+	found := slices.Concat(inPatch(diff.Patch), inFiles(changes, t.at.Sizes(changes), t.command(), t.at.Folder(t.dir)))
 	found = found[:min(len(found), maxFindings)]
 	if diff.Truncated {
 		found = append(found, finding(wire.FindingLargeFile, "", 0, "the changes are too large to search them all"))

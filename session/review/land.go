@@ -50,7 +50,7 @@ func working(a *session.Agent) bool {
 // neighbours returns the other panes that run in the agent's checkout.
 func (t *tracker) neighbours() []*session.Agent {
 	return slices.DeleteFunc(slices.Clone(t.service.ws.Agents()), func(a *session.Agent) bool {
-		return a == t.agent || a.Info().State == wire.Exited || !t.at.Holds(a.Info().Cwd)
+		return a == t.agent || a.Info().State == wire.Exited || !t.at.Holds(a.Info().Dir())
 	})
 }
 

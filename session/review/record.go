@@ -23,8 +23,9 @@ const recordVersion = 1
 
 // stored is an agent's file, REVIEWS/ID.json, which is replaced whole.
 type stored struct {
-	V      int        `json:"v"`
-	Common wire.Bytes `json:"common"` // the repository that has its pins
+	V        int        `json:"v"`
+	Common   wire.Bytes `json:"common"`             // the repository that has its pins
+	Worktree wire.Bytes `json:"worktree,omitempty"` // the one that the agent has moved into, and that the rest is of
 
 	Start     string     `json:"start,omitempty"` // the tree that it was given
 	Seen      string     `json:"seen,omitempty"`  // the tree that the operator last read

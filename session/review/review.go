@@ -90,6 +90,7 @@ func (s *Service) Run() {
 			s.tidy()
 		case <-wake:
 			known = s.followAgents(known)
+			s.followMoves()
 		}
 	}
 }
@@ -131,21 +132,24 @@ func (s *Service) tracking(a *session.Agent) *tracker {
 
 // trackerOf makes one if need be, since an agent's folder may have become a repository.
 func (s *Service) trackerOf(a *session.Agent) (*tracker, error) {
-	if t := s.tracking(a); t != nil {
+	if t := s.tracking(a); t != nil && !t.outdated() {
 		return t, nil
 	}
 	info := a.Info()
-	if project, _ := repo.Describe(info.Cwd); project == "" {
-		return nil, wire.Errorf(wire.CodeRefused, "%s works in %s, which is not in a git repository", info.Name, info.Cwd)
+	if project, _ := repo.Describe(info.Dir()); project == "" {
+		return nil, wire.Errorf(wire.CodeRefused, "%s works in %s, which is not in a git repository", info.Name, info.Dir())
 	}
-	at, err := worktree.Locate(s.ctx, info.Cwd)
+	at, err := worktree.Locate(s.ctx, info.Dir())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", info.Name, err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.trackers[a] == nil {
-		t := newTracker(s, a, at)
+	if old := s.trackers[a]; old == nil || old.dir != info.Dir() {
+		if old != nil {
+			old.stop()
+		}
+		t := newTracker(s, a, info, at)
 		s.trackers[a] = t
 		go t.follow(t.record.get())
 	}

@@ -23,6 +23,7 @@ const (
 type tracker struct {
 	service *Service
 	agent   *session.Agent
+	dir     string // in which the agent works
 	at      worktree.Checkout
 	ctx     context.Context // ends when the agent has gone
 	stop    context.CancelFunc
@@ -36,14 +37,15 @@ type tracker struct {
 	pull   pullWatch
 }
 
-func newTracker(s *Service, a *session.Agent, at worktree.Checkout) *tracker {
-	t := &tracker{service: s, agent: a, at: at, poked: make(chan struct{}, 1), job: make(chan struct{}, 1)}
+func newTracker(s *Service, a *session.Agent, info *wire.Agent, at worktree.Checkout) *tracker {
+	t := &tracker{service: s, agent: a, dir: info.Dir(), at: at, poked: make(chan struct{}, 1), job: make(chan struct{}, 1)}
 	t.ctx, t.stop = context.WithCancel(s.ctx)
 	t.job <- struct{}{} // until follow has cleared up after the last server
 	var err error
 	if t.record, err = openRecord(s.opt.Paths.Reviews(), a.ID(), at.Common); err != nil {
 		s.ws.Events.Warn(a.ID(), t.name()+": "+err.Error())
 	}
+	t.record.moveTo(info.Worktree)
 	return t
 }
 

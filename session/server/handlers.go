@@ -79,6 +79,9 @@ var agentHandlers = []handler{
 	quick(wire.ReqReset, audited("reset", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Status.Named(a.Term().Reset()) })),
 	slow(wire.ReqKill, audited("kill", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })),
 	slow(wire.ReqRestart, audited("restart", rights.Manage, func(_ *conn, a *session.Agent, r wire.Restart) error {
+		if err := a.CheckUnnamed("restart"); r.Swept && err != nil {
+			return err
+		}
 		return a.Restart(r.Fresh)
 	})),
 	slow(wire.ReqRelease, audited("rm", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error {
@@ -132,13 +135,19 @@ var agentHandlers = []handler{
 	}),
 }
 
-func (c *conn) spawn(spawn wire.Spawn) (wire.Agent, error) {
-	spec, by := spawn.Agent, c.by()
-	if by.Confined { // a variable can make any program run any other
+// complete gives a spec the connection's directory and variables.
+func (c *conn) complete(spec wire.Spec) wire.Spec {
+	if c.by().Confined { // a variable can make any program run any other
 		spec.Environ, spec.Env = nil, nil
 	}
-	spec.Environ, spec.Cwd, spec.Prompt = c.environ(spec.Environ), c.directory(string(spec.Cwd)), cmp.Or(spec.Prompt, spawn.InitialTask)
-	a, err := c.server.ws.Spawn(by, spec)
+	spec.Environ, spec.Cwd = c.environ(spec.Environ), c.directory(string(spec.Cwd))
+	return spec
+}
+
+func (c *conn) spawn(spawn wire.Spawn) (wire.Agent, error) {
+	spec := c.complete(spawn.Agent)
+	spec.Prompt = cmp.Or(spec.Prompt, spawn.InitialTask)
+	a, err := c.server.ws.Spawn(c.by(), spec)
 	if err != nil {
 		return wire.Agent{}, err
 	}

@@ -38,6 +38,7 @@ type changes struct {
 }
 
 type followed struct {
+	dir     string            // in which the agent works
 	in      worktree.Checkout // zero outside a repository
 	stirred chan struct{}
 	stop    func()
@@ -141,7 +142,7 @@ func (c *changes) look(ctx context.Context, all bool) bool {
 func (c *changes) group(ctx context.Context) {
 	agents, trees := c.ws.Agents(), worktree.List()
 	trees = slices.DeleteFunc(trees, func(t *worktree.Tree) bool {
-		return !slices.ContainsFunc(agents, func(a *session.Agent) bool { return t.Holds(a.Info().Cwd) })
+		return !slices.ContainsFunc(agents, func(a *session.Agent) bool { return t.Holds(a.Info().Cwd) || t.Holds(a.Info().Dir()) })
 	})
 	lastFollowed, lastCheckouts := c.followed, c.checkouts
 	c.followed, c.checkouts = map[*session.Agent]*followed{}, map[worktree.Checkout]*checkout{}
@@ -152,9 +153,12 @@ func (c *changes) group(ctx context.Context) {
 		f := lastFollowed[a]
 		if delete(lastFollowed, a); f == nil {
 			f = &followed{stirred: make(chan struct{}, 1)}
-			f.in, _ = worktree.Locate(ctx, a.Info().Cwd)
 			stopOwn, stopShared := a.Follow(f.stirred), a.Follow(c.wake)
 			f.stop = func() { stopOwn(); stopShared() }
+		}
+		if dir := a.Info().Dir(); dir != f.dir {
+			f.dir = dir
+			f.in, _ = worktree.Locate(ctx, dir)
 		}
 		if c.followed[a] = f; !slices.ContainsFunc(trees, func(t *worktree.Tree) bool { return t.Common == f.in.Common }) {
 			a.Status.SetChanges(nil)

@@ -87,7 +87,10 @@ func (t *Team) restartIfDue(a *session.Agent, s streak) streak {
 		s.due = now.Add(firstPause << maxRestarts) // by when there may be room
 	default:
 		s.due = time.Time{}
-		_ = a.Audit.Do(audit.Actor{By: "restart policy"}, "restart", a.Spec().Restart, func() error { return a.Restart(false) }) // the audit log has the outcome
+		err := a.Audit.Do(audit.Actor{By: "restart policy"}, "restart", a.Spec().Restart, func() error { return a.Restart(false) })
+		if err != nil && wire.AsError(err).Code == wire.CodeRefused { // the audit log has any other outcome
+			giveUp(a, err.Error())
+		}
 	}
 	return s
 }

@@ -69,7 +69,7 @@ func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool, leaving *session.A
 	for _, a := range t.ws.Agents() {
 		info := a.Info()
 		switch {
-		case !tree.Holds(info.Cwd):
+		case !tree.Holds(info.Cwd) && !tree.Holds(info.Dir()):
 		case a == leaving:
 			exited[info.Name] = true
 		case info.State != wire.Exited:

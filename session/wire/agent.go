@@ -75,7 +75,9 @@ type Agent struct {
 	WaitsFor   string     `json:"waits_for,omitempty"` // what holds up its next prompt
 	HeldTill   *time.Time `json:"held_till,omitempty"` // when that is only a time
 	Origin     *Origin    `json:"origin,omitempty"`
-	Changes    *Changes   `json:"changes,omitempty"` // in a repository where some agent has a worktree
+	Changes    *Changes   `json:"changes,omitempty"`  // in a repository where some agent has a worktree
+	Worktree   string     `json:"worktree,omitempty"` // a directory in another worktree of its repository, which it has moved into
+	Comeback   *Comeback  `json:"comeback,omitempty"`
 	Job        *Job       `json:"job,omitempty"`
 	Problem    string     `json:"problem,omitempty"` // why a workflow or a restart policy has given up on it
 }

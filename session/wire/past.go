@@ -6,6 +6,8 @@ import "time"
 type Restart struct {
 	Target
 	Fresh bool `json:"fresh,omitempty"`
+	// Swept says that a selector has chosen the agent, and nobody has named it. A one-shot run is then refused.
+	Swept bool `json:"swept,omitempty"`
 }
 
 // Resumable is an agent that a reboot or a stop has ended.
@@ -45,11 +47,12 @@ type Resumed struct {
 type Revival struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// Conversation is "same", "latest" (in its directory, as its id is not
-	// known), "new", or nil for a program that has none.
+	// Conversation is "same", "new", or nil where tiller has not chosen one.
+	// Only an older server gives "latest".
 	Conversation *string  `json:"conversation"`
-	Missing      []string `json:"missing_env"` // variables that it had, and the caller has not
-	Error        *string  `json:"error"`       // if set, it can still be resumed
+	Missing      []string `json:"missing_env"`    // variables that it had, and the caller has not
+	Error        *string  `json:"error"`          // if set, it can still be resumed
+	Note         string   `json:"note,omitempty"` // what is not as it was
 }
 
 // Timeline is the extent of an agent's recording. Here, in Rewind and in

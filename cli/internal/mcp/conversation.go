@@ -14,6 +14,7 @@ const defaultTurns = 10
 
 func (s *service) addConversationTools() {
 	add(s, "list_turns", "List the latest turns of an agent's conversation: each prompt, its whole answer, the files changed and the tokens spent.", true, listTurns)
+	add(s, "list_conversations", "List the earlier conversations that any agent has stored of this repository, the latest first.", true, listEarlier)
 	add(s, "read_usage", "Give the tokens and money that agents have spent, and the providers' limits where known.", true, readUsage)
 }
 
@@ -29,6 +30,15 @@ func listTurns(ctx context.Context, c *client.Client, in turnsArgs) (wire.Turns,
 		page.Turns, page.More = page.Turns[over:], true
 	}
 	return page, err
+}
+
+type earlierArgs struct {
+	Count int `json:"count,omitempty" jsonschema:"at most so many; 20 if left out"`
+}
+
+func listEarlier(ctx context.Context, c *client.Client, in earlierArgs) (wire.EarlierList, error) {
+	const usual = 20
+	return c.Earlier(ctx, wire.ListEarlier{Limit: cmp.Or(max(0, in.Count), usual)})
 }
 
 type usageArgs struct {

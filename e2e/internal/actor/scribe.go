@@ -52,11 +52,40 @@ func Impersonate(name string, args []string) {
 	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "--session-id" || strings.HasSuffix(arg, "resume") }); i >= 0 {
 		id = args[i+1]
 	}
-	s.open(id)
+	if original := s.forked(args, id); original != "" {
+		s.open("")
+		s.copyTurns(original)
+	} else {
+		s.open(id)
+	}
 	play(nil, func(a *actor, prompt string) {
 		s.actor = a
 		s.turn(prompt)
 	})
+}
+
+// forked returns the path of the transcript that the arguments ask it to copy, or "".
+func (s *scribe) forked(args []string, id string) string {
+	home := filepath.Join(os.Getenv("HOME"), "."+s.name)
+	for i, arg := range args {
+		switch arg {
+		case "--fork-session":
+			return home + "/projects/p/" + id + ".jsonl"
+		case "fork":
+			return home + "/sessions/2026/01/01/rollout-0-" + args[i+1] + ".jsonl"
+		case "--session-file":
+			return args[i+1]
+		}
+	}
+	return ""
+}
+
+func (s *scribe) copyTurns(path string) {
+	for line := range strings.Lines(string(must(os.ReadFile(path)))) {
+		if !strings.Contains(line, `"sessionId"`) && !strings.Contains(line, `"session_meta"`) {
+			must(s.file.WriteString(line))
+		}
+	}
 }
 
 func create(path string) *os.File {
@@ -74,6 +103,7 @@ func (s *scribe) open(id string) {
 	switch s.name {
 	case "claude":
 		s.file = create(home + "/projects/p/" + s.id + ".jsonl")
+		s.write(`"type":"system","cwd":%s`, s.dir)
 		pidFile := fmt.Sprintf("%s/sessions/%d.json", home, os.Getpid())
 		create(pidFile).Close()
 		must(0, os.WriteFile(pidFile, fmt.Appendf(nil, `{"sessionId":%q,"startedAt":%d}`, s.id, time.Now().UnixMilli()), 0o600))

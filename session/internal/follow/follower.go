@@ -47,6 +47,8 @@ type Pane interface {
 	Publish(Summary)
 	// Paired gives the live agent's conversation. It has no ID once that has become unknown.
 	Paired(kind.Conversation)
+	// Moved gives the directory in which the agent now works.
+	Moved(dir string)
 	SaveSoon()
 }
 
@@ -85,6 +87,7 @@ type Follower struct {
 
 	looking  sync.Mutex // held for a whole look; guards the fields down to mu
 	search   search
+	place    place
 	reader   kind.Reader
 	loaded   bool              // the reader has been to the end once
 	unread   *conversation.Log // what the reader had told when it failed
@@ -239,6 +242,7 @@ func (f *Follower) look(mustSearch bool) (hasAgent bool) {
 			f.read()
 		}
 		f.reportPairing()
+		f.reportPlace()
 	}
 	f.bookStatus()
 	f.endSpareTurn()

@@ -136,7 +136,7 @@ func (f *Follower) meet(outermost ptyio.Process, found finding) choice {
 	if p.Store != found.store {
 		next.Path = ""
 	}
-	p.Store, p.OneShot = found.store, kind.IsOneShot(outermost.Argv)
+	p.Store, p.OneShot, p.Prompted = found.store, kind.IsOneShot(outermost.Argv), kind.Prompted(outermost.Argv)
 	f.agent = agent{live: true, seenAt: time.Now(), dir: found.dir, started: started, launch: launchLine(outermost.Argv, started)}
 	if next.Tie == "" && found.named != "" {
 		next = choice{kind.Transcript{ID: found.named}, store.ByCommand}

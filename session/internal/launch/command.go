@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -49,13 +50,16 @@ func (c *Command) Inherited() Env { return Scrub(wire.Convert[string](c.Spec.Env
 // FollowsAuth reports whether its SSH_AUTH_SOCK is the workspace's link.
 func (c *Command) FollowsAuth() bool { return c.followsAuth.Load() }
 
-// Resolve returns what the keeper is to run, but for its size.
-func (c *Command) Resolve(name string, argv []string, settings *config.Settings) (keeper.Spec, error) {
-	dir, env := string(c.Spec.Cwd), c.Environ(name, settings.Env)
+// Resolve returns what the keeper is to run, but for its size. Worktree is where, if not in the Spec's directory.
+func (c *Command) Resolve(name string, argv []string, worktree string, settings *config.Settings) (keeper.Spec, error) {
+	dir, env := cmp.Or(worktree, string(c.Spec.Cwd)), c.Environ(name, settings.Env)
+	if worktree != "" {
+		env = append(env, "PWD="+worktree)
+	}
 	if err := CheckDir(dir); err != nil {
 		return keeper.Spec{}, err
 	}
-	path, err := Find(string(c.Spec.CLI), dir, env)
+	path, err := Find(argv[0], dir, env)
 	site := kind.Site{Dir: dir, Private: c.paths.LaunchDir()}
 	if !c.plain.Load() {
 		site.Launch = settings.Launch

@@ -25,20 +25,11 @@ const (
 // Describe returns the name of the work tree that dir is in, and its branch
 // or, when detached, its commit. Both are empty outside a repository.
 func Describe(dir string) (project, branch string) {
-	for root := dir; ; root = filepath.Dir(root) {
-		gitDir := filepath.Join(root, ".git")
-		if target, ok := strings.CutPrefix(pointer(gitDir), "gitdir: "); ok { // a worktree or a submodule
-			if gitDir = target; !filepath.IsAbs(target) {
-				gitDir = filepath.Join(root, target)
-			}
-		}
-		if head := pointer(filepath.Join(gitDir, "HEAD")); head != "" {
-			return filepath.Base(root), branchOf(head, root)
-		}
-		if root == filepath.Dir(root) {
-			return "", ""
-		}
+	root, gitDir := find(dir)
+	if root == "" {
+		return "", ""
 	}
+	return filepath.Base(root), branchOf(pointer(filepath.Join(gitDir, "HEAD")), root)
 }
 
 func branchOf(head, root string) string {

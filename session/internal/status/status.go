@@ -41,7 +41,7 @@ type Status struct {
 func New(fixed wire.Agent, saved store.Agent, events *hub.Hub, changed func()) *Status {
 	s := &Status{events: events, changed: changed, parts: fixed, ending: saved.Ending, restarts: saved.Restarts, dialogs: saved.Dialogs}
 	s.parts.Name, s.parts.Channels, s.parts.Muted, s.parts.State = saved.Name, saved.Channels, saved.Muted, wire.Starting
-	s.parts.PID, s.parts.Problem = saved.Run.PID, saved.Run.Problem
+	s.parts.PID, s.parts.Problem, s.parts.Worktree = saved.Run.PID, saved.Run.Problem, saved.Worktree
 	s.exit.Ended = saved.Run.Ended || saved.Ending != "" && saved.Run.Exit == nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -62,6 +62,7 @@ func (s *Status) Save(a *store.Agent) {
 	defer s.mu.Unlock()
 	p := &s.parts
 	a.Name, a.Channels, a.Muted, a.Snooze, a.Ending, a.Restarts, a.Dialogs = p.Name, p.Channels, p.Muted, s.snooze, s.ending, s.restarts, s.dialogs
+	a.Worktree = p.Worktree
 	a.Run.PID, a.Run.Exit, a.Run.Ended, a.Run.Dialog, a.Run.Problem = p.PID, s.exit.Exit, s.exit.Ended, p.Dialog, p.Problem
 }
 
@@ -156,6 +157,12 @@ func (s *Status) SetReview(r *wire.Review) { s.update(func(p *wire.Agent) { p.Re
 
 // SetProblem puts the agent in the inbox with a reason, until it works again or is restarted. No text takes it out.
 func (s *Status) SetProblem(text string) { s.update(func(p *wire.Agent) { p.Problem = text }) }
+
+// SetWorktree takes the one that the agent has moved into, or "".
+func (s *Status) SetWorktree(dir string) { s.update(func(p *wire.Agent) { p.Worktree = dir }) }
+
+// SetComeback takes what the latest run has come back to.
+func (s *Status) SetComeback(c *wire.Comeback) { s.update(func(p *wire.Agent) { p.Comeback = c }) }
 
 // SetBranch takes where the agent works.
 func (s *Status) SetBranch(project, branch string) {

@@ -38,6 +38,7 @@ type Agent struct {
 	Snooze       *Snooze           `json:"snooze,omitempty"`
 	Conversation kind.Conversation `json:"conversation"`
 	Pairing      Pairing           `json:"pairing,omitzero"`
+	Worktree     string            `json:"worktree,omitempty"` // that it has moved into
 	Restarts     int               `json:"restarts,omitempty"`
 	Dialogs      int               `json:"dialogs,omitempty"`
 	Chatter      Chatter           `json:"chatter,omitzero"`

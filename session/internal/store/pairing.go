@@ -12,9 +12,10 @@ type Pairing struct {
 	kind.Transcript
 	Tie Tie `json:"tie,omitempty"`
 	// The outermost of the agent's processes.
-	PID     int   `json:"pid,omitempty"`
-	Started int64 `json:"started,omitempty"`
-	OneShot bool  `json:"one_shot,omitempty"`
+	PID      int   `json:"pid,omitempty"`
+	Started  int64 `json:"started,omitempty"`
+	OneShot  bool  `json:"one_shot,omitempty"`
+	Prompted bool  `json:"prompted,omitempty"` // on its command line
 
 	Window int64  `json:"window,omitempty"` // as its status line gave it
 	Lines  []Line `json:"lines,omitempty"`  // the latest, oldest first

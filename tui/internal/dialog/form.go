@@ -38,13 +38,14 @@ type Form struct {
 	offer   int
 	dir     string
 	abroad  bool // the home host is another machine
-	submit  func(wire.Spec)
+	submit  func(spec wire.Spec, earlier bool)
 	problem string
 }
 
 // NewForm returns the form for an agent that starts in dir unless told
-// otherwise. It stays open after submitting, like a Prompt.
-func NewForm(dir string, hosts []string, submit func(wire.Spec)) *Form {
+// otherwise. It stays open after submitting, like a Prompt. With earlier, the user
+// wants to choose a conversation, and the spec has a command only if one was typed.
+func NewForm(dir string, hosts []string, submit func(spec wire.Spec, earlier bool)) *Form {
 	f := &Form{dir: dir, abroad: hosts[0] != "", submit: submit}
 	for _, name := range kind.Names() {
 		if _, err := exec.LookPath(name); err == nil {
@@ -71,12 +72,8 @@ func (f *Form) Reject(err error) { f.problem = err.Error() }
 // Update implements overlay.Overlay.
 func (f *Form) Update(msg tea.Msg) bool {
 	switch key := keyOf(msg); {
-	case key == "enter":
-		if spec, err := f.spec(); err != nil {
-			f.Reject(err)
-		} else {
-			f.submit(spec)
-		}
+	case key == "enter", key == "ctrl+r":
+		f.finish(key == "ctrl+r")
 	case key == "tab", key == "shift+tab":
 		f.fields[f.current].Blur()
 		if key == "shift+tab" {
@@ -92,6 +89,18 @@ func (f *Form) Update(msg tea.Msg) bool {
 		f.fields[f.current], _ = f.fields[f.current].Update(msg)
 	}
 	return cancels(msg)
+}
+
+func (f *Form) finish(earlier bool) {
+	spec, err := f.spec()
+	if err != nil {
+		f.Reject(err)
+		return
+	}
+	if earlier && f.value(commandField) == "" {
+		spec.CLI = ""
+	}
+	f.submit(spec, earlier)
 }
 
 func (f *Form) value(field int) string { return strings.TrimSpace(f.fields[field].Value()) }
@@ -149,7 +158,7 @@ func (f *Form) Content(t *theme.Theme, width, height int) overlay.Content {
 	if f.problem != "" {
 		c.Rows = append(c.Rows, Wrap(f.problem, t.Error, width)...)
 	}
-	c.Rows = append(c.Rows, "", t.Muted.Render("Type any command, or choose one found on PATH:"))
+	c.Rows = append(c.Rows, "", t.Muted.Render("Ctrl+R goes on with an earlier conversation."), t.Muted.Render("Type any command, or choose one found on PATH:"))
 	for i := max(0, f.offer+1-max(1, height-len(c.Rows))); i < len(f.offers); i++ {
 		c.Rows = append(c.Rows, option(t, text.Label(f.offers[i]), i == f.offer && f.value(commandField) == ""))
 	}
