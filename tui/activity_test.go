@@ -24,7 +24,7 @@ func busyConsole(t *testing.T, width int) console {
 	working.Task, working.Doing = new("Fix the login"), new("go test ./cart")
 	working.Usage = &wire.Usage{ContextTokens: new(int64(41)), ContextWindow: new(int64(100))}
 	done.Task, done.Doing, done.StateSince = new("Add a tax field"), new("It is in."), time.Now()
-	asking.Task, asking.Doing = new("Tidy up"), new("Two are stale. Drop them?")
+	asking.Task, asking.Question = new("Tidy up"), "Drop them?"
 	c := newConsole(t)
 	c.Update(tea.WindowSizeMsg{Width: width, Height: 24})
 	c.list(working, done, asking)

@@ -28,8 +28,9 @@ func openReader(s *steering, t *theme.Theme, e *roster.Entry, current func() *ro
 			Fetch: func(read wire.ReadConversation, then func(wire.Conversation, error)) {
 				service.Request(svc, fetch, read, then)
 			},
-			Act:  func(action inbox.Action, e *roster.Entry) { s.respond(action, e, hideNothing, hideNothing) },
-			Copy: func(text string) { svc.Copy(text, "") },
+			Act:        func(action inbox.Action, e *roster.Entry) { s.respond(action, e, hideNothing, hideNothing) },
+			Copy:       func(text string) { svc.Copy(text, "") },
+			HideNotice: func() { *svc.Notices = service.Notices{} },
 			Elsewhere: fmt.Sprintf("%s says why, %s has its history and %s its recording.",
 				svc.KeysFor(config.Explain), svc.KeysFor(config.Scroll), svc.KeysFor(config.Rewind)),
 		})

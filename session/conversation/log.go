@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -29,7 +30,19 @@ type Turn struct {
 }
 
 // Asks reports whether the turn has ended in a question.
-func (t Turn) Asks() bool { return t.Outcome == Done && endsInQuestion(t.Answer) }
+func (t Turn) Asks() bool { return t.Question() != "" }
+
+// Question returns the sentence that the turn has ended in, as one line, if that asks something.
+func (t Turn) Question() string {
+	if t.Outcome != Done {
+		return ""
+	}
+	line := closingQuestion(t.Answer)
+	if at := strings.LastIndex(line, ". "); at >= 0 && startsSentence(line[at+len(". "):]) {
+		line = line[at+len(". "):]
+	}
+	return Headline(line)
+}
 
 // Entry is a prompt, a text, a step or a note. Those of subagents are left out.
 type Entry struct {

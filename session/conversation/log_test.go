@@ -64,3 +64,15 @@ func TestAnAnswerAsksIfItEndsInAQuestion(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionIsTheLastSentenceThatAsks(t *testing.T) {
+	for answer, want := range map[string]string{
+		"Done.\n\nTwo are stale. Drop them?":   "Drop them?",
+		"Which, e.g. the first?\n- one\n- two": "Which, e.g. the first?",
+		"Why? It was stale.":                   "",
+	} {
+		if got := (Turn{Outcome: Done, Answer: answer}).Question(); got != want {
+			t.Errorf("%q asks %q, want %q", answer, got, want)
+		}
+	}
+}

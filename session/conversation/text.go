@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -47,24 +48,30 @@ func Headline(text string) string {
 	return string(line)
 }
 
-// endsInQuestion looks past closing marks, and past a list of the choices that a question offers.
-func endsInQuestion(answer string) bool {
+// closingQuestion returns the last line, if it asks something. It looks past closing marks, and past a list of the choices that a question offers.
+func closingQuestion(answer string) string {
 	for answer != "" {
 		start := strings.LastIndexByte(answer, '\n') + 1
 		line := strings.TrimSpace(answer[start:])
 		answer = answer[:max(0, start-1)]
 		if strings.HasPrefix(line, "```") {
-			return false
+			return ""
 		}
 		bare := strings.TrimRightFunc(line, isClosing)
 		if strings.HasSuffix(bare, "?") || strings.HasSuffix(bare, "？") || strings.HasSuffix(bare, "؟") {
-			return true
+			return line
 		}
 		if line != "" && !isListItem(line) {
-			return false
+			return ""
 		}
 	}
-	return false
+	return ""
+}
+
+// startsSentence tells what follows a full stop from what follows "e.g.".
+func startsSentence(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(first)
 }
 
 func isClosing(r rune) bool {

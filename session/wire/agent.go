@@ -74,6 +74,7 @@ type Agent struct {
 	Snoozed    bool       `json:"snoozed,omitempty"`   // the operator has put off what it needs
 	WaitsFor   string     `json:"waits_for,omitempty"` // what holds up its next prompt
 	HeldTill   *time.Time `json:"held_till,omitempty"` // when that is only a time
+	Question   string     `json:"question,omitempty"`  // that its last answer ends in
 	Origin     *Origin    `json:"origin,omitempty"`
 	Changes    *Changes   `json:"changes,omitempty"`  // in a repository where some agent has a worktree
 	Worktree   string     `json:"worktree,omitempty"` // a directory in another worktree of its repository, which it has moved into

@@ -57,6 +57,7 @@ type Summary struct {
 	Transcript  bool
 	Task, Doing *string
 	Asks        *bool
+	Question    string
 	Usage       *wire.Usage
 }
 

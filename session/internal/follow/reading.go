@@ -166,6 +166,7 @@ func (f *Follower) publish() {
 	log, source := f.shown()
 	if last := log.Last(); last.N > 0 && (f.onShow() || !f.pairing.Valid()) {
 		s.Task, s.Doing, s.Asks = wire.OrNil(conversation.Headline(last.Prompt)), wire.OrNil(log.Doing()), new(last.Asks())
+		s.Question = last.Question()
 	}
 	s.Transcript = source == wire.SourceTranscript && f.onShow()
 	if s.Transcript {

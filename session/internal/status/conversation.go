@@ -7,6 +7,7 @@ type Conversation struct {
 	Transcript  bool // it is being read
 	Task, Doing *string
 	Asks        *bool
+	Question    string
 	Usage       *wire.Usage
 }
 
@@ -14,5 +15,6 @@ type Conversation struct {
 func (s *Status) SetConversation(c Conversation) {
 	s.update(func(p *wire.Agent) {
 		p.Task, p.Doing, p.Asks, p.Usage, s.transcript = c.Task, c.Doing, c.Asks, c.Usage, c.Transcript
+		p.Question = c.Question
 	})
 }

@@ -116,7 +116,11 @@ func (w *wrapper) endWord() {
 }
 
 func (w *wrapper) put(piece string, style *lipgloss.Style) {
-	w.used += text.Width(piece)
+	cells := text.Width(piece)
+	if cells == 0 || w.used > w.width { // it would not show: only spaces come after a full row
+		return
+	}
+	w.used += cells
 	if last := len(w.row) - 1; last >= 0 && w.row[last].style == style {
 		w.row[last].text += piece
 	} else {

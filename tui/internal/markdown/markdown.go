@@ -26,31 +26,35 @@ const (
 	maxSource = 128 << 10
 	// maxMarks is the most quote and list marks that may begin a line. The parser's time grows with their square.
 	maxMarks = 200
+	// maxCells is the most that a table could have. The parser fills each short row up to the heading.
+	maxCells = 50_000
 	// minWidth is the room that nested lists and quotes must leave for their text.
 	minWidth = 12
 )
 
 var sharedParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.TaskListItemParser))
+	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))
 })
 
 // Render returns styled rows of at most width columns.
 func Render(source string, t *theme.Theme, width int) []string {
-	if len(source) > maxSource || nestsTooDeep(source) {
+	if tooCostly(source) {
 		return Prose(source, lipgloss.NewStyle(), width)
 	}
 	d := document{source: []byte(source), theme: t}
 	return d.children(sharedParser().Parse(d.source), width, true)
 }
 
-func nestsTooDeep(source string) bool {
+func tooCostly(source string) bool {
+	lines, columns := 0, 0
 	for line := range strings.Lines(source) {
 		marks := len(line) - len(strings.TrimLeft(line, ">-+*.)0123456789 \t"))
 		if marks > maxMarks {
 			return true
 		}
+		lines, columns = lines+1, max(columns, strings.Count(line, "|"))
 	}
-	return false
+	return len(source) > maxSource || lines*columns > maxCells
 }
 
 // Prose wraps text that is not Markdown at its spaces, and keeps its lines.

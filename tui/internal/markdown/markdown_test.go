@@ -39,6 +39,15 @@ func TestMarkdownIsDrawnForItsWidth(t *testing.T) {
 	}
 }
 
+func TestWhatWouldHoldUpTheParserIsShownAsWritten(t *testing.T) {
+	wideTable := strings.Repeat("|a", 300) + "\n" + strings.Repeat("|-", 300) + strings.Repeat("\n|a", 300)
+	for _, rest := range []string{wideTable, strings.Repeat(">", maxMarks+1), strings.Repeat("word ", maxSource/4)} {
+		if got := Render("**a**\n\n"+rest, theme.New(config.ThemeDark), 80)[0]; got != "**a**" {
+			t.Errorf("before %.10q it drew %q", rest, got)
+		}
+	}
+}
+
 var ourStyles = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func FuzzRowsFitAndHoldOnlyText(f *testing.F) {

@@ -124,7 +124,7 @@ func (m *Model) put(part wire.Part) {
 }
 
 func (m *Model) fetchAhead() {
-	if m.port.top.block < readAhead && !m.port.following {
+	if m.port.top.block < readAhead {
 		m.fetchEarlier()
 	}
 }

@@ -31,6 +31,8 @@ type Options struct {
 	// Act answers the agent as it was shown.
 	Act  func(action inbox.Action, e *roster.Entry)
 	Copy func(text string)
+	// HideNotice uncovers the rows that say how much is left to read.
+	HideNotice func()
 	// Elsewhere names the keys that help when there is no transcript.
 	Elsewhere string
 }
@@ -56,6 +58,9 @@ func New(e *roster.Entry, latest wire.Conversation, opt Options) *Model {
 	m.takeLatest(latest, e)
 	if last := len(m.port.blocks) - 1; m.request == nil && e.State != wire.Working && last >= 0 {
 		m.port.show(place{last, 0}) // an answer is read from its start
+	}
+	if len(m.port.blocks) < readAhead { // a page of long outputs is only a few rows
+		m.fetchEarlier()
 	}
 	return m
 }
@@ -114,6 +119,7 @@ func (m *Model) wheel(button tea.MouseButton) {
 
 func (m *Model) press(name string) (done bool) {
 	m.note, m.resume = "", nil
+	m.opt.HideNotice()
 	if m.answer(name, time.Now()) {
 		return false
 	}

@@ -42,7 +42,7 @@ func newDesk() *desk {
 
 func (d *desk) open() *desk {
 	d.Model = New(&roster.Entry{Agent: d.live}, d.page(wire.ReadConversation{}), Options{
-		Theme: dark, Copy: func(s string) { d.copied = s },
+		Theme: dark, HideNotice: func() {}, Copy: func(s string) { d.copied = s },
 		Fetch: func(read wire.ReadConversation, then func(wire.Conversation, error)) {
 			d.replies = append(d.replies, func() { then(d.page(read), nil) })
 		},
@@ -133,6 +133,8 @@ func TestAYesTakesASecondKeyUntilAllOfItHasBeenOnShow(t *testing.T) {
 		{"permission", true, long, "space space y", &unseen},
 		{"permission", true, long, "d", &inbox.Action{Verb: inbox.Deny}},
 		{"plan", false, plan, "1", nil},
+		{"plan", false, nil, "G 1", nil}, // the plan is the text before
+		{"plan", false, nil, "space space space 1", &inbox.Action{Verb: inbox.Choose, Option: "1", Unseen: true}},
 		{"plan", false, plan, "2", &inbox.Action{Verb: inbox.Choose, Option: "2"}},
 		{"permission", false, nil, "g y", nil},
 	} {

@@ -91,6 +91,9 @@ func (m *Model) updateRequest(call *wire.Call) {
 	if call != nil && (call.Input == "" || call.Class == "question" || call.Class == "delegate") {
 		call = nil
 	}
+	if m.agent.Dialog.Kind == "plan" && (call == nil || call.Class != "plan") {
+		call = m.earlierPlan()
+	}
 	next := &request{agent: m.agent, call: call}
 	if old := m.request; old == nil || old.source() != next.source() || (old.call == nil) != (call == nil) {
 		m.setRequest(next)
@@ -109,26 +112,24 @@ func (m *Model) setRequest(r *request) {
 	}
 	p.blocks = append(p.blocks, &block{request: r})
 	if atEnd {
-		m.showRequest()
+		p.show(place{len(entries), 0})
 	}
 }
 
-// showRequest goes to the start of what is asked. A plan that is no call's input is the text or the file before it.
-func (m *Model) showRequest() {
-	p, r := &m.port, m.request
-	at := len(p.blocks) - 1
-	if r.agent.Dialog.Kind == "plan" && (r.call == nil || r.call.Class != "plan") {
-		for i, b := range slices.Backward(m.entries()) {
-			if b.part.Kind == wire.PartPrompt {
-				break
-			}
-			if b.part.Kind == wire.PartText || b.part.Call != nil && b.part.Call.Class == "edit" {
-				at, b.toggled = i, !p.unfolded
-				break
-			}
+// earlierPlan finds the plan of an agent that gives it before the dialog: as its last words, or in a file.
+func (m *Model) earlierPlan() *wire.Call {
+	entries := m.entries()
+	for i, b := range slices.Backward(entries) {
+		switch part := b.part; {
+		case part.Kind == wire.PartPrompt:
+			return nil
+		case part.Kind == wire.PartText && i == len(entries)-1:
+			return &wire.Call{Class: "plan", Input: part.Text}
+		case part.Call != nil && part.Call.Class == "edit":
+			return part.Call
 		}
 	}
-	p.show(place{at, 0})
+	return nil
 }
 
 // answer takes a key that answers or replies, and reports whether it was one.

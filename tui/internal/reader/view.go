@@ -42,7 +42,7 @@ func (m *Model) heading(t *theme.Theme, width int, now time.Time) string {
 
 // notes say what is missing from the conversation.
 func (m *Model) notes(t *theme.Theme, width int) (rows []string) {
-	note := ""
+	var note string
 	switch p := m.pages; {
 	case p.problem != nil:
 		note = "Not up to date: " + p.problem.Error()

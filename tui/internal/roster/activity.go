@@ -2,7 +2,6 @@ package roster
 
 import (
 	"fmt"
-	"strings"
 
 	"tiller/session/wire"
 )
@@ -10,22 +9,13 @@ import (
 // EndsInQuestion reports whether the agent has finished with a question, which nobody has looked at.
 func (e *Entry) EndsInQuestion() bool { return e.State == wire.Done && e.Asks != nil && *e.Asks }
 
-// question is the last sentence of an answer that asks. Of a long answer the roster has only the start.
-func (e *Entry) question() string {
-	if e.Doing == nil || !strings.HasSuffix(*e.Doing, "?") {
-		return "its answer ends in a question"
-	}
-	if at := strings.LastIndex(*e.Doing, ". "); at >= 0 {
-		return (*e.Doing)[at+len(". "):]
-	}
-	return *e.Doing
-}
-
-// Step returns what the agent is at: the subject of its dialog, its running call or the start of its answer.
+// Step returns what the agent is at: the subject of its dialog, its running call, or the question or the start of its answer.
 func (e *Entry) Step() string {
 	switch {
 	case e.Dialog != nil && e.Dialog.Subject != nil:
 		return *e.Dialog.Subject
+	case e.Question != "":
+		return e.Question
 	case e.Doing != nil:
 		return *e.Doing
 	}

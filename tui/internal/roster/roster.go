@@ -143,7 +143,7 @@ func (e *Entry) Alert() string {
 	case e.Problem != "":
 		return e.Problem
 	case e.EndsInQuestion():
-		return e.question()
+		return e.Question
 	case e.Rank() <= Failed:
 		long, _ := e.Status()
 		return long
