@@ -69,7 +69,10 @@ func moveToWorktree(ctx context.Context, spec *wire.Spec, req worktree.Request) 
 	}
 	req.Complete(settings.Worktree)
 	req.Dir, req.Branch = string(spec.Cwd), cmp.Or(req.Branch, worktree.BranchPrefix+spec.Name)
-	req.Program, req.Environ, req.Output = string(spec.CLI), wire.Convert[string](spec.Environ), os.Stderr
+	req.Program, req.Environ = string(spec.CLI), wire.Convert[string](spec.Environ)
+	if req.Output == nil {
+		req.Output = os.Stderr
+	}
 	for name, value := range settings.Env {
 		req.Environ = append(req.Environ, name+"="+value)
 	}

@@ -21,6 +21,14 @@ const (
 	Read      Action = "read"
 	Explain   Action = "explain"
 	Diff      Action = "diff"
+	Check     Action = "check"
+	HandBack  Action = "handback"
+	Land      Action = "land"
+	Discard   Action = "discard"
+	Rollback  Action = "rollback"
+	Undo      Action = "undo"
+	Try       Action = "try"
+	Compare   Action = "compare"
 	Workflow  Action = "workflow"
 	Ack       Action = "ack"
 	Rewind    Action = "rewind"
@@ -78,7 +86,10 @@ var Commands = []Command{
 	{Palette, "list all commands", "commands", []string{":"}},
 	{Help, "show the keys", "help", []string{"?"}},
 	{Wall, "show the wall of cards", "wall", []string{"v"}},
-	{Diff, "show the agent's diff", "diff", []string{"g"}},
+	{Diff, "review the agent's work", "review", []string{"g"}},
+	{Land, "land the agent's work", "land", []string{"L"}},
+	{Compare, "compare several attempts", "", []string{"C"}},
+	{Undo, "undo a land or a discard", "", []string{"U"}},
 	{Workflow, "show the workflow's steps", "", []string{"f"}},
 	{Mark, "mark it for a prompt", "", []string{"m"}},
 	{Queue, "edit queued prompts", "", []string{"u"}},
@@ -91,6 +102,11 @@ var Commands = []Command{
 	{Next, "focus the next agent", "", []string{"n"}},
 	{Previous, "focus the previous agent", "", []string{"p"}},
 	{Last, "focus the last one used", "", []string{";"}},
+	{Check, "show the check's output", "", nil},
+	{HandBack, "hand a failure back", "", nil},
+	{Discard, "discard the agent's work", "", nil},
+	{Rollback, "go back to before a turn", "", nil},
+	{Try, "one task for all marked", "", nil},
 	{Hosts, "why a host is out of reach", "", nil},
 	{Resume, "resume stopped agents", "", nil},
 	{Ack, "dismiss the alert", "", nil},

@@ -13,7 +13,6 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
-	"tiller/tui/internal/diff"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
@@ -102,7 +101,7 @@ func helpRows(svc *service.Services, t *theme.Theme, width int) []string {
 			legend = append(legend, t.Mark(roster.Rank(rank), " "+word))
 		}
 	}
-	rows = append(rows, "", strings.Join(legend, "  "))
+	rows = append(rows, strings.Join(legend, "  "))
 	return append(rows, dialog.Wrap("Every other key goes to the focused agent. Click to focus, drag to copy.", t.Muted, width)...)
 }
 
@@ -167,14 +166,4 @@ func openForm(svc *service.Services, size func() (cols, rows int), started func(
 		}
 	})
 	svc.Overlays.Open(form)
-}
-
-func openDiff(svc *service.Services, e *roster.Entry) {
-	service.Await(svc, fleet.Bind(svc.Client, wire.ReqDiff), wire.ReadDiff{Target: wire.Target{ID: e.ID}}, svc.Notices.Complain, func(d wire.Diff) {
-		if len(d.Files) == 0 {
-			svc.NothingToOpen(e.Name + " has changed nothing against " + d.Base)
-			return
-		}
-		svc.Overlays.Open(diff.New(e.Name, d))
-	})
 }

@@ -50,6 +50,7 @@ type model struct {
 	status    bars.Status
 	presence  presence
 	steering  steering
+	reviewing reviewing
 	workflows workflows
 	hosts     hosts
 	spending  spending
@@ -71,6 +72,7 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 	link := uplink.New(c.Hosts())
 	m.svc, m.steering, m.workflows, m.hosts = svc, steering{svc: svc}, workflows{svc: svc}, hosts{svc: svc}
 	m.spending = spending{svc: svc}
+	m.reviewing = newReviewing(svc, opt, func() *roster.Roster { return m.roster })
 	m.window = window{svc: svc, theme: theme.New(opt.Settings.Theme)}
 	m.showing = showing{svc: svc, uplink: link, sizes: map[string]givenSize{}}
 	m.panes = newPanes(svc, link, last, opt.Zoom)
@@ -81,8 +83,8 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 // query, which tells the input filter that no more replies are on their way.
 func (m *model) Init() tea.Cmd {
 	if m.opt.Demo {
-		m.svc.Notices.Inform(fmt.Sprintf("Four scripted agents; type at any. C- means Ctrl: %s goes to who needs you, %s says why, %s ends the demo.",
-			m.svc.KeysFor(config.Attention), m.svc.KeysFor(config.Explain), m.svc.KeysFor(config.Detach)))
+		m.svc.Notices.Inform(fmt.Sprintf("Scripted agents; type at any. C- means Ctrl: %s goes to who needs you, %s says why, %s opens the inbox, %s ends the demo.",
+			m.svc.KeysFor(config.Attention), m.svc.KeysFor(config.Explain), m.svc.KeysFor(config.Inbox), m.svc.KeysFor(config.Detach)))
 	}
 	return tea.Batch(nextMinutesTick(), tea.Raw(ansi.RequestForegroundColor+ansi.RequestBackgroundColor+ansi.RequestPrimaryDeviceAttributes))
 }

@@ -13,12 +13,11 @@ import (
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/digest"
 	"tiller/tui/internal/host"
+	"tiller/tui/internal/landing"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
 )
-
-const readOnlyNotice = "this console is read-only; attach without --read-only to change anything"
 
 // accept takes a key, a paste or a mouse event from the terminal.
 func (m *model) accept(msg tea.Msg) {
@@ -105,8 +104,8 @@ func (m *model) command(key config.Key) {
 func (m *model) do(action config.Action) {
 	svc := m.svc
 	// The server would refuse these too, but only after the operator had typed it all.
-	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename}, action) {
-		svc.Notices.Inform(readOnlyNotice)
+	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename, config.Try}, action) {
+		svc.Notices.Inform(service.ReadOnlyNotice)
 		return
 	}
 	switch action {
@@ -121,7 +120,7 @@ func (m *model) do(action config.Action) {
 	case config.Pick:
 		openPicker(svc, m.window.theme, m.roster, m.panes.pick)
 	case config.Inbox:
-		openInbox(&m.steering, m.roster, m.panes.goTo, func(e *roster.Entry) { m.doTo(e, config.Read) }, func(e *roster.Entry, box layout.Rect) []string {
+		openInbox(&m.steering, &m.reviewing, m.roster, m.panes.goTo, func(e *roster.Entry) { m.doTo(e, config.Read) }, func(e *roster.Entry, box layout.Rect) []string {
 			return m.panes.preview(m.paneLook(), e, box)
 		})
 	case config.Workflow:
@@ -130,6 +129,8 @@ func (m *model) do(action config.Action) {
 		openSearch(svc, m.window.theme, m.window.painter, m.window.width)
 	case config.Switch:
 		openWorkspaces(svc, m.window.theme, m.opt, func(id string) { m.result = Result{Switched, id} })
+	case config.Undo:
+		m.reviewing.desk.OfferUndo(m.panes.grid.Focus())
 	case config.Hosts:
 		m.hosts.open()
 	case config.Resume:
@@ -183,7 +184,20 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	case config.Read:
 		openReader(&m.steering, m.window.theme, e, m.currentRoster)
 	case config.Diff:
-		openDiff(svc, e)
+		m.reviewing.open(e)
+	case config.Check, config.HandBack, config.Land, config.Discard, config.Rollback:
+		m.panes.stopTyping()
+		m.reviewing.desk.Do(workVerbs[action], landing.Work{Entry: e})
+	case config.Compare:
+		m.reviewing.compare(e, m.panes.markedOr(e))
+	case config.Try:
+		like := m.panes.markedOr(e)
+		m.reviewing.try(like, func(started []wire.Agent) {
+			for _, old := range like {
+				m.panes.unmark(old.ID)
+			}
+			m.panes.expect(started[0].ID)
+		})
 	case config.Rewind:
 		openRewind(svc, m.window.painter, wire.Rewind{Target: target}, svc.Notices.Complain, nil)
 	default:

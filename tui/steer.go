@@ -32,8 +32,8 @@ type hider func(*roster.Entry) (giveBack func())
 
 func hideNothing(*roster.Entry) func() { return func() {} }
 
-func openInbox(s *steering, r *roster.Roster, goTo func(id string), read func(*roster.Entry), preview func(*roster.Entry, layout.Rect) []string) {
-	list := &inbox.Model{ReadOnly: s.svc.ReadOnly, Preview: preview}
+func openInbox(s *steering, work *reviewing, r *roster.Roster, goTo func(id string), read func(*roster.Entry), preview func(*roster.Entry, layout.Rect) []string) {
+	list := &inbox.Model{ReadOnly: s.svc.ReadOnly, Preview: preview, Work: work.press}
 	list.LastTurn = func(e *roster.Entry, then func(wire.Turn)) { fetchLastTurn(s.svc, e, then) }
 	list.Act = func(action inbox.Action, e *roster.Entry) {
 		switch action.Verb {
@@ -69,7 +69,7 @@ func (s *steering) respond(action inbox.Action, e *roster.Entry, take, await hid
 	case inbox.Reply:
 		s.reply(e, await)
 	case inbox.Refused:
-		s.svc.Notices.Inform(readOnlyNotice)
+		s.svc.Notices.Inform(service.ReadOnlyNotice)
 	}
 }
 

@@ -47,6 +47,7 @@ type Options struct {
 	Replay    *wire.Rewind // show only this recording
 
 	Workspaces func(context.Context) []Workspace // may be nil
+	Attempts   Attempts                          // may be nil
 }
 
 // Result is how a console ended.

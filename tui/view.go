@@ -58,6 +58,9 @@ func (m *model) paneLook() pane.Look {
 	if m.overlays.Page() == nil {
 		look.ReadKeys = m.svc.KeysFor(config.Read)
 	}
+	if m.overlays.Page() == nil {
+		look.ReviewKeys = m.svc.KeysFor(config.Diff)
+	}
 	if m.panes.crops() {
 		look.FitKeys = m.svc.KeysFor(config.Fit)
 	}

@@ -1,5 +1,5 @@
-// Package demo holds the scripted agents of `tiller demo`. They only draw, as a
-// coding agent would, and tell the detector nothing.
+// Package demo holds the scripted agents of `tiller demo`. They draw as a coding agent
+// would, and tell the detector nothing. One also edits a small repository that is made for it.
 package demo
 
 import (
@@ -18,9 +18,10 @@ const (
 	arrowWait    = 20 * time.Millisecond // tells Esc from an arrow key
 
 	// The keys that are not characters.
-	keyEsc  = 0x1b
-	keyUp   = -1
-	keyDown = -2
+	keyEsc   = 0x1b
+	keyUp    = -1
+	keyDown  = -2
+	keyPaste = -3 // its start or its end
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -76,6 +77,13 @@ func (a *actor) decode(r rune, open bool) rune {
 	}
 	select {
 	case final := <-a.input:
+		if final == '2' { // 200~ or 201~, or else Insert or a function key
+			code := ""
+			for c := <-a.input; c >= '0' && c <= ';'; c = <-a.input {
+				code += string(c)
+			}
+			return map[string]rune{"00": keyPaste, "01": keyPaste}[code]
+		}
 		return map[rune]rune{'A': keyUp, 'B': keyDown}[final]
 	case <-time.After(arrowWait):
 		return 0
@@ -145,10 +153,16 @@ func (a *actor) mayRun(command string) bool {
 
 // listen shows the composer until a prompt is entered.
 func (a *actor) listen() {
-	fmt.Print("\x1b[?25h")
-	for typed := []rune{}; ; {
-		a.draw(nil, "", bold("❯ ")+string(typed))
+	fmt.Print("\x1b[?25h\x1b[?2004h")
+	for typed, pasting := []rune{}, false; ; {
+		if !pasting {
+			a.draw(nil, "", bold("❯ ")+string(typed))
+		}
 		switch r := a.key(); {
+		case r == keyPaste:
+			pasting = !pasting
+		case pasting && unicode.IsSpace(r):
+			typed = append(typed, ' ')
 		case r == '\r' && len(typed) > 0:
 			a.begin(string(typed))
 			return

@@ -9,20 +9,21 @@ import (
 // Verb is the hidden verb under which the binary runs as a scripted agent.
 const Verb = "_agent"
 
-// Names lists the agents.
+// Names lists the agents that only draw.
 var Names = []string{"api", "docs", "tests", "web"}
 
-// script is an agent's first prompt, its first turn, and what it does for any later prompt.
+// script is an agent's first prompt, its first turn, and what it does for any later prompt. With no prompt, it waits for one.
 type script struct {
 	prompt      string
 	first, next func(*actor)
 }
 
 var scripts = map[string]script{
-	"api":   {"Add request validation to every handler", progress, acknowledge},
-	"docs":  {"Rebuild the documentation from scratch", ask, ask},
-	"tests": {"Make the cart tests pass", loop, recoverFromLoop},
-	"web":   {"Upgrade the bundler and fix the config", hang, acknowledge},
+	"api":    {"Add request validation to every handler", progress, acknowledge},
+	"docs":   {"Rebuild the documentation from scratch", ask, ask},
+	"tests":  {"Make the cart tests pass", loop, recoverFromLoop},
+	"web":    {"Upgrade the bundler and fix the config", hang, acknowledge},
+	Finisher: {"", addTax, acknowledge},
 }
 
 // Run plays the agent named by its one argument, until it is ended.
@@ -35,7 +36,11 @@ func Run(args []string) error {
 	if err != nil {
 		return err
 	}
-	a.begin(s.prompt)
+	if s.prompt == "" {
+		a.listen()
+	} else {
+		a.begin(s.prompt)
+	}
 	for turn := s.first; ; turn = s.next {
 		turn(a)
 		a.listen()

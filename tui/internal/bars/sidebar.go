@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"tiller/tui/internal/landing"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/runs"
 	"tiller/tui/internal/text"
@@ -65,12 +66,13 @@ func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 	}
 	s.rows = []string{text.Fit(look.Theme.Muted.Render(" AGENTS"), look.Width)}
 	for _, e := range s.listed {
-		s.rows = append(s.rows, s.row(e, marked[e.ID]))
+		s.rows = append(s.rows, s.row(e, marked[e.ID], ""))
 	}
 	if more := len(look.Roster.All) - len(s.listed); more > 0 {
 		s.rows = append(s.rows, text.Fit(look.Theme.Muted.Render(fmt.Sprintf("   and %d more", more)), look.Width))
 	}
 	s.addTeam()
+	s.addReviews(marked)
 	s.addActivity()
 	for len(s.rows) < look.Height {
 		s.rows = append(s.rows, text.Spaces(look.Width))
@@ -78,7 +80,8 @@ func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 	return s.rows
 }
 
-func (s *Sidebar) row(e *roster.Entry, marked bool) string {
+// row has the verdict, if one is given, in place of "done" or "idle".
+func (s *Sidebar) row(e *roster.Entry, marked bool, verdict string) string {
 	t := s.look.Theme
 	gutter, name := " ", text.Label(e.Name)
 	if marked {
@@ -89,8 +92,12 @@ func (s *Sidebar) row(e *roster.Entry, marked bool) string {
 	}
 	_, word := e.Status()
 	state := t.Muted.Render(fmt.Sprintf(" %3s ", e.Age(s.look.Now)))
+	style := t.Of(e.Rank())
+	if verdict != "" && (e.Rank() == roster.Done || e.Rank() == roster.Idle) {
+		word, style = verdict, landing.Style(e.Review, t)
+	}
 	if word != "" {
-		state = t.Of(e.Rank()).Render(" "+text.Label(word)) + state
+		state = style.Render(" "+text.Label(word)) + state
 	}
 	return text.Fit(gutter+t.Mark(e.Rank(), "")+" "+name, s.look.Width-text.Width(state)) + state
 }

@@ -1,6 +1,7 @@
 package dialog
 
 import (
+	"cmp"
 	"strings"
 
 	"charm.land/bubbles/v2/textarea"
@@ -16,7 +17,8 @@ const composerRows = 6
 type Composer struct {
 	inBox
 	Title     string
-	Interrupt *bool // nil if it is not on offer
+	Verb      string // what Enter does, if not "send"
+	Interrupt *bool  // nil if it is not on offer
 	// Submit gets the text, which is empty only if there was some to begin with.
 	Submit func(text string)
 
@@ -70,7 +72,7 @@ func (c *Composer) Content(t *theme.Theme, width, height int) overlay.Content {
 	if c.problem != "" {
 		notes = Wrap(c.problem, t.Error, width)
 	}
-	keys := "Enter send · C-j new line · Esc cancel"
+	keys := "Enter " + cmp.Or(c.Verb, "send") + " · C-j new line · Esc cancel"
 	if c.Interrupt != nil {
 		when := t.Muted.Render("[ ] interrupt first; it is typed when the agent is idle")
 		keys = "Tab interrupt · " + keys

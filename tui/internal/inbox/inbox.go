@@ -60,6 +60,8 @@ type Model struct {
 	Act func(action Action, e *roster.Entry)
 	// Preview draws an agent's live screen.
 	Preview func(e *roster.Entry, box layout.Rect) []string
+	// Work takes the keys for reviewing and landing. The agent is nil if the inbox is empty.
+	Work func(key string, e *roster.Entry)
 	// LastTurn fetches an agent's, and calls back on the main loop if it has one.
 	LastTurn func(e *roster.Entry, then func(wire.Turn))
 
@@ -218,6 +220,8 @@ func (m *Model) press(name string) (done bool) {
 	switch {
 	case name == "esc", name == "q", name == "ctrl+c":
 		return true
+	case isWorkKey(name):
+		m.Work(name, e)
 	case e == nil:
 	case name == "enter":
 		m.Act(Action{Verb: Jump}, e)
@@ -245,6 +249,8 @@ func (m *Model) press(name string) (done bool) {
 		m.actIfSeen(Action{Verb: Choose, Option: name}, e)
 	case name == nudgeKey && NudgeFor(e) != "":
 		m.Act(Action{Verb: Nudge}, e)
+	case sendsWork(name):
+		m.Work(name, e)
 	case isVerb:
 		m.actIfSeen(Action{Verb: verb}, e)
 	}

@@ -1,10 +1,12 @@
 package inbox
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/landing"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
@@ -29,6 +31,9 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 		rows = append(rows, "", " Nobody needs you.")
 	} else {
 		rows = append(append(rows, m.list(t, max(1, height/listShare), time.Now())...), "")
+		for _, row := range reviewRows(e, t, width-2) {
+			rows = append(rows, " "+row)
+		}
 		for _, row := range m.describeSelected(t, width-2, max(2, room-len(rows))) {
 			rows = append(rows, " "+row)
 		}
@@ -59,7 +64,7 @@ func (m *Model) list(t *theme.Theme, room int, now time.Time) (rows []string) {
 		}
 		_, word := e.Status()
 		rows = append(rows, fmt.Sprintf("%s%s %s %s %s  %s", gutter, t.Mark(e.Rank(), ""), name,
-			t.Of(e.Rank()).Render(text.Fit(text.Label(word), 6)), t.Muted.Render(fmt.Sprintf("%3s", text.Age(now.Sub(e.Since())))), text.Label(e.Alert())))
+			t.Of(e.Rank()).Render(text.Fit(text.Label(word), 6)), t.Muted.Render(fmt.Sprintf("%3s", text.Age(now.Sub(e.Since())))), cmp.Or(text.Label(e.Alert()), landing.Verdict(e, t))))
 	}
 	return rows
 }
@@ -86,6 +91,7 @@ func (m *Model) keysFor(e *roster.Entry) (keys []string) {
 	if NudgeFor(e) != "" {
 		keys = append([]string{nudgeKey + " nudge"}, keys...)
 	}
+	keys = append(m.workHints(e), keys...)
 	return append(keys, "z snooze", ReadKey+" read", "Enter go", "Esc close")
 }
 

@@ -17,6 +17,7 @@ import (
 	gfm "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/parser"
 
+	"tiller/tui/internal/syntax"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
@@ -73,6 +74,28 @@ func Verbatim(s string, style lipgloss.Style, width int) (rows []string) {
 	return rows
 }
 
+// maxColoured is the most bytes of a block of code that are coloured, since all of it is drawn at once.
+const maxColoured = 32 << 10
+
+// code is Verbatim in the colours of a language, which may be nil.
+func code(s string, language *syntax.Language, t *theme.Theme, width int) (rows []string) {
+	if language == nil || len(s) > maxColoured {
+		return Verbatim(s, lipgloss.NewStyle(), width)
+	}
+	var lines []string
+	for line := range strings.Lines(s) {
+		lines = append(lines, text.Label(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+	for i, spans := range language.Split(lines) {
+		if text.Width(lines[i]) > width { // a colour would run on past the break
+			rows = append(rows, Verbatim(lines[i], lipgloss.NewStyle(), width)...)
+		} else {
+			rows = append(rows, syntax.Render(spans, t, lipgloss.NewStyle()))
+		}
+	}
+	return rows
+}
+
 // Indent puts first before the first row, and rest before the others, in place.
 func Indent(rows []string, first, rest string) []string {
 	for i := range rows {
@@ -104,7 +127,8 @@ func (d document) block(n ast.Node, width int) []string {
 		return wrap(append([]span{marks}, d.inline(n, &t.Accent)...), width)
 	case *ast.CodeBlock:
 		bar := t.Border.Render("│ ")
-		return Indent(Verbatim(n.Value.Str(d.source), lipgloss.NewStyle(), width-2), bar, bar)
+		name, _ := n.Language(d.source)
+		return Indent(code(n.Value.Str(d.source), syntax.Named(name), t, width-2), bar, bar)
 	case *ast.HTMLBlock:
 		return Verbatim(n.Value.Str(d.source), t.Muted, width)
 	case *ast.LinkReferenceDefinition:

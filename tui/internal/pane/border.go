@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"tiller/session/wire"
+	"tiller/tui/internal/landing"
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
@@ -29,6 +30,7 @@ type Look struct {
 	ExitHint   string // the keys that deal with an agent that has exited
 	RewindKeys string
 	ReadKeys   string
+	ReviewKeys string
 	FitKeys    string // in a console that crops, those that resize it
 }
 
@@ -78,7 +80,11 @@ func (m *Model) footer(look Look, now time.Time) string {
 	case look.FitKeys != "" && look.Focused && (m.Cols > look.Box.Inner().W || m.Rows > look.Box.Inner().H):
 		return fmt.Sprintf("cropped from %dx%d · %s fits it", m.Cols, m.Rows, look.FitKeys)
 	}
-	return ""
+	verdict := landing.Verdict(look.Agent, look.Theme)
+	if hint := " · " + look.ReviewKeys + " reviews"; verdict != "" && look.ReviewKeys != "" && text.Width(verdict+hint) <= look.Box.W-4 {
+		verdict += look.Theme.Muted.Render(hint)
+	}
+	return verdict
 }
 
 func (b *border) draw() {

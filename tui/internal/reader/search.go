@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/tui/internal/dialog"
@@ -124,14 +123,4 @@ func (s *search) startsIn(rows []string) bool {
 }
 
 // highlight marks the matches in a row.
-func (s *search) highlight(row string) string {
-	if s.pattern == nil {
-		return row
-	}
-	bare := ansi.Strip(row)
-	var ranges []lipgloss.Range
-	for _, match := range s.pattern.FindAllStringIndex(bare, -1) {
-		ranges = append(ranges, lipgloss.NewRange(text.Width(bare[:match[0]]), text.Width(bare[:match[1]]), lipgloss.NewStyle().Reverse(true)))
-	}
-	return lipgloss.StyleRanges(row, ranges...)
-}
+func (s *search) highlight(row string) string { return text.Highlight(row, s.pattern) }

@@ -15,6 +15,9 @@ const (
 	maxNoticeTime = 15 * time.Second
 )
 
+// ReadOnlyNotice answers a key that a read-only console does not take.
+const ReadOnlyNotice = "this console is read-only; attach without --read-only to change anything"
+
 // Notices is the passing message above the status bar. A new one replaces the last.
 type Notices struct {
 	text    string

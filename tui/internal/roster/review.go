@@ -1,0 +1,36 @@
+package roster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// InWorktree reports whether the agent has a worktree of tiller's, so that its work can be landed, discarded or rolled back.
+func (e *Entry) InWorktree() bool { return e.Review != nil && e.Review.Base != "" }
+
+// Unsent returns how many comments have not reached the agent.
+func (e *Entry) Unsent() int {
+	if e.Review == nil {
+		return 0
+	}
+	return e.Review.Comments
+}
+
+// stem returns "try" for "try-2", and "" for a name that ends in no number.
+func stem(name string) string {
+	before, numbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "-")
+	if !numbered || before+"-" == name {
+		return ""
+	}
+	return before
+}
+
+// Siblings returns the agents with a branch that are named like one, itself included, as those of `new --count` are.
+func (r *Roster) Siblings(e *Entry) []*Entry {
+	project := func(e *Entry) string { return *cmp.Or(e.Project, new("")) }
+	return slices.DeleteFunc(slices.Clone(r.All), func(other *Entry) bool {
+		alike := stem(e.Name) != "" && stem(other.Name) == stem(e.Name) && project(other) == project(e)
+		return !alike || other.Changes == nil
+	})
+}
