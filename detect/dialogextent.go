@@ -103,8 +103,10 @@ func (p *page) hidesPart(s *sighting, first int) bool {
 	}
 	if p.profile.agent() && s.Subject == "" && s.asksLeave() {
 		// Whatever stands above the question may be the end of a command, unless something marks a start.
-		starts := func(r *row) bool { return r.Rule != 0 && r.Rule != '╌' || r.startsContent() || r.is(ruleOpening) }
-		return p.reachesBottom() && !slices.ContainsFunc(p.rows[:first], starts)
+		mark := slices.IndexFunc(p.rows[:first], func(r *row) bool {
+			return r.Rule != 0 && r.Rule != '╌' || r.startsContent() || r.is(ruleOpening)
+		})
+		return p.reachesBottom() && (mark < 0 || p.rows[mark].ClosesBox())
 	}
 	return p.topIsOff(s.top)
 }

@@ -73,6 +73,8 @@ func TestDialogsThatAreLargerThanTheirPaneAndForms(t *testing.T) {
 			"permission|Would you like to make the following edits?|/home/dev/projects/shop/docs/a.txt|1 +tax" + codexRead},
 		{"all of a command hidden", "gemini", 80, behind("│ ", "? Shell  Tidy up\n... 3 hidden (Ctrl+O) ...\nAllow execution of [Shell]?\n\n● 1. Allow once\n  2. No") + "\n╰" + rule,
 			"permission|Allow execution of [Shell]?||? Shell  Tidy up\n... 3 hidden (Ctrl+O) ...| 1 Allow once 2 No truncated"},
+		{"only the bottom edge of a command's box", "gemini", 80, behind("│ ", "╰──────╯\nAllow execution of [Shell]?\n\n● 1. Allow once\n  2. No") + "\n╰" + rule,
+			"permission|Allow execution of [Shell]?||| 1 Allow once 2 No truncated"},
 		{"a box that clips with no sign", "opencode", 80, "\n" + behind("┃ ", "\n△ Permission required\n# Shell command\n\n$ ls\n\n\n\n\n\n"+buttons) + "\n",
 			"permission|Permission required|ls|| 1 Allow once 2 Allow always 3 Reject truncated"},
 		{"buttons under the screen's edge", "opencode", 80, "\n" + behind("┃ ", "\n△ Permission required\n# Shell command\n\n$ ls\necho"),
