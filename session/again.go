@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tiller/detect"
@@ -45,14 +46,20 @@ func (a *Agent) isShell() bool { return detect.Recognise(a.Info().Argv).Name == 
 // behindScript reports whether the pane's command starts an agent whose arguments tiller cannot change.
 func (a *Agent) behindScript() bool {
 	argv := a.Info().Argv
-	hasAgent := a.Follower.Saved().Valid() || kind.Writer(argv) != "" || kind.Writer([]string{a.Spec().Profile}) != ""
+	commands := append(kind.InScript(argv), argv, []string{a.Spec().Profile})
+	hasAgent := a.Follower.Saved().Valid() || slices.ContainsFunc(commands, func(c []string) bool { return kind.Writer(c) != "" })
 	return hasAgent && !kind.Direct(argv) && !a.isShell()
+}
+
+// scripted reports whether an agent behind the pane's script has a trait: as its process was seen to, or by the script's own words.
+func (a *Agent) scripted(seen bool, trait func(argv []string) bool) bool {
+	return a.behindScript() && (seen || slices.ContainsFunc(kind.InScript(a.Info().Argv), trait))
 }
 
 // CheckUnnamed says why an agent is started again only by someone who names it, if it is.
 func (a *Agent) CheckUnnamed(verb string) error {
 	info := a.Info()
-	if kind.IsOneShot(info.Argv) || a.behindScript() && a.Follower.Saved().OneShot {
+	if kind.IsOneShot(info.Argv) || a.scripted(a.Follower.Saved().OneShot, kind.IsOneShot) {
 		return wire.Errorf(wire.CodeRefused, "%s is a one-shot run, and would do its task again; `tiller %s %[1]s` does that", info.Name, verb)
 	}
 	return a.checkPromptless(verb)
@@ -60,7 +67,8 @@ func (a *Agent) CheckUnnamed(verb string) error {
 
 // checkPromptless fails if the agent's command would give it a first prompt again.
 func (a *Agent) checkPromptless(verb string) error {
-	if seen := a.Follower.Saved(); seen.Prompted && a.behindScript() {
+	seen := a.Follower.Saved()
+	if a.scripted(seen.Prompted, kind.Prompted) {
 		return wire.Errorf(wire.CodeRefused, "%s gets a first prompt from a script, where tiller cannot take it out; `tiller %s %[1]s --fresh` gives it again, and %[3]s",
 			a.Info().Name, verb, wayBack(seen.ID))
 	}
@@ -101,7 +109,7 @@ func (a *Agent) planAgain(fresh bool) (p plan) {
 	seen := a.Follower.Saved()
 	p.Plan = kind.Again(a.Info().Argv, a.past(fresh))
 	switch {
-	case fresh || seen.OneShot:
+	case fresh || a.scripted(seen.OneShot, kind.IsOneShot):
 	case a.behindScript():
 		p.Notes = append(p.Notes, "its command was run again as it stands, as tiller cannot choose the conversation of an agent behind a script; "+wayBack(seen.ID))
 	case a.isShell() && seen.Valid():

@@ -71,7 +71,7 @@ func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailb
 	a.Follower = w.following.New(followed{a}, saved.Pairing)
 	a.Queue = steer.NewQueue(steer.Agent{
 		Workspace: w.steering, Status: a.Status, Audit: a.Audit, File: a.file, Terminal: func() steer.Terminal { return a.Term() },
-		CompleteAnswer: a.completeAnswer,
+		CompleteAnswer: a.completeAnswer, Loading: a.conversation.loading,
 	}, saved, forgetful)
 	a.Driver = steer.NewDriver(a.Queue)
 	return a

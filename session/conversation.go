@@ -1,16 +1,21 @@
 package session
 
 import (
+	"strings"
 	"sync"
 	"time"
 
 	"tiller/detect"
 	"tiller/ptyio/keeper"
+	"tiller/session/internal/term"
 	"tiller/session/kind"
 )
 
 // refusalTime is how soon an agent exits that was asked to resume an empty conversation.
 const refusalTime = 20 * time.Second
+
+// loadTime is how long a prompt waits for a stored conversation to show, since that may be empty.
+const loadTime = 30 * time.Second
 
 // conversation follows an agent from one conversation to the next.
 type conversation struct {
@@ -18,6 +23,9 @@ type conversation struct {
 	known kind.Conversation
 	// doubtedAt is when a run was asked to resume one that may be empty, if it was.
 	doubtedAt time.Time
+	// blank is kind.Loading's test until the run has loaded its conversation, and blankSince when it first held up a prompt.
+	blank      func(screen string) bool
+	blankSince time.Time
 }
 
 func (c *conversation) get() kind.Conversation {
@@ -26,13 +34,35 @@ func (c *conversation) get() kind.Conversation {
 	return c.known
 }
 
-func (c *conversation) open(planned kind.Conversation, outcome kind.Outcome) {
+func (c *conversation) open(p kind.Plan) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.known, c.doubtedAt = planned, time.Time{}
-	if outcome == kind.Same && !planned.Begun {
+	c.known, c.doubtedAt = p.Conversation, time.Time{}
+	c.blank, c.blankSince = kind.Loading(p.Argv), time.Time{}
+	if p.Outcome == kind.Same && !p.Conversation.Begun {
 		c.doubtedAt = time.Now()
 	}
+}
+
+// loading reports whether an agent that shows its composer has yet to open the conversation that it was given.
+func (c *conversation) loading(s term.Snapshot) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.blank == nil {
+		return false
+	}
+	if c.blankSince.IsZero() {
+		c.blankSince = time.Now()
+	}
+	var screen strings.Builder
+	for _, line := range s.Screen.Lines {
+		screen.WriteString(line.Text + "\n")
+	}
+	scrolled := s.Row > s.Screen.Cursor.Y
+	if scrolled || time.Since(c.blankSince) > loadTime || !c.blank(screen.String()) {
+		c.blank = nil
+	}
+	return c.blank != nil
 }
 
 func (c *conversation) begin() {

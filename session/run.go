@@ -73,7 +73,7 @@ func (a *Agent) start(p plan) error {
 	}
 	_ = fault.Step("take up a process") // only a crash can come here
 
-	a.conversation.open(p.Conversation, p.Outcome)
+	a.conversation.open(p.Plan)
 	a.Status.SetWorktree(p.Worktree)
 	a.Status.SetComeback(p.comeback())
 	t := term.New(child, ring, p.start, p.cols, p.rows, a.termOptions())

@@ -43,6 +43,9 @@ type conversations struct {
 	assign string   // the option that names a new one
 	// fork returns the arguments that open a copy of one.
 	fork func(Transcript) []string
+	// blank reports whether a screen has its composer and nothing of a conversation. It is nil
+	// for an agent that shows the composer only once it has loaded the one that it was given.
+	blank func(screen string) bool
 
 	tasks     words // with any of these, it does one task and exits
 	none      words // with any of these, or a verb that chooses none, there is none to go on with
@@ -96,6 +99,20 @@ func NamedIn(argv []string) string {
 		return ""
 	}
 	return c.conversations.chosen(list)
+}
+
+// Loading returns a test for the screen of a command that opens a stored conversation, which
+// holds until it has done so. A prompt would be lost, or begin another. It is nil if there is no need.
+func Loading(argv []string) func(screen string) bool {
+	c, list, ok := parseConversing(argv)
+	if !ok {
+		return nil
+	}
+	f := c.conversations
+	if list.has(f.forking) || f.chosen(list.without(words(f.assign))) != "" {
+		return f.blank
+	}
+	return nil
 }
 
 // First returns the command for an agent's first start. Where the agent allows

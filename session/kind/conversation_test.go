@@ -185,3 +185,43 @@ func TestAStoredConversationIsContinuedAndForkedInEachAgentsWords(t *testing.T) 
 		}
 	}
 }
+
+func TestAStoredConversationIsAwaitedWhereTheComposerComesFirst(t *testing.T) {
+	const composer = " >   Type your message or @path/to/file\n"
+	for _, c := range []struct {
+		command, screen string
+		want            bool
+	}{
+		{"gemini --session-file a.json", "Tips for getting started:\n" + composer, true},
+		{"gemini --resume OTHER", composer, true},
+		{"gemini --resume OTHER", " > Who are you?\n" + composer, false},
+		{"gemini --resume OTHER", "✦ Noted.\n" + composer, false},
+		{"gemini --session-id OTHER", composer, false},
+		{"opencode --session ses_12345678 --fork", "┃  Ask anything...", true},
+		{"opencode --session ses_12345678 --fork", "┃  Who are you?", false},
+		{"opencode", "┃  Ask anything...", false},
+	} {
+		loading := kind.Loading(words(t, c.command, ""))
+		if got := loading != nil && loading(c.screen); got != c.want {
+			t.Errorf("%s with the screen %q: got %v", c.command, c.screen, got)
+		}
+	}
+}
+
+func TestATaskOrAPromptIsFoundInAShellsScript(t *testing.T) {
+	for _, c := range []struct {
+		script            string
+		oneShot, prompted bool
+	}{
+		{`cd api && claude -p 'fix it; then stop' >log`, true, false},
+		{`X=1 exec codex "$TASK"`, false, true},
+		{`claude "$@"`, false, false},
+		{`claude --append-system-prompt "be brief"; echo claude -p`, false, false},
+		{`claude "`, false, false},
+	} {
+		commands := kind.InScript([]string{"/bin/bash", "-lc", c.script})
+		if slices.ContainsFunc(commands, kind.IsOneShot) != c.oneShot || slices.ContainsFunc(commands, kind.Prompted) != c.prompted {
+			t.Errorf("%s is misjudged as %q", c.script, commands)
+		}
+	}
+}

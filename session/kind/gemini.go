@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"tiller/detect"
 	"tiller/session/conversation"
@@ -50,7 +52,11 @@ var geminiConversations = &conversations{
 		spelledOut: true,
 	},
 	id: uuidPattern, resume: []string{"--resume"}, assign: "--session-id",
-	fork:      func(t Transcript) []string { return []string{"--session-file", t.Path} },
+	fork: func(t Transcript) []string { return []string{"--session-file", t.Path} },
+	blank: func(screen string) bool {
+		history := regexp.MustCompile(`(?m)^ ?(?:✦|>) \S`) // the composer has more spaces after its mark
+		return strings.Contains(screen, "Type your message") && !history.MatchString(screen)
+	},
 	tasks:     "-p --prompt",
 	none:      "--acp --experimental-acp --delete-session -h --help -l --list-extensions --list-models --list-sessions -v --version",
 	choosing:  "--resume -r --session-id --session-file",

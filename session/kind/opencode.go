@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"tiller/session/conversation"
 	"tiller/session/hooks"
@@ -48,6 +49,7 @@ var opencodeConversations = &conversations{
 	},
 	id: `ses_\w{8,64}`, resume: []string{"--session", "-s"},
 	fork:      func(t Transcript) []string { return []string{"--session", t.ID, "--fork"} },
+	blank:     func(screen string) bool { return strings.Contains(screen, "Ask anything") },
 	tasks:     "run",
 	none:      "-h --help -v --version",
 	choosing:  "--session -s --continue -c --fork",

@@ -79,8 +79,10 @@ var agentHandlers = []handler{
 	quick(wire.ReqReset, audited("reset", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Status.Named(a.Term().Reset()) })),
 	slow(wire.ReqKill, audited("kill", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error { return a.Kill() })),
 	slow(wire.ReqRestart, audited("restart", rights.Manage, func(_ *conn, a *session.Agent, r wire.Restart) error {
-		if err := a.CheckUnnamed("restart"); r.Swept && err != nil {
-			return err
+		if r.Swept {
+			if err := a.CheckUnnamed("restart"); err != nil {
+				return err
+			}
 		}
 		return a.Restart(r.Fresh)
 	})),

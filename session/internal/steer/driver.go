@@ -76,7 +76,10 @@ func (d *Driver) step() (pause time.Duration) {
 	}
 	barred := d.agent.MayPromptShell(o.Actor, d.agent.Status.Info().Name)
 	stop := cmp.Or(d.hold.obstacle(), guardPrompt(s, o, barred))
+	opening := stop == nil && d.agent.Loading != nil && d.agent.Loading(s)
 	switch {
+	case opening:
+		stop = waitFor("the agent to load its conversation")
 	case stop == nil:
 		stop = d.deliver(k, p, o, barred)
 	case !stop.final && o.Interrupt && s.State == detect.Working && !s.Asking:
@@ -88,7 +91,7 @@ func (d *Driver) step() (pause time.Duration) {
 		return 0
 	}
 	resting := s.State == detect.Idle || s.State == detect.Done
-	d.queue.stop(p, stop, resting && !loading(s))
+	d.queue.stop(p, stop, resting && !loading(s) && !opening)
 	if stop.passing || stop.final {
 		return passingPoll
 	}

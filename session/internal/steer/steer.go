@@ -16,6 +16,7 @@ import (
 	"tiller/session/internal/hub"
 	"tiller/session/internal/status"
 	"tiller/session/internal/store"
+	"tiller/session/internal/term"
 	"tiller/session/wire"
 )
 
@@ -44,6 +45,8 @@ type Agent struct {
 	Audit    audit.Trail
 	File     File
 	Terminal func() Terminal // of its latest run
+	// Loading, which may be nil, reports whether an agent that looks ready has yet to open its conversation.
+	Loading func(term.Snapshot) bool
 	// CompleteAnswer, which may be nil, improves on the screen's answer in the receipt of a turn that is done. It may wait.
 	CompleteAnswer func(context.Context, *wire.Prompt)
 }
