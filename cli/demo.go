@@ -98,7 +98,7 @@ func startDemoAgents(ctx context.Context, c *client.Client, binary, folder strin
 			Cwd: wire.Bytes(dir), Environ: wire.Convert[wire.Bytes](os.Environ()), Role: wire.RoleAgent,
 		}
 	}
-	empty, shop := filepath.Join(folder, "empty"), filepath.Join(folder, "shop")
+	empty, shop := filepath.Join(folder, "empty", "shop"), filepath.Join(folder, "shop") // the status bar shows the last name
 	if err := os.MkdirAll(empty, 0o700); err != nil {
 		return err
 	}

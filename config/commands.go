@@ -88,7 +88,7 @@ var Commands = []Command{
 	{Wall, "show the wall of cards", "wall", []string{"v"}},
 	{Diff, "review the agent's work", "review", []string{"g"}},
 	{Land, "land the agent's work", "land", []string{"L"}},
-	{Compare, "compare several attempts", "", []string{"C"}},
+	{Compare, "compare several attempts", "compare", []string{"C"}},
 	{Undo, "undo a land or a discard", "", []string{"U"}},
 	{Workflow, "show the workflow's steps", "", []string{"f"}},
 	{Mark, "mark it for a prompt", "", []string{"m"}},

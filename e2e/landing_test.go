@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -85,6 +86,48 @@ func TestTheReviewRollsBackTheTurnOnShowAndLandsOnlyWhatWasRead(t *testing.T) {
 	term.Expect("unread")
 	term.Type("Ly")
 	term.Expect("landed a on main")
+}
+
+func TestAStuckAgentIsRolledBackFromTheInbox(t *testing.T) {
+	r := reviewed(t)
+	dir := obedient(r, "a")
+	work(r, "a", "echo kept >first")
+	r.Must("send", "a", "loop x")
+	r.Wait("a", "--for", "stuck")
+	r.Write(dir+"/second", "regretted\n")
+	term := r.Console(80, 24, "attach")
+	term.Type(prefix + "i")
+	term.Expect("R roll back")
+	term.Type("R")
+	term.Expect("Roll a back to before turn 2?", "It is interrupted")
+	term.Type("y")
+	term.Expect("rolled a back")
+	if exists(r.Path(dir+"/second")) || !exists(r.Path(dir+"/first")) {
+		t.Error("the wrong turn was rolled back")
+	}
+}
+
+func TestTheConsoleOpensAPullRequestOnlyOnAYes(t *testing.T) {
+	r := repository(t)
+	r = r.With("PATH=" + r.Path("bin") + ":" + os.Getenv("PATH"))
+	r.Write("bin/gh", standInGH)
+	if err := os.Chmod(r.Path("bin/gh"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	r.Write("view", `{"state":"OPEN","statusCheckRollup":[{"__typename":"StatusContext","context":"ci/lint","state":"FAILURE"}]}`)
+	git(r, ".", "init --bare remote")
+	git(r, "repo", "remote add origin "+r.Path("remote"))
+	r.Write(inWorktree(r, "a")+"/x", "good")
+	term := r.Console(80, 24, "attach")
+	term.Type(prefix + "L" + "\r" + "p\r")
+	term.Expect("[x] open a pull request", "pushes its branch")
+	term.Type("y")
+	term.Expect("pull/7", "PR #7 fails")
+	if git(r, "repo", "log --format=%s main") != "start\n" {
+		t.Error("main has moved")
+	}
+	term.Type(prefix + ":check\r")
+	term.Expect("in the pull request: ci/lint", "H hand back")
 }
 
 func TestTheDemosTaskLandsAndTouchesNothingOfTheUsers(t *testing.T) {

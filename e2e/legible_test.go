@@ -63,7 +63,7 @@ func TestANarrowConsoleKeepsItsHintsWhole(t *testing.T) {
 	r := start(t)
 	asker(r, "a", "$ rm -rf build")
 	term := r.Console(45, 20)
-	term.Expect("\n z snooze · Enter go · Esc close", "\n 2  Yes, and don't ask again for commands", "\n    that start with")
+	term.Expect("\n z snooze · o read · Enter go · Esc close", "\n 2  Yes, and don't ask again for commands", "\n    that start with")
 	term.Type(prefix + "t")
 	term.Expect("←→ 1s · Space play · a A alert · Esc back")
 	term.Type(prefix + "c")

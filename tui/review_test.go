@@ -49,6 +49,13 @@ func TestAFullSidebarHasAWordForEachReview(t *testing.T) {
 	c.wantShown("✓ v        fails <1m")
 }
 
+func TestTheHintBarOffersALandOnlyIfThereIsWorkToLand(t *testing.T) {
+	for want, c := range map[bool]console{true: reviewedConsole(t, wire.Review{}, nil), false: openConsole(t)} {
+		c.prefix()
+		c.want("land is on offer", c.shows("L land"), want)
+	}
+}
+
 func TestAStuckAlertOffersARollback(t *testing.T) {
 	c := reviewedConsole(t, wire.Review{}, &wire.Stuck{Reason: "error_loop"})
 	c.run(config.Inbox)

@@ -103,7 +103,7 @@ func (m *model) drawStrip(rows []string, onPage bool, now time.Time) int {
 	}
 	switch {
 	case m.input.Prefixed:
-		strip = bars.Hints(m.svc.Settings, t, width)
+		strip = bars.Hints(m.svc.Settings, m.roster.Get(m.panes.grid.Focus()), t, width)
 	case onPage:
 		bottom-- // its keys stay in sight
 	default:

@@ -67,7 +67,11 @@ type sheet struct {
 // lay makes the rows again. The cursor stays on its line.
 func (s *sheet) lay() {
 	old, oldCursor := s.here(), s.cursor
-	s.rows, s.from = nil, -1
+	lines := 0
+	for _, f := range s.files {
+		lines += len(f.lines)
+	}
+	s.rows, s.from = slices.Grow(s.rows[:0], lines+3*len(s.files)), -1 // a file also has a heading, a gap and a place in the list
 	for _, w := range s.warnings {
 		s.wrap(row{kind: warningRow}, w)
 	}

@@ -126,7 +126,7 @@ func (m *Model) drawRow(at int, t *theme.Theme, width int) string {
 	}
 	switch r.kind {
 	case warningRow:
-		body = t.Of(roster.Waiting).Render("! " + r.text)
+		body = t.Of(roster.Waiting).Bold(false).Render("! " + r.text)
 	case listRow:
 		body = t.Muted.Render(fmt.Sprintf("%11s ", r.file.counts())) + text.Label(r.file.path)
 	case fileRow:

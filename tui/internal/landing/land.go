@@ -17,11 +17,12 @@ import (
 	"tiller/tui/internal/host"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/service"
+	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
 
-// flagsInConsent is how many things to look at the question has room for at 80x24.
-const flagsInConsent = 4
+// The question has room for so many things to look at, and so many columns of the check's command, at 80x24.
+const flagsInConsent, commandInConsent = 4, 120
 
 func (d *Desk) offerLand(w Work) {
 	svc := d.Services
@@ -109,6 +110,7 @@ func (c *consent) Update(msg tea.Msg) bool {
 
 func (c *consent) plan() string {
 	r, l := c.report, c.land
+	r.Command = text.Cut(text.Label(r.Command), commandInConsent)
 	checked := "It has no check, so nothing is tested."
 	if l.PR {
 		if r.Command != "" {

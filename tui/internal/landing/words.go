@@ -33,7 +33,7 @@ func Style(r *wire.Review, t *theme.Theme) lipgloss.Style {
 	case needsHandBack(r):
 		return t.Of(roster.Failed)
 	case len(r.Flags) > 0:
-		return t.Of(roster.Waiting)
+		return t.Of(roster.Waiting).Bold(false)
 	case r.Check != nil && *r.Check == wire.CheckPassed:
 		return t.Of(roster.Working)
 	}

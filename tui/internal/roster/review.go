@@ -26,11 +26,14 @@ func stem(name string) string {
 	return before
 }
 
+// IsNumbered reports whether the agent is named as one of several attempts is.
+func (e *Entry) IsNumbered() bool { return stem(e.Name) != "" }
+
 // Siblings returns the agents with a branch that are named like one, itself included, as those of `new --count` are.
 func (r *Roster) Siblings(e *Entry) []*Entry {
 	project := func(e *Entry) string { return *cmp.Or(e.Project, new("")) }
 	return slices.DeleteFunc(slices.Clone(r.All), func(other *Entry) bool {
-		alike := stem(e.Name) != "" && stem(other.Name) == stem(e.Name) && project(other) == project(e)
+		alike := e.IsNumbered() && stem(other.Name) == stem(e.Name) && project(other) == project(e)
 		return !alike || other.Changes == nil
 	})
 }
