@@ -96,7 +96,7 @@ func (a *app) listTrees(ctx context.Context) error {
 			info.Problem = new(err.Error())
 		}
 		for _, agent := range agents {
-			if agent.State != wire.Exited && t.Holds(agent.Cwd) {
+			if agent.State != wire.Exited && (t.Holds(agent.Cwd) || t.Holds(agent.Dir())) {
 				info.Agents = append(info.Agents, agent.Name)
 			}
 		}

@@ -30,7 +30,7 @@ func openPicker(svc *service.Services, t *theme.Theme, r *roster.Roster, pick fu
 	var choices []dialog.Choice
 	for _, e := range r.ByRank {
 		status, _ := e.Status()
-		where := text.Place(e.Cwd)
+		where := text.Place(e.Dir())
 		if e.Branch != nil {
 			where += " " + *e.Branch
 		}
@@ -131,7 +131,7 @@ func openRename(svc *service.Services, e *roster.Entry) {
 	var prompt *dialog.Prompt
 	prompt = dialog.NewPrompt("Rename "+e.Name, "new name", func(name string) {
 		rename := wire.Rename{Target: wire.Target{ID: e.ID}, To: name}
-		service.Await(svc, svc.Client.Rename, rename, prompt.Reject, func(wire.Agent) { svc.Overlays.Close(prompt) })
+		service.Submit(svc, svc.Client.Rename, rename, prompt.Reject, func(wire.Agent) { svc.Overlays.Close(prompt) })
 	})
 	svc.Overlays.Open(prompt)
 }
@@ -147,7 +147,7 @@ func openForm(svc *service.Services, size func() (cols, rows int), started func(
 		spawn := func(ctx context.Context, spec wire.Spec) (wire.Agent, error) {
 			return svc.Client.SpawnIn(ctx, conversation, spec)
 		}
-		service.Await(svc, spawn, spec, form.Reject, func(a wire.Agent) {
+		service.Submit(svc, spawn, spec, form.Reject, func(a wire.Agent) {
 			svc.Overlays.Close(form)
 			started(a.ID)
 		})

@@ -41,6 +41,9 @@ func (m *model) route(msg tea.Msg) {
 	top, prefixed := m.overlays.Top(), m.input.Prefixed
 	_, isMouse := msg.(tea.MouseMsg)
 	_, isClick := msg.(tea.MouseClickMsg)
+	if !isMouse || isClick {
+		m.input.Deliver()
+	}
 	if !isMouse || isClick && top == nil {
 		m.presence.noteInput(m.roster, time.Now())
 		m.input.Prefixed = false

@@ -221,7 +221,7 @@ func editPrompt(svc *service.Services, p wire.Prompt) {
 	}
 	composer := &dialog.Composer{Title: "Edit the prompt for " + p.Name + "; empty it to cancel it"}
 	composer.Submit = func(words string) {
-		service.Await(svc, edit, wire.EditPrompt{ID: p.ID, Text: words, Cancel: words == ""}, composer.Reject, func(receipt wire.Prompt) {
+		service.Submit(svc, edit, wire.EditPrompt{ID: p.ID, Text: words, Cancel: words == ""}, composer.Reject, func(receipt wire.Prompt) {
 			svc.Overlays.Close(composer)
 			svc.Notices.Inform(Receipt(receipt))
 		})

@@ -32,7 +32,7 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 	rows := [][]string{{"NAME", "STATE", "FOR", "COMMAND", "DIRECTORY", "ALERT"}}
 	for _, a := range agents {
 		e := roster.Entry{Agent: a}
-		state, alert, place := string(a.State), e.Alert(), text.Place(a.Cwd)
+		state, alert, place := string(a.State), e.Alert(), text.Place(a.Dir())
 		if a.State == wire.Exited {
 			state, _ = e.Status()
 			alert = a.Problem

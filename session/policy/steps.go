@@ -76,7 +76,7 @@ func (j job) command(ctx context.Context) error {
 	defer cancel()
 	info, paths := j.agent.Info(), j.engine.opt.Paths
 	cmd := exec.CommandContext(ctx, j.step.Command[0], j.step.Command[1:]...)
-	cmd.Dir, cmd.SysProcAttr = info.Cwd, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir, cmd.SysProcAttr = info.Dir(), &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Env = append(os.Environ(), config.EnvWorkspace+"="+paths.ID(), config.EnvBinary+"="+paths.Binary(),
 		"TILLER_NAMES="+info.Name, "TILLER_EVENT="+j.condition, "TILLER_EVIDENCE="+j.evidence)

@@ -91,7 +91,7 @@ func (s *Status) place() (long, short string) {
 	if e.Branch != nil {
 		branch = " " + s.look.Theme.Accent.Render(text.Label(*e.Branch))
 	}
-	return " " + text.Label(text.Place(e.Cwd)) + branch, " " + text.Label(filepath.Base(e.Cwd)) + branch
+	return " " + text.Label(text.Place(e.Dir())) + branch, " " + text.Label(filepath.Base(e.Dir())) + branch
 }
 
 func (s *Status) counts() string {

@@ -59,7 +59,7 @@ func (m *Model) comment() {
 func (m *Model) compose(title, words string, save func(context.Context, string) (wire.Comments, error)) {
 	composer := &dialog.Composer{Title: title, Verb: "keep"}
 	composer.Submit = func(words string) {
-		service.Await(m.svc, save, words, composer.Reject, func(list wire.Comments) {
+		service.Submit(m.svc, save, words, composer.Reject, func(list wire.Comments) {
 			m.svc.Overlays.Close(composer)
 			m.setComments(list)
 			m.fetchComments()
@@ -74,7 +74,7 @@ func (m *Model) deleteComment() {
 		return
 	}
 	m.svc.Overlays.Open(&dialog.Confirm{Title: "Delete the comment on " + c.Place() + "?", Question: c.Text, Yes: func() {
-		service.Await(m.svc, m.server.Edit, wire.EditComment{Target: m.target(), Comment: c.ID, Delete: true}, m.svc.Notices.Complain, m.setComments)
+		service.Submit(m.svc, m.server.Edit, wire.EditComment{Target: m.target(), Comment: c.ID, Delete: true}, m.svc.Notices.Complain, m.setComments)
 	}})
 }
 

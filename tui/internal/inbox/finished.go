@@ -123,7 +123,7 @@ func summary(e *roster.Entry, turn wire.Turn, t *theme.Theme, width int) []strin
 	if len(turn.Files) > 0 {
 		var names []string
 		for _, file := range turn.Files {
-			names = append(names, strings.TrimPrefix(file, filepath.Clean(e.Cwd)+"/"))
+			names = append(names, strings.TrimPrefix(file, filepath.Clean(e.Dir())+"/"))
 		}
 		facts = append(facts, "edited "+count(len(names), "file")+": "+strings.Join(names, ", "))
 	}

@@ -17,6 +17,7 @@ type Model struct {
 
 	heldSince time.Time // zero unless holding
 	queue     []tea.Msg
+	delivered int
 }
 
 // Hold keeps input back until Release or Drop.
@@ -30,6 +31,12 @@ func (m *Model) Drop() { m.heldSince, m.queue = time.Time{}, nil }
 
 // Holding reports whether input must wait.
 func (m *Model) Holding() bool { return !m.heldSince.IsZero() }
+
+// Deliver counts a key, paste or click that has gone somewhere.
+func (m *Model) Deliver() { m.delivered++ }
+
+// Delivered is how many there have been.
+func (m *Model) Delivered() int { return m.delivered }
 
 // Keep queues input that must wait.
 func (m *Model) Keep(msg tea.Msg) { m.queue = append(m.queue, msg) }

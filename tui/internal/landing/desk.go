@@ -91,7 +91,7 @@ func (d *Desk) Do(verb Verb, w Work) {
 // prompt shows the receipt as it is. Input waits for it, so that a double tap sends nothing twice at once.
 func prompt[Arg any](d *Desk, w Work, what string, call func(context.Context, Arg) (wire.Prompt, error), arg Arg) {
 	notices := d.Services.Notices
-	service.Await(d.Services, call, arg, notices.Complain, func(receipt wire.Prompt) {
+	service.Submit(d.Services, call, arg, notices.Complain, func(receipt wire.Prompt) {
 		line := what + " → " + d.Receipt(receipt)
 		if receipt.Status == wire.Failed || receipt.Status == wire.Uncertain {
 			notices.Complain(errors.New(line))

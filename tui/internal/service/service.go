@@ -30,6 +30,7 @@ type Services struct {
 		Hold()
 		Release()
 		Drop()
+		Delivered() int
 	}
 
 	pending   []tea.Cmd
@@ -88,8 +89,21 @@ func Tell[Arg, Result any](s *Services, call func(context.Context, Arg) (Result,
 	})
 }
 
-// Await is a Request whose result decides where input belongs. Input is held meanwhile, and dropped if it fails.
+// Await fetches something that will take the keyboard. Input is held meanwhile, and dropped if it fails.
+// A hold runs out, and if the operator has then gone on typing, the result is not used: their next key is not meant for it.
 func Await[Arg, Result any](s *Services, call func(context.Context, Arg) (Result, error), arg Arg, failed func(error), then func(Result)) {
+	before := s.Input.Delivered()
+	Submit(s, call, arg, failed, func(result Result) {
+		if s.Input.Delivered() != before {
+			s.Notices.Inform("that was slow to load, and you had gone on typing; ask for it again")
+			return
+		}
+		then(result)
+	})
+}
+
+// Submit makes a change whose result decides where input belongs. Input is held meanwhile, and dropped if it fails.
+func Submit[Arg, Result any](s *Services, call func(context.Context, Arg) (Result, error), arg Arg, failed func(error), then func(Result)) {
 	s.Input.Hold()
 	Request(s, call, arg, func(result Result, err error) {
 		if err != nil {
