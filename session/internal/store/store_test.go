@@ -126,3 +126,16 @@ func TestALaterAgentTakesAnEarlierOnesPlaceUnlessThatHasPrompts(t *testing.T) {
 		t.Errorf("it lists %+v", list)
 	}
 }
+
+func TestAnAgentOfTheSecondFormatOpensWhole(t *testing.T) {
+	a, err := Dir("../../../testdata/formats/2/agents").Load("u5gtyrnmqqjv")
+	if err != nil || len(a.Queue) != 2 {
+		t.Fatalf("%+v, %v", a, err)
+	}
+	if a.Name != "keeper" || !a.Muted || a.Ending != Stop || a.EnvChecks["TOKEN"] != checkOf(a.ID, "TOKEN", "x") {
+		t.Errorf("the agent is %+v", a)
+	}
+	if a.Queue[0].Text.Value != "still queued" || strings.Count(a.Queue[1].Text.Value, "a long one") != 60 {
+		t.Errorf("its queue is %+v", a.Queue)
+	}
+}
