@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -58,7 +59,8 @@ func TestAFieldIsOpenedBeforeWordsAreTypedInIt(t *testing.T) {
 }
 
 func openCode(said, draft, footer string) string {
-	return fullScreen("  ┃  Add it up", "", "     "+said, "", "  ┃  "+draft, "  ╹▀▀▀▀▀▀▀▀▀▀", "  "+footer)
+	cursor := fmt.Sprintf("\x1b[5;%dH\x1b[?25h", 6+len(draft))
+	return fullScreen("  ┃  Add it up", "", "     "+said, "", "  ┃  "+draft, "  ┃", "  ┃  Build · large mock", "  ╹▀▀▀▀▀▀▀▀▀▀", "  "+footer) + cursor
 }
 
 const openCodeWorks = "■■■■⬝⬝⬝⬝ esc interrupt"
@@ -116,7 +118,7 @@ func TestAPromptWaitsForAnAgentThatDrawsItsComposerBeforeItIsReady(t *testing.T)
 	const pastes, banner = "\x1b[?2004h", "Welcome back\r\n"
 	rule := strings.Repeat("─", 40)
 	draw := func(first string) string {
-		return "\x1b[?25l\x1b[H\x1b[2J" + first + "? for shortcuts\r\n" + rule + "\r\n> \r\n" + rule
+		return "\x1b[?25l\x1b[H\x1b[2J" + first + "? for shortcuts\r\n" + rule + "\r\n> \r\n" + rule + "\x1b[A\x1b[3G" // it parks the hidden cursor in its composer
 	}
 	r := start(t)
 	for name, first := range map[string]string{"no-banner": pastes, "no-paste": banner} {

@@ -21,9 +21,8 @@ func TestThreeAgentsAreLandedByKeysAlone(t *testing.T) {
 		obedient(r, a[0], "--check", rig.StoryCheck)
 		work(r, a[0], a[1])
 	}
-	term := r.Console(80, 24, "attach")
-	term.LandingStory("one", "two", "three")
-	if got := r.File("repo/cart.txt") + r.File("repo/notes.txt"); got != "both\ngood one\nfine\ngood two\n" || r.Must("ls") != "" {
+	term := r.LandingStory(80, 24, "one", "two", "three")
+	if got := r.File("repo/cart.txt") + r.File("repo/notes.txt"); got != "both\ngood one\nfine\ngood two\n" || strings.Contains(r.Must("ls"), "tiller/") {
 		t.Fatalf("main has %q, or an agent is left", got)
 	}
 

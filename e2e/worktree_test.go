@@ -84,7 +84,7 @@ func TestChangesShowAndTwoAgentsOnOneFileAreWarnedOf(t *testing.T) {
 	console := r.Console(150, 30)
 	console.Expect("tiller/api", "+2 -1", "tiller/web")
 	console.Type(prefix + "1" + prefix + "g")
-	console.Expect("api against main: +2 -1", "-two", "+fresh ]0;owned")
+	console.Expect("api against main: +2 -1", "- two", "+ fresh ]0;owned")
 	console.Type("q")
 
 	r.Write(web+"/api/cart.go", "1\ntwo\n")

@@ -34,7 +34,7 @@ func TestTheWorkOfClaudeCodeAndCodexIsLandedByKeysAlone(t *testing.T) {
 		a.await("idle")
 		a.send("Do your part", "--wait=done")
 	}
-	r.Console(120, 40, "attach").LandingStory("one", "two", "three")
+	r.LandingStory(120, 40, "one", "two", "three")
 
 	if got := r.File(project+"/cart.txt") + r.File(project+"/notes.txt"); got != "both\ngood one\nfine\ngood two\n" {
 		t.Errorf("main has %q", got)

@@ -27,8 +27,10 @@ func (term *Terminal) Select(name string) {
 
 // LandingStory lands the work of three agents by keys alone. All have finished. The first passes, the second will conflict with it in
 // cart.txt, and the third fails its check with "bad line", for its lines "bad one" and "bad two". Each puts that right when it is told.
-func (term *Terminal) LandingStory(first, second, third string) {
-	term.rig.T.Helper()
+func (r *Rig) LandingStory(cols, rows int, first, second, third string) *Terminal {
+	r.T.Helper()
+	r.Must("new", "bystander", "--", "cat") // a finished agent that the console opened on would count as seen, and leave the inbox
+	term := r.Console(cols, rows, "attach", "bystander")
 	land := func(name string) {
 		term.Type("L")
 		term.Expect("Land "+name+"?", "main moves only if")
@@ -36,8 +38,8 @@ func (term *Terminal) LandingStory(first, second, third string) {
 		term.Expect("landed " + name + " on main")
 	}
 	ready := func(name string) {
-		term.rig.Until(name+" to be ready to land", func() (string, bool) {
-			a := term.rig.Agent(name)
+		r.Until(name+" to be ready to land", func() (string, bool) {
+			a := r.Agent(name)
 			return a.Review.Summary() + "\n" + term.Text(), a.State == "done" && a.Review.Summary() == "passes, merges cleanly"
 		})
 		term.Select(name)
@@ -66,12 +68,13 @@ func (term *Terminal) LandingStory(first, second, third string) {
 	term.Expect("[not sent] notes.txt:1", "[not sent] notes.txt:3")
 	term.Type("S")
 	term.Expect("[delivered] notes.txt:1", "[delivered] notes.txt:3", "it has worked since")
-	term.rig.Wait(third, "--for", "done")
+	r.Wait(third, "--for", "done")
 	term.Expect("passes, merges cleanly")
 	term.Type("\t")
 	term.Expect("against what you last read", "- bad one", "+ good one")
 	land(third)
 	term.Expect("Nobody needs you")
+	return term
 }
 
 // The story's check, what each agent does first, and what the second and the third do when they are told.
