@@ -116,7 +116,9 @@ func isRule(text string) bool {
 func (l *Line) Blank() bool { return l.Text == "" && l.Rule == 0 }
 
 // ClosesBox reports whether the row is the bottom edge of a box, or a wrapped part of one.
-func (l *Line) ClosesBox() bool { return l.Rule != 0 && strings.ContainsAny(l.Raw, "╰╯└┘┗┛╚╝") }
+func (l *Line) ClosesBox() bool {
+	return l.Rule != 0 && strings.ContainsAny(l.Raw, "╰╯└┘┗┛╚╝")
+}
 
 // Prompts reports whether the row starts with a glyph that points at input or at a choice.
 func (l *Line) Prompts() bool { return l.Lead != 0 && strings.ContainsRune(prompts, l.Lead) }
