@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"tiller/config"
+	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
 
 // startAttempts is `new --count` for the console, with a command of its own for each agent.
-func startAttempts(ctx context.Context, f *fleet.Fleet, dir, base string, specs []wire.Spec) (started []wire.Agent, err error) {
+func startAttempts(ctx context.Context, f *fleet.Fleet, dir, base string, spawns []wire.Spawn) (started []wire.Agent, err error) {
 	c, err := f.Client(ctx, "")
 	if err != nil {
 		return nil, err
@@ -30,16 +31,17 @@ func startAttempts(ctx context.Context, f *fleet.Fleet, dir, base string, specs 
 	for n := 2; slices.ContainsFunc(agents, hasStem); n++ {
 		stem = "try" + strconv.Itoa(n)
 	}
-	endings, _, err := freeNumbers(ctx, f, wire.Spec{Name: stem, Cwd: wire.Bytes(dir)}, len(specs), "")
+	endings, _, err := freeNumbers(ctx, f, wire.Spec{Name: stem, Cwd: wire.Bytes(dir)}, len(spawns), "")
 	if err != nil {
 		return nil, err
 	}
-	for i, spec := range specs {
+	for i, spawn := range spawns {
+		spec := &spawn.Agent
 		spec.Name, spec.Cwd = stem+endings[i], wire.Bytes(dir)
 		var agent wire.Agent
-		err = moveToWorktree(ctx, &spec, worktree.Request{Worktree: config.Worktree{Base: base}, Output: io.Discard})
+		err = moveToWorktree(ctx, spec, worktree.Request{Worktree: config.Worktree{Base: base}, Output: io.Discard})
 		if err == nil {
-			agent, err = f.Spawn(ctx, spec)
+			agent, err = client.Do(ctx, c, wire.ReqSpawn, spawn)
 		}
 		if err != nil {
 			return started, fmt.Errorf("%s was not started: %w", spec.Name, err)

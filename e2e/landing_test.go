@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"tiller/e2e/internal/rig"
+	"tiller/session/client"
+	"tiller/session/wire"
 )
 
 func TestThreeAgentsAreLandedByKeysAlone(t *testing.T) {
@@ -38,8 +40,8 @@ func TestThreeAgentsAreLandedByKeysAlone(t *testing.T) {
 func TestMarkedAgentsTryOneTaskAndOneIsKept(t *testing.T) {
 	r := reviewed(t)
 	for _, name := range []string{"good", "poor"} {
-		r.Write(name+".sh", "cat >task; echo "+name+" >answer; sleep 0.3; echo ok")
-		r.Must(append([]string{"new", name, "--cwd", "repo", "--role", "agent", "--check", "grep good answer", "--"}, actorCommand(r, "--script", r.Path(name+".sh"))...)...)
+		r.Write(name+".sh", "cat >task; echo $QUALITY >answer; sleep 0.3; echo ok")
+		r.Must(append([]string{"new", name, "--cwd", "repo", "--role", "agent", "--env", "QUALITY=" + name, "--check", "grep good answer", "--"}, actorCommand(r, "--script", r.Path(name+".sh"))...)...)
 	}
 	term := r.Console(80, 24, "attach")
 	term.Type(prefix + "1" + prefix + "m" + prefix + "2" + prefix + "m" + prefix + ":try\r" + "Do your best\r")
@@ -159,4 +161,17 @@ func TestTheDemoRunsWithoutGit(t *testing.T) {
 		t.Error("the agent that needs git is there")
 	}
 	term.Detach()
+}
+
+func TestOnlyTheOperatorStartsAnAgentWithAnothersVariables(t *testing.T) {
+	r := start(t)
+	r.Must("new", "a", "--env", "TOKEN=secret", "--", "cat")
+	c := r.Client()
+	if err := c.SetDefaults(t.Context(), wire.Defaults{Confined: true, Cwd: wire.Bytes(r.Home)}); err != nil {
+		t.Fatal(err)
+	}
+	_, err := client.Do(t.Context(), c, wire.ReqSpawn, wire.Spawn{Agent: wire.Spec{CLI: "claude"}, Like: r.Agent("a").ID})
+	if err == nil || !strings.Contains(err.Error(), "only the operator") {
+		t.Errorf("it gives %v", err)
+	}
 }

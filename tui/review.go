@@ -21,7 +21,7 @@ import (
 
 // Attempts starts agents on one task, in a new worktree each, from a directory of this machine and a base, which may be
 // empty. It returns those that it started, even with an error.
-type Attempts func(ctx context.Context, f *fleet.Fleet, dir, base string, specs []wire.Spec) ([]wire.Agent, error)
+type Attempts func(ctx context.Context, f *fleet.Fleet, dir, base string, spawns []wire.Spawn) ([]wire.Agent, error)
 
 // workVerbs are the actions that the desk does.
 var workVerbs = map[config.Action]landing.Verb{
@@ -131,14 +131,14 @@ func (r *reviewing) startAttempts(ctx context.Context, like []*roster.Entry, tas
 	if err != nil {
 		return nil, err
 	}
-	var specs []wire.Spec
+	var spawns []wire.Spawn
 	for _, e := range like {
 		argv := wire.Convert[wire.Bytes](kind.Blank(e.Argv, e.Cwd))
 		spec := wire.Spec{CLI: argv[0], Args: argv[1:], Prompt: task, Check: first.Command, Environ: wire.Convert[wire.Bytes](os.Environ())}
 		if e.Profile == "generic" {
 			spec.Role = wire.RoleAgent // nothing else tells that it is one
 		}
-		specs = append(specs, spec)
+		spawns = append(spawns, wire.Spawn{Agent: spec, Like: e.ID})
 	}
-	return r.attempts(ctx, r.svc.Client, like[0].Cwd, first.Base, specs)
+	return r.attempts(ctx, r.svc.Client, like[0].Cwd, first.Base, spawns)
 }
