@@ -14,6 +14,7 @@ const (
 	Mute      Action = "mute"
 	Wall      Action = "wall"
 	New       Action = "new"
+	Shell     Action = "shell"
 	Close     Action = "close"
 	Kill      Action = "kill"
 	Restart   Action = "restart"
@@ -70,6 +71,7 @@ var Commands = []Command{
 	{Inbox, "open the inbox", "inbox", []string{"i"}},
 	{Send, "send a prompt", "send", []string{"s"}},
 	{New, "start an agent", "new", []string{"c"}},
+	{Shell, "shell beside the agent", "", []string{"S"}},
 	{Zoom, "zoom in or out", "zoom", []string{"z"}},
 	{Pick, "pick an agent", "pick", []string{"w"}},
 	{Detach, "detach; agents go on", "detach", []string{"d"}},

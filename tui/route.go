@@ -170,6 +170,8 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	case config.Restart:
 		confirm("Restart", "Its command starts again on a clean screen, in the same conversation.",
 			func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqRestart), wire.Restart{Target: target}) })
+	case config.Shell:
+		goToShell(&m.panes, e.ID, e.Beside)
 	case config.Reset:
 		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqReset), target)
 	case config.Ack:

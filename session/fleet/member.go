@@ -141,7 +141,7 @@ func (m *member) qualifyAll(words ...*string) {
 
 func (m *member) qualifyAgent(a *wire.Agent) {
 	if m.remote() {
-		m.qualifyAll(&a.ID, &a.Name, &a.Parent)
+		m.qualifyAll(&a.ID, &a.Name, &a.Parent, &a.Beside)
 		a.Host, a.StaleSince = &m.host.Name, nil
 	}
 }

@@ -22,6 +22,7 @@ var agentHandlers = []handler{
 	}),
 	slow(wire.ReqStop, func(c *conn, _ wire.None) (*wire.None, error) { return nil, c.server.stop(false) }),
 	quick(wire.ReqSpawn, (*conn).spawn),
+	quick(wire.ReqShell, (*conn).openShell),
 	replying(wire.ReqList, (*conn).list),
 	slow(wire.ReqWait, func(c *conn, wait wire.Wait) (wire.Waited, error) {
 		met, err := c.server.ws.Wait(c.ctx, wait)
@@ -142,6 +143,7 @@ func (c *conn) complete(spec wire.Spec) wire.Spec {
 	if c.by().Confined { // a variable can make any program run any other
 		spec.Environ, spec.Env = nil, nil
 	}
+	spec.Beside, spec.Popup = "", nil
 	spec.Environ, spec.Cwd = c.environ(spec.Environ), c.directory(string(spec.Cwd))
 	return spec
 }

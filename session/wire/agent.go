@@ -81,6 +81,8 @@ type Agent struct {
 	Comeback   *Comeback  `json:"comeback,omitempty"`
 	Job        *Job       `json:"job,omitempty"`
 	Problem    string     `json:"problem,omitempty"` // why a workflow or a restart policy has given up on it
+	Beside     string     `json:"beside,omitempty"`  // the id of the agent that this shell belongs to, and closes with
+	Popup      *Popup     `json:"popup,omitempty"`   // set for a pane that only a console's pop-up shows
 }
 
 // Failed reports whether the agent has exited with an error, and not in one of

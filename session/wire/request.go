@@ -61,6 +61,10 @@ type Spec struct {
 	Job     *Job    `json:"job,omitempty"`
 	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
 
+	// These are set by an [OpenShell], and ignored in any other request.
+	Beside string `json:"beside,omitempty"`
+	Popup  *Popup `json:"popup,omitempty"`
+
 	Channels []string `json:"channels,omitempty"` // whose messages it gets; with none, every channel's
 	Runtime  string   `json:"runtime,omitempty"`  // "pty", which is the only one
 }
