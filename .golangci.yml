@@ -75,7 +75,7 @@ linters:
         tui:
           list-mode: lax
           files: ["${base-path}/tui/**"]
-          allow: [tiller/config, tiller/session/client, tiller/session/fleet, tiller/session/kind, tiller/session/wire, tiller/tui]
+          allow: [tiller/config, tiller/session/client, tiller/session/fleet, tiller/session/kind, tiller/session/tasktext, tiller/session/wire, tiller/tui]
           deny: [{ pkg: tiller/, desc: the console is a client like any other }]
         main:
           list-mode: lax

@@ -128,6 +128,9 @@ func (m *member) relay(c *client.Client) {
 		switch {
 		case e.Kind == wire.KindRoster && e.Roster != nil:
 			m.update(func() []wire.Agent { return m.apply(e.Roster) })
+		case e.Kind == wire.KindBacklog && e.Tasks != nil:
+			e.Tasks.Host = m.host.Name
+			m.tell(e)
 		case !m.remote(), e.Kind == wire.KindFrame, e.Kind == wire.KindClipboard:
 			m.tell(e)
 		case e.Kind == wire.KindNotice:

@@ -183,6 +183,15 @@ func (m *member) qualifyResult(result any) {
 		m.qualifyAll(&r.Name)
 	case *wire.Landed:
 		m.qualifyAll(&r.Name)
+	case *wire.Task:
+		m.qualifyTask(r)
+	case *wire.Backlog:
+		m.qualifyTasks(r.Tasks)
+	case *wire.AddedTasks:
+		m.qualifyTasks(r.Tasks)
+		for i := range r.Agents {
+			m.qualifyAgent(&r.Agents[i])
+		}
 	case *wire.Timeline:
 		m.qualifyAll(&r.ID, &r.Name)
 	}

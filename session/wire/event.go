@@ -110,6 +110,8 @@ type Event struct {
 	RunID int   `json:"run_id,omitempty"`
 	Run   *Run  `json:"run,omitempty"`
 	Step  *Step `json:"step,omitempty"`
+
+	Tasks *TaskCounts `json:"tasks,omitempty"`
 }
 
 // Roster is a change to the set of agents.
