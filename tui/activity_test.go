@@ -62,6 +62,6 @@ func TestTheStatusBarHasTodaysMoneyAndTheNearestLimit(t *testing.T) {
 func TestTheHelpFitsOneScreen(t *testing.T) {
 	c := busyConsole(t, 80)
 	c.run(config.Help)
-	c.wantShown("read the conversation", "drag to copy")
+	c.wantShown("read conversation", "drag to copy")
 	c.want("it scrolls", c.shows("↑↓ more"), false)
 }

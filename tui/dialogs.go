@@ -20,10 +20,9 @@ import (
 )
 
 const (
-	helpKeyWidth    = 8
-	helpColumnWidth = 37
-	statusWidth     = 20 // in the picker
-	labelWidth      = 9  // in an explanation
+	helpKeyWidth = 8
+	statusWidth  = 20 // in the picker
+	labelWidth   = 9  // in an explanation
 )
 
 func openPicker(svc *service.Services, t *theme.Theme, r *roster.Roster, pick func(*roster.Entry)) {
@@ -64,45 +63,6 @@ func openPalette(svc *service.Services, t *theme.Theme, do func(config.Action)) 
 		}
 	}
 	svc.Overlays.Open(dialog.NewPicker("Commands", choices))
-}
-
-func openHelp(svc *service.Services) {
-	rows := func(t *theme.Theme, width int) []string { return helpRows(svc, t, width) }
-	svc.Overlays.Open(dialog.NewSheet("Keys: press "+svc.Settings.Prefix.String()+", then", rows))
-}
-
-func helpRows(svc *service.Services, t *theme.Theme, width int) []string {
-	var items []string
-	add := func(keys, help string) {
-		items = append(items, text.Fit(t.Accent.Render(text.Fit(keys, helpKeyWidth))+help, helpColumnWidth))
-	}
-	for _, c := range config.Commands {
-		if keys := spell(svc, c.Action); keys != "" {
-			add(keys, c.Help)
-		}
-	}
-	add("1-9", "focus by number")
-	add(svc.Settings.Prefix.String(), "send "+svc.Settings.Prefix.String()+" itself")
-
-	rows := items
-	if width >= 2*helpColumnWidth {
-		half := (len(items) + 1) / 2
-		rows = items[:half]
-		for i, item := range items[half:] {
-			rows[i] += item
-		}
-	}
-	var legend []string
-	for rank, word := range [roster.Ranks]string{
-		roster.Waiting: "needs you", roster.Stuck: "stuck", roster.Failed: "failed", roster.Done: "done",
-		roster.Working: "working", roster.Idle: "idle", roster.Ended: "exited",
-	} {
-		if word != "" {
-			legend = append(legend, t.Mark(roster.Rank(rank), " "+word))
-		}
-	}
-	rows = append(rows, strings.Join(legend, "  "))
-	return append(rows, dialog.Wrap("Every other key goes to the focused agent. Click to focus, drag to copy.", t.Muted, width)...)
 }
 
 func openExplanation(svc *service.Services, target wire.Target) {
