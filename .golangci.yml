@@ -74,7 +74,7 @@ linters:
           deny: [{ pkg: tiller/, desc: the fleet is made of clients }]
         tui:
           list-mode: lax
-          files: ["${base-path}/tui/**"]
+          files: ["${base-path}/tui/**", "!${base-path}/tui/internal/paint/*_test.go"] # which paint on an emulator
           allow: [tiller/config, tiller/session/client, tiller/session/fleet, tiller/session/kind, tiller/session/tasktext, tiller/session/wire, tiller/tui]
           deny: [{ pkg: tiller/, desc: the console is a client like any other }]
         main:

@@ -23,6 +23,7 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/host"
+	"tiller/tui/internal/paint"
 	"tiller/tui/internal/service"
 )
 
@@ -97,7 +98,8 @@ func Run(ctx context.Context, c *fleet.Fleet, opt Options) (Result, error) {
 
 	input := host.NewInput(os.Stdin, lose)
 	m := newModel(ctx, c, opt, last, input.Paste)
-	program := tea.NewProgram(m, tea.WithInput(input), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	screen := paint.New(os.Stdout)
+	program := tea.NewProgram(screen.Showing(m), tea.WithInput(input), tea.WithOutput(screen), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	context.AfterFunc(gone, func() { program.Send(tea.Quit()) })
 	go forward(c.Events(), program)
 	flushed := make(chan struct{})

@@ -11,6 +11,7 @@ import (
 
 	"tiller/config"
 	"tiller/session/wire"
+	"tiller/tui/internal/paint"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
@@ -60,10 +61,7 @@ func (w *window) update(msg tea.Msg) {
 			}
 		}
 	case tea.ModeReportMsg:
-		// The same test as Bubble Tea's, as both must measure alike.
-		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
-			w.painter.Graphemes = true
-		}
+		w.painter.Graphemes = w.painter.Graphemes || paint.HasGraphemes(msg)
 	}
 }
 

@@ -39,7 +39,7 @@ func Cells(row wire.Row) iter.Seq[Cell] {
 }
 
 func firstCluster(s string) (cluster string, width int) {
-	if n, size := simple(s, 1); n == 1 {
+	if n, size := Simple(s, 1); n == 1 {
 		return s[:size], 1
 	}
 	return ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
@@ -51,10 +51,13 @@ func isSimple(r rune) bool {
 	return r >= ' ' && r <= '~' || r >= 'À' && r <= 'ɏ' || r >= 'Ѐ' && r <= 'ҁ' || r >= '─' && r <= '▟'
 }
 
-// simple counts the first characters of s, up to limit, that are so.
-func simple(s string, limit int) (n, size int) {
+// Simple counts the first characters of s, up to limit, that are a cell each, and their bytes.
+func Simple(s string, limit int) (n, size int) {
 	for last := 0; size < len(s); n++ {
 		r, length := utf8.DecodeRuneInString(s[size:])
+		if r < ' ' {
+			break
+		}
 		if !isSimple(r) {
 			return max(0, n-1), last // the one before may be the start of a cluster
 		}
@@ -89,7 +92,7 @@ spans:
 		for s := Clean(span.Text); s != ""; {
 			style, cells, size := span.Style, 0, 0
 			if selStart >= selEnd {
-				cells, size = simple(s, width-x)
+				cells, size = Simple(s, width-x)
 			}
 			piece := s[:size]
 			if cells == 0 {
