@@ -11,12 +11,12 @@ import (
 	"tiller/config"
 	"tiller/session"
 	"tiller/session/client"
-	"tiller/session/fleet"
 	"tiller/session/wire"
 )
 
 func (a *app) downVerb() *cobra.Command {
-	return &cobra.Command{
+	var shells shellConsent
+	cmd := &cobra.Command{
 		Use:   "down [FILE]",
 		Short: "End and remove the agents that up started",
 		Long: `End and remove the agents that up started from a project's tiller.toml, and no
@@ -52,11 +52,11 @@ others. Their worktrees stay, and the next up goes back to them.`,
 			for _, agent := range agents {
 				names = append(names, agent.Name)
 			}
-			return a.forEach(cmd.Context(), names, "removed", func(ctx context.Context, c *fleet.Fleet, agent wire.Agent) (wire.Agent, error) {
-				return fleet.Do(ctx, c, wire.ReqRelease, wire.Target{ID: agent.ID})
-			})
+			return a.remove(cmd.Context(), names, &shells)
 		},
 	}
+	shells.addFlag(cmd)
+	return cmd
 }
 
 // forgetProject drops those of a project's agents that a stop or a reboot has ended, or resume would bring them back.

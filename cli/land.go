@@ -16,6 +16,7 @@ import (
 
 func (a *app) landVerb() *cobra.Command {
 	var land wire.Land
+	var shells shellConsent
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "land NAME",
@@ -34,6 +35,8 @@ check the exit status is 5. tiller undo takes a land back.`,
 			}
 			return a.withConsent(cmd.Context(), args[0], yes, what, func(f *fleet.Fleet, agent wire.Target) error {
 				land.Target = agent
+				asks := !yes && !land.Keep && !land.PR
+				land.EndShell = shells.given || asks && shells.ask(cmd.Context(), a, f, agent)
 				if !f.Remote(agent.ID) {
 					land.Environ = wire.Convert[wire.Bytes](os.Environ())
 				}
@@ -51,6 +54,7 @@ check the exit status is 5. tiller undo takes a land back.`,
 	flags.BoolVar(&land.Keep, "keep", false, "leave the agent running in its worktree")
 	flags.BoolVar(&land.PR, "pr", false, "push the branch and open a pull request with gh, in place of merging")
 	flags.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	shells.addFlag(cmd)
 	return cmd
 }
 
@@ -83,6 +87,7 @@ func (a *app) withConsent(ctx context.Context, name string, yes bool, what strin
 }
 
 func (a *app) discardVerb() *cobra.Command {
+	var shells shellConsent
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "discard NAME",
@@ -94,10 +99,12 @@ tiller undo brings them back, for 14 days.`,
 		ValidArgsFunction: a.completeAgent,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withConsent(cmd.Context(), args[0], yes, "end %s and put its worktree away", func(f *fleet.Fleet, agent wire.Target) error {
-				return a.showStep(fleet.Do(cmd.Context(), f, wire.ReqDiscard, agent))
+				discard := wire.Close{Target: agent, EndShell: shells.given || !yes && shells.ask(cmd.Context(), a, f, agent)}
+				return a.showStep(fleet.Do(cmd.Context(), f, wire.ReqDiscard, discard))
 			})
 		},
 	}
+	shells.addFlag(cmd)
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
 }

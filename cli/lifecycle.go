@@ -15,7 +15,11 @@ func (a *app) killVerb() *cobra.Command {
 }
 
 func (a *app) rmVerb() *cobra.Command {
-	return a.actionVerb("rm", "removed", "End agents that still run, and remove their panes", doing(wire.ReqRelease))
+	var shells shellConsent
+	cmd := a.actionVerb("rm", "removed", "End agents that still run, and remove their panes", nil)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.remove(cmd.Context(), args, &shells) }
+	shells.addFlag(cmd)
+	return cmd
 }
 
 func (a *app) restartVerb() *cobra.Command {

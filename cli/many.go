@@ -50,25 +50,30 @@ type action func(context.Context, *fleet.Fleet, wire.Agent) (wire.Agent, error)
 func (a *app) forEach(ctx context.Context, selectors []string, done string, act action) error {
 	selector := strings.Join(selectors, ",")
 	return a.withAgents(ctx, selector, func(c *fleet.Fleet, agents []wire.Agent) error {
-		acted, err := inParallel(ctx, agents, func(ctx context.Context, agent wire.Agent) (wire.Agent, error) {
-			result, err := act(ctx, c, agent)
-			if wire.AsError(err).Code == wire.CodeExited && !a.named(selector, agent) {
-				err = errSkipped
-			}
-			return result, err
-		})
-		switch {
-		case err == nil && len(acted) == 0:
-			return wire.Errorf(wire.CodeExited, "every agent that matches %q has exited", selector)
-		case err != nil && a.json:
-			return err
-		}
-		var lines []string
-		for _, agent := range acted {
-			if done != "" {
-				lines = append(lines, done+" "+agent.Name)
-			}
-		}
-		return errors.Join(show(a, acted, lines...), err)
+		return a.actOn(ctx, c, selector, agents, done, act)
 	})
+}
+
+// actOn is forEach for agents that have been selected.
+func (a *app) actOn(ctx context.Context, c *fleet.Fleet, selector string, agents []wire.Agent, done string, act action) error {
+	acted, err := inParallel(ctx, agents, func(ctx context.Context, agent wire.Agent) (wire.Agent, error) {
+		result, err := act(ctx, c, agent)
+		if wire.AsError(err).Code == wire.CodeExited && !a.named(selector, agent) {
+			err = errSkipped
+		}
+		return result, err
+	})
+	switch {
+	case err == nil && len(acted) == 0:
+		return wire.Errorf(wire.CodeExited, "every agent that matches %q has exited", selector)
+	case err != nil && a.json:
+		return err
+	}
+	var lines []string
+	for _, agent := range acted {
+		if done != "" {
+			lines = append(lines, done+" "+agent.Name)
+		}
+	}
+	return errors.Join(show(a, acted, lines...), err)
 }

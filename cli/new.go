@@ -20,7 +20,7 @@ import (
 func (a *app) newVerb() *cobra.Command {
 	var (
 		dir, size, profile, role, prompt, resume string
-		check                                    string
+		check, beside                            string
 		count                                    int
 		env, channels                            []string
 		tree                                     worktreeFlags
@@ -34,6 +34,9 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 		Example: "  tiller new api -- claude\n  tiller new --cwd ~/shop --env CI=1 -- sh -c 'make test'",
 		Args:    checkNewArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("beside") {
+				return a.newBeside(cmd, beside)
+			}
 			names, argv := args, []wire.Bytes{""} // with --resume, the conversation's agent is the default
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				names, argv = args[:dash], wire.Convert[wire.Bytes](args[dash:])
@@ -91,6 +94,7 @@ HOST/NAME, or HOST/, starts it on another machine, with that one's environment.`
 	flags.StringVar(&check, "check", "", "the shell `COMMAND` that says its work is good")
 	flags.IntVar(&count, "count", 1, "start `N` agents on the same task, in a new worktree each: NAME-1, NAME-2...")
 	flags.StringVar(&resume, "resume", "", "go on with the conversation `ID`, in its directory; CMD may be left out")
+	flags.StringVar(&beside, "beside", "", "open your shell beside the agent `NAME`, in its checkout; takes no CMD")
 	tree.add(cmd)
 	cmd.MarkFlagsMutuallyExclusive("resume", "worktree")
 	return cmd
@@ -118,6 +122,9 @@ func place(ctx context.Context, f *fleet.Fleet, spec *wire.Spec, dir string, tre
 }
 
 func checkNewArgs(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("beside") {
+		return checkBesideArgs(cmd, args)
+	}
 	if cmd.Flags().Changed("resume") {
 		return checkResumeArgs(cmd, args)
 	}

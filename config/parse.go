@@ -41,7 +41,7 @@ func parse(file string, data []byte) (*Settings, error) {
 		}
 	}
 	if len(problems) == 0 {
-		lacking := append(r.incomplete(), r.incompleteHosts()...)
+		lacking := slices.Concat(r.incomplete(), r.incompleteHosts(), r.finishOwnCommands())
 		for _, p := range lacking[:min(len(lacking), maxProblems)] {
 			problems = append(problems, fmt.Errorf("%s:%w", file, p))
 		}
@@ -76,6 +76,7 @@ func newReader() *reader {
 	maps.Copy(r.setters, s.Review.setters())
 	r.addServer()
 	r.addHosts()
+	r.addOwnCommands()
 	r.addLaunch()
 	for _, c := range Commands {
 		r.setters["keys."+string(c.Action)] = func(v value) error { return r.bind(c.Action, v) }
@@ -87,12 +88,15 @@ func (r *reader) apply(e entry) error {
 	written := strings.Join(e.path, ".")
 	name := strings.ReplaceAll(strings.ToLower(written), "-", "_")
 	if e.kind == unstable.Table || e.kind == unstable.ArrayTable {
-		tables := []string{"approve", "env", "hosts", "keys", "launch", "models", "notify", "policy", "policy.step", "recording", "review", "rights", "thresholds", "worktree"}
+		tables := []string{"approve", "command", "env", "hosts", "keys", "launch", "models", "notify", "policy", "policy.step", "recording", "review", "rights", "thresholds", "worktree"}
 		if name == "policy" || name == "policy.step" {
 			return r.openPolicyTable(name, e)
 		}
 		if name == "hosts" {
 			return r.openHostTable(e)
+		}
+		if name == "command" {
+			return r.openOwnCommand(e)
 		}
 		if !slices.Contains(tables, name) && !strings.HasPrefix(name, "models.") {
 			return fmt.Errorf("unknown table %q%s", written, plain.Suggest(name, tables, "the tables are "+strings.Join(tables, ", ")))
@@ -109,7 +113,7 @@ func (r *reader) apply(e entry) error {
 	if !ok {
 		return r.unknown(written, name)
 	}
-	if table := name[:max(0, strings.LastIndexByte(name, '.'))]; (table == "hosts" || strings.HasPrefix(table, "policy")) && r.seen[table] == 0 {
+	if table := name[:max(0, strings.LastIndexByte(name, '.'))]; (table == "hosts" || table == "command" || strings.HasPrefix(table, "policy")) && r.seen[table] == 0 {
 		return fmt.Errorf("%s belongs under a [[%s]] line", written, table)
 	}
 	if line, twice := r.seen[name]; twice {
@@ -137,7 +141,7 @@ func (r *reader) unknown(written, name string) error {
 			continue
 		}
 		if table, _, nested := strings.Cut(k, "."); nested {
-			if table == "policy" || table == "hosts" {
+			if table == "policy" || table == "hosts" || table == "command" {
 				table = "[" + strings.TrimSuffix(k, "."+leaf(k)) + "]"
 			}
 			return fmt.Errorf("unknown setting %q; %s belongs under [%s]", written, leaf(k), table)

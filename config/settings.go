@@ -53,6 +53,7 @@ type Settings struct {
 	Hosts       []Host            `json:"hosts" toml:"hosts,omitempty"`
 	Notify      Notify            `json:"notify" toml:"notify"`
 	Approve     Approve           `json:"approve" toml:"approve"`
+	OwnCommands []OwnCommand      `json:"command" toml:"command,omitempty"`
 	Policies    []Policy          `json:"policy" toml:"policy,omitempty"`
 }
 
@@ -84,18 +85,19 @@ func Defaults() *Settings {
 			ToolStalled: Duration(10 * time.Minute),
 			LoopRepeats: 5,
 		},
-		Recording: Recording{Enabled: true, MaxSize: 1 << 30, MaxAge: Duration(14 * day)},
-		Launch:    Launch{NoDaemon: true, StatusLine: true},
-		Models:    Models{},
-		Review:    defaultReview(),
-		Rights:    Rights{MaxSpawned: 10},
-		Keys:      map[Action][]Key{},
-		Env:       map[string]string{},
-		Notify:    Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
-		Approve:   Approve{Agents: "all", Allow: []string{}},
-		Policies:  []Policy{},
-		Hosts:     []Host{},
-		Worktree:  Worktree{Copy: []string{}},
+		Recording:   Recording{Enabled: true, MaxSize: 1 << 30, MaxAge: Duration(14 * day)},
+		Launch:      Launch{NoDaemon: true, StatusLine: true},
+		Models:      Models{},
+		Review:      defaultReview(),
+		Rights:      Rights{MaxSpawned: 10},
+		Keys:        map[Action][]Key{},
+		Env:         map[string]string{},
+		Notify:      Notify{On: slices.Clone(notifyEvents), Bell: true, Terminal: true, Command: []string{}},
+		Approve:     Approve{Agents: "all", Allow: []string{}},
+		Policies:    []Policy{},
+		Hosts:       []Host{},
+		OwnCommands: []OwnCommand{},
+		Worktree:    Worktree{Copy: []string{}},
 	}
 	for _, c := range Commands {
 		s.Keys[c.Action] = []Key{}

@@ -101,3 +101,11 @@ func safeWord(word string) bool {
 func safeRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || strings.ContainsRune("_.-", r)
 }
+
+// The variables that tell a pop-up's command of the agent that it is for.
+const (
+	EnvForName   = "TILLER_FOR_NAME"
+	EnvForBranch = "TILLER_FOR_BRANCH"
+	EnvForDir    = "TILLER_FOR_DIR"
+	EnvForRoot   = "TILLER_FOR_ROOT"
+)

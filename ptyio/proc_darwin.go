@@ -15,8 +15,9 @@ const (
 	bytesToRead      = unix.TIOCOUTQ // both ends share one terminal here, so FIONREAD counts the program's input
 	maxCanonicalLine = 1023
 
-	stateZombie = 5  // SZOMB in sys/proc.h
-	noDevice    = -1 // NODEV in sys/param.h
+	stateZombie = 5      // SZOMB in sys/proc.h
+	noDevice    = -1     // NODEV in sys/param.h
+	calledExec  = 0x4000 // P_EXEC in sys/proc.h
 )
 
 // arguments reads kern.procargs2: a count, the program's path, padding, then
@@ -46,8 +47,10 @@ func environ(pid int) []string {
 func fromKernel(k *unix.KinfoProc) (process, bool) {
 	pid := int(k.Proc.P_pid)
 	session, _ := unix.Getsid(pid) // -1 for a process that has just gone
-	return process{pid: pid, parent: int(k.Eproc.Ppid), session: session, terminal: k.Eproc.Tdev != noDevice, start: k.Proc.P_starttime.Nano()},
-		pid != 0 && k.Proc.P_stat != stateZombie
+	return process{
+		pid: pid, parent: int(k.Eproc.Ppid), session: session, terminal: k.Eproc.Tdev != noDevice, start: k.Proc.P_starttime.Nano(),
+		forked: k.Proc.P_flag&calledExec == 0, ignored: uint64(k.Proc.P_sigignore),
+	}, pid != 0 && k.Proc.P_stat != stateZombie
 }
 
 func lookUp(pid int) (process, bool) {

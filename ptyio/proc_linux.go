@@ -20,6 +20,8 @@ const (
 	maxCanonicalLine = 4095
 
 	clockTick = 10 * time.Millisecond // USER_HZ is 100 on every Linux
+
+	forkedNoExec = 0x40 // PF_FORKNOEXEC in linux/sched.h
 )
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
@@ -58,7 +60,7 @@ func environ(pid int) []string { return nulSeparated(procFile(pid, "environ")) }
 func lookUp(pid int) (process, bool) {
 	stat := procFile(pid, "stat")
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]) // the name may hold anything
-	if len(fields) < 20 || fields[0] == "Z" {
+	if len(fields) < 31 || fields[0] == "Z" {
 		return process{}, false
 	}
 	field := func(n int) int64 {
@@ -67,6 +69,7 @@ func lookUp(pid int) (process, bool) {
 	}
 	return process{
 		pid: pid, parent: int(field(4)), session: int(field(6)), terminal: field(7) != 0, start: field(22),
+		forked: field(9)&forkedNoExec != 0, ignored: uint64(field(33)),
 		cpu: time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
 	}, true
 }

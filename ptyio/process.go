@@ -9,17 +9,23 @@ import (
 
 // Process is one that was live when it was looked up.
 type Process struct {
-	PID     int
-	Group   int
-	Started int64 // see Started
-	Argv    []string
+	PID      int
+	Group    int
+	Started  int64 // see Started
+	Argv     []string
+	Terminal bool // it has a controlling one
 }
 
 // LookUp returns a process, unless it is gone.
 func LookUp(pid int) (Process, bool) {
 	p, ok := lookUp(pid)
-	group, _ := unix.Getpgid(pid) // -1 for one that has just gone
-	return Process{PID: pid, Group: group, Started: p.start, Argv: Argv(pid)}, ok
+	p.pid = pid
+	return p.describe(), ok
+}
+
+func (p process) describe() Process {
+	group, _ := unix.Getpgid(p.pid) // -1 for one that has just gone
+	return Process{PID: p.pid, Group: group, Started: p.start, Argv: Argv(p.pid), Terminal: p.terminal}
 }
 
 // Family returns a process and its descendants, parents first. It leaves out

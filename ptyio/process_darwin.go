@@ -34,3 +34,12 @@ func (p Process) Files() (paths []string) {
 
 // StartTime returns when the process began.
 func (p Process) StartTime() time.Time { return time.Unix(0, p.Started) }
+
+// Executable returns a path that leads to the process's program, or "".
+func (p Process) Executable() string {
+	path, _ := (&ps.Process{Pid: int32(p.PID)}).Exe()
+	return path
+}
+
+// readsScript cannot tell: macOS does not say what one descriptor leads to without cgo.
+func readsScript(int) bool { return false }

@@ -30,3 +30,12 @@ func (p Process) StartTime() time.Time {
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &sinceBoot) // every supported kernel has it
 	return time.Now().Add(time.Duration(p.Started)*clockTick - time.Duration(sinceBoot.Nano())).Round(0)
 }
+
+// Executable returns a path that leads to the process's program.
+func (p Process) Executable() string { return procPath(p.PID, "exe") }
+
+// readsScript knows a copy of bash that runs a script with no #! line, by the descriptor where bash keeps its input.
+func readsScript(pid int) bool {
+	info, err := os.Stat(procPath(pid, "fd/255"))
+	return err == nil && info.Mode().IsRegular()
+}

@@ -22,7 +22,9 @@ const (
 // process is a live process. Its start tells it from a later one with its pid.
 type process struct {
 	pid, parent, session int
-	terminal             bool // it has a controlling one
+	terminal             bool   // it has a controlling one
+	forked               bool   // it has not called exec
+	ignored              uint64 // a bit for each signal
 	start                int64
 	cpu                  time.Duration
 }

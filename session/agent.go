@@ -58,7 +58,7 @@ func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailb
 	a.Ladders = store.NewLadders(saved.Ladders, a.file)
 
 	info := wire.Agent{ID: a.id, Argv: launch.Argv(spec), Cwd: string(spec.Cwd), Origin: spec.Origin, Parent: saved.Parent, Job: spec.Job}
-	info.Beside, info.Popup = spec.Beside, spec.Popup
+	info.Beside, info.Popup = saved.Spec.Beside, spec.Popup
 	if box.Root != "" {
 		info.Socket, info.Outbox = new(filepath.Join(box.Root, box.Socket)), new(filepath.Join(box.Root, box.Outbox))
 	}

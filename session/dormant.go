@@ -36,6 +36,17 @@ func (w *Workspace) dormant() ([]store.Agent, error) {
 		live[a.id] = true
 	}
 	list := w.saved.List(live)
+	for _, s := range list.Dormant {
+		live[s.ID] = true
+	}
+	// A shell does not come back without its agent, unless that agent's file may only be unreadable.
+	list.Dormant = slices.DeleteFunc(list.Dormant, func(s store.Agent) bool {
+		alone := s.Spec.Beside != "" && !live[s.Spec.Beside] && list.Problems == nil
+		if alone {
+			list.Spent = append(list.Spent, s.ID)
+		}
+		return alone
+	})
 	for _, id := range list.Spent {
 		_ = w.saved.Delete(id) // or the next time
 	}
@@ -101,10 +112,14 @@ func (w *Workspace) Resume(req wire.Resume, by audit.Actor) ([]wire.Revival, err
 				plain.Suggest(name, names, "`tiller resume --list` shows those that can, and `tiller restart` is for one that has a pane")), problems)
 		}
 	}
-	results := []wire.Revival{}
+	results, wanted := []wire.Revival{}, withShells(req.Names, dormant)
 	for _, s := range dormant {
-		if len(req.Names) > 0 && !slices.Contains(req.Names, s.Name) {
+		if len(wanted) > 0 && !slices.Contains(wanted, s.Name) {
 			continue
+		}
+		_, absent := w.Find(wire.Target{ID: s.Spec.Beside})
+		if s.Spec.Beside != "" && absent != nil && !req.Forget && !slices.Contains(req.Names, s.Name) {
+			continue // it waits with its agent
 		}
 		result := wire.Revival{ID: s.ID, Name: s.Name, Missing: []string{}}
 		var err error
@@ -148,6 +163,9 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	}
 	spec := s.Spec
 	spec.Environ = req.Environ
+	if s.Spec.Beside != "" && !slices.Contains(req.Names, s.Name) {
+		req.Env = nil // those are for its agent
+	}
 	if spec.Env, err = s.ExplicitEnv(req); err != nil {
 		return err
 	}
@@ -156,6 +174,7 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	}
 	last, fresh := s.Run, req.Fresh || s.Ending == store.RestartFresh
 	s.Run, s.Ending, s.Snooze, s.FollowsAuth = store.Run{}, "", nil, false
+	s.Driven = s.Driven || by.Agent != "" // it gets the caller's variables
 	a := w.newAgent(s, spec, w.opt.Post.Open(s.ID, s.Name, config.Mailbox{}), false)
 	if len(req.Names) == 0 {
 		err = a.CheckUnnamed("resume")

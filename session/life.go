@@ -116,7 +116,8 @@ func (a *Agent) Restarted() bool {
 }
 
 // Remove ends the agent and takes it out of the workspace. Its recording stays.
-func (a *Agent) Remove() error { return a.remove(store.Remove) }
+// The shell beside it closes too, or stands free if it is busy.
+func (a *Agent) Remove() error { return a.Close(audit.Actor{}, false) }
 
 func (a *Agent) remove(ending store.Ending) error {
 	a.life.Lock()
@@ -128,6 +129,11 @@ func (a *Agent) remove(ending store.Ending) error {
 	if err := a.end(); err != nil {
 		return err
 	}
+	return a.drop(ending)
+}
+
+// drop takes an agent whose run is over out of the workspace. It needs a.life.
+func (a *Agent) drop(ending store.Ending) error {
 	a.removed = true
 	a.Follower.Close()
 	w, unsaved := a.ws, a.closeFile(ending)
@@ -157,7 +163,8 @@ func (a *Agent) closeFile(ending store.Ending) error {
 func endingAtStop(life status.Life, shutdown bool) store.Ending {
 	unfinished := !life.Gone() || life.Info.Queued > 0 || life.Ending == store.Stop
 	endedByShutdown := shutdown && !life.Ended && time.Since(life.Info.StateSince) < steer.ShutdownTime
-	if life.Ending == store.Kill || life.Ending == store.Remove || !unfinished && !endedByShutdown {
+	givenUp := life.Ending == store.Kill || life.Ending == store.Remove
+	if givenUp || life.Info.Popup != nil || !unfinished && !endedByShutdown {
 		return store.Remove
 	}
 	return store.Stop

@@ -23,6 +23,11 @@ func (p panes) Started(id string) *wire.Agent {
 	return nil
 }
 
+func (p panes) Driven(id string) bool {
+	a, err := p.ws.Find(wire.Target{ID: id})
+	return err != nil || a.Status.Life().Driven
+}
+
 func (p panes) Synced(t wire.Target) *wire.Agent {
 	a, err := p.ws.Find(t)
 	if err != nil {

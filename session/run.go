@@ -122,6 +122,7 @@ func (a *Agent) follow(t *term.Term, child *keeper.Child) {
 		by := audit.Actor{By: "tiller", Why: why}
 		_ = a.Audit.Do(by, "restart", "", func() error { return a.Restart(startOver == store.RestartFresh) }) // the log has the outcome
 	}
+	a.closeIfSpent()
 }
 
 // startOver reads a run's last screen, and says whether it has refused something that tiller asked of it.

@@ -21,7 +21,7 @@ func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
 		if err != nil {
 			return nil, err
 		}
-		terms = append(terms, match)
+		terms = append(terms, func(a *wire.Agent) bool { return match(a) && (a.Popup == nil || a.Name == term) })
 	}
 	found := []wire.Agent{}
 	for _, a := range w.Agents() {

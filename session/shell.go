@@ -2,33 +2,178 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
+	"slices"
 
+	"tiller/config"
+	"tiller/ptyio"
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/repo"
+	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
-// OpenShell starts the actor's shell where an agent works. The request's Environ and Cwd are complete.
+// errOpen stops the start of a pane that another request has just opened.
+var errOpen = errors.New("it is open already")
+
+// OpenShell starts the operator's shell, or a pop-up, where an agent works. The request's Environ and Cwd are complete.
 func (w *Workspace) OpenShell(by audit.Actor, open wire.OpenShell) (*Agent, error) {
 	shell := cmp.Or(launch.Env(wire.Convert[string](open.Environ)).Get("SHELL"), "sh")
-	spec := wire.Spec{CLI: wire.Bytes(shell), Cwd: open.Cwd, Environ: open.Environ, Cols: open.Cols, Rows: open.Rows}
-	if open.Target == (wire.Target{}) {
-		return w.spawn(by, spec, filepath.Base(shell), nil)
+	spec := wire.Spec{CLI: wire.Bytes(shell), Cwd: open.Cwd, Environ: open.Environ, Cols: open.Cols, Rows: open.Rows, Transient: true}
+	namesake, about := filepath.Base(shell), &wire.Agent{Cwd: string(open.Cwd)}
+	if open.Target != (wire.Target{}) || open.Beside {
+		a, err := w.Find(open.Target)
+		if err != nil {
+			return nil, err
+		}
+		if owner, err := w.Find(wire.Target{ID: a.Info().Beside}); err == nil {
+			a = owner
+		}
+		a.RefreshBranch()
+		about = a.Info()
+		spec.Cwd, spec.Project = wire.Bytes(about.Dir()), a.Spec().Project
 	}
-	a, err := w.Find(open.Target)
-	if err != nil {
-		return nil, err
+	switch {
+	case open.Popup != nil:
+		spec.CLI, spec.Args, spec.Env = "sh", []wire.Bytes{"-c", wire.Bytes(open.Popup.Run)}, popupVariables(about)
+		spec.Popup, namesake = open.Popup, "popup"
+	case open.Beside:
+		spec.Beside, namesake = about.ID, about.Name+"-sh"
 	}
-	spec.Cwd, spec.Project = wire.Bytes(a.Info().Dir()), a.Spec().Project
-	if !open.Beside {
-		return w.spawn(by, spec, filepath.Base(shell), nil)
+	var twin *Agent
+	opened, err := w.spawn(by, spec, namesake, func() error {
+		if twin = w.twinOf(spec); twin != nil {
+			return errOpen
+		}
+		return nil
+	})
+	switch {
+	case twin == nil:
+		return opened, err
+	case twin.Status.Life().Gone():
+		return twin, twin.Restart(false)
 	}
-	for _, other := range w.Agents() {
-		if other.Spec().Beside == a.id {
-			return other, nil
+	return twin, nil
+}
+
+// twinOf returns the shell that is beside the same agent, or the pop-up that runs the same command for it.
+func (w *Workspace) twinOf(spec wire.Spec) *Agent {
+	for _, a := range w.Agents() {
+		had := a.Spec()
+		sameShell := spec.Beside != "" && a.Info().Beside == spec.Beside
+		samePopup := spec.Popup != nil && had.Popup != nil && *had.Popup == *spec.Popup && slices.Equal(had.Env, spec.Env)
+		if (sameShell || samePopup) && !a.spent() {
+			return a
 		}
 	}
-	spec.Beside = a.id
-	return w.spawn(by, spec, a.Info().Name+"-sh", nil)
+	return nil
+}
+
+// popupVariables tell a pop-up's command of its agent. In its command line, an agent's words could run.
+func popupVariables(about *wire.Agent) []wire.Bytes {
+	_, branch := repo.Describe(about.Dir())
+	return wire.Convert[wire.Bytes]([]string{
+		config.EnvForName + "=" + about.Name, config.EnvForBranch + "=" + branch,
+		config.EnvForDir + "=" + about.Dir(), config.EnvForRoot + "=" + repo.Locate(about.Dir()).Root,
+	})
+}
+
+// spent reports whether a transient pane's program has ended by itself, and left nothing to read.
+// A shell exits with the status of its last command, so that tells nothing.
+func (a *Agent) spent() bool {
+	life := a.Status.Life()
+	code := life.Info.ExitCode
+	if !a.Spec().Transient || life.Ended || life.Ending != "" || code == nil || life.Info.Signal != nil {
+		return false
+	}
+	return *code == 0 || life.Info.Popup == nil
+}
+
+// closeIfSpent leaves running what the pane has left in the background, as closing a terminal's window does.
+func (a *Agent) closeIfSpent() {
+	if !a.spent() {
+		return
+	}
+	a.life.Lock()
+	spent := !a.removed && a.spent()
+	if spent {
+		_ = a.drop(store.Remove) // a file that stays is of a pane that has exited, which is not resumed
+	}
+	a.life.Unlock()
+	if spent {
+		_ = a.leaveShell(audit.Actor{}, false) // one that cannot be ended keeps its pane
+	}
+}
+
+// Shell returns the shell beside the agent, or nil.
+func (a *Agent) Shell() *Agent {
+	for _, other := range a.ws.Agents() {
+		if other.Info().Beside == a.id {
+			return other
+		}
+	}
+	return nil
+}
+
+// ShellJobs says what runs in the shell beside the agent, other than the actor's own command.
+func (a *Agent) ShellJobs(by audit.Actor) wire.ShellJobs {
+	found, shell := wire.ShellJobs{Jobs: []string{}}, a.Shell()
+	if shell == nil {
+		return found
+	}
+	info := shell.Info()
+	found.Shell = info.Name
+	pids, err := shell.Processes()
+	if err != nil {
+		found.Jobs = append(found.Jobs, "something that cannot be seen")
+	}
+	found.Jobs = append(found.Jobs, ptyio.Jobs(pids, info.PID, by.PID)...)
+	return found
+}
+
+// CheckShellIdle says what closing the shell beside the agent would end.
+func (a *Agent) CheckShellIdle(by audit.Actor) error {
+	if busy := a.ShellJobs(by); len(busy.Jobs) > 0 {
+		return wire.Errorf(wire.CodeRefused, "%s; end that first, or add --end-shell", busy)
+	}
+	return nil
+}
+
+// Close is Remove for an actor who may have agreed to end what runs in the shell beside the agent.
+func (a *Agent) Close(by audit.Actor, endShell bool) error {
+	// The shell goes first, so that no crash leaves it without its agent.
+	if err := a.leaveShell(by, endShell); err != nil {
+		return err
+	}
+	if err := a.remove(store.Remove); err != nil {
+		return err
+	}
+	return a.leaveShell(by, false) // one may have been opened while the agent was ending
+}
+
+// leaveShell closes the shell beside the agent. One that is busy stands free instead, unless it is to be ended.
+func (a *Agent) leaveShell(by audit.Actor, end bool) error {
+	shell := a.Shell()
+	switch {
+	case shell == nil:
+		return nil
+	case end || len(a.ShellJobs(by).Jobs) == 0:
+		return shell.remove(store.Remove)
+	}
+	shell.Status.SetFree()
+	_ = shell.file.Save() // a failure is warned of
+	return nil
+}
+
+// withShells adds to the names of dormant agents those of the shells beside them.
+func withShells(names []string, dormant []store.Agent) []string {
+	for _, shell := range dormant {
+		owns := func(s store.Agent) bool { return s.ID == shell.Spec.Beside && slices.Contains(names, s.Name) }
+		if slices.ContainsFunc(dormant, owns) {
+			names = append(slices.Clip(names), shell.Name)
+		}
+	}
+	return names
 }

@@ -45,6 +45,9 @@ func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
 func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, check func() error) (*Agent, error) {
 	w.Tuning.Reload()
 	saved := store.Agent{ID: strings.ToLower(rand.Text()[:idLength]), Name: spec.Name, Created: time.Now(), Parent: by.Agent}
+	saved.Spec.Beside = spec.Beside
+	// A project's file is in its repository, where an agent may have written it.
+	saved.Driven = spec.Origin != nil && (spec.Prompt != "" || len(spec.Env) > 0)
 	err := checkSpec(spec, w.Tuning.Current().Rules.Profiles())
 	if err == nil {
 		saved.Channels, err = status.ChannelNames(spec.Channels)

@@ -63,6 +63,8 @@ func (w *Workspace) takeOver(held []*keeper.Child) {
 		life := a.Status.Life()
 		if killed := life.Ending == store.Kill && life.Gone(); life.Ending != "" && !killed {
 			go a.finish(life.Ending)
+		} else if a.spent() {
+			go a.closeIfSpent()
 		}
 	}
 }
@@ -80,6 +82,7 @@ func (w *Workspace) lastSaved(child *keeper.Child, note store.Agent) (saved stor
 		saved.Run.TurnRow = -1
 	}
 	saved.FollowsAuth = saved.FollowsAuth || note.FollowsAuth
+	saved.Driven = saved.Driven || err != nil // who has typed there is not known
 	return saved, err != nil || saved.Behind
 }
 

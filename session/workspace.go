@@ -92,7 +92,7 @@ func Open(opt Options) (*Workspace, error) {
 	w.Recordings = playback.NewLibrary(opt.Paths, panes{w})
 	w.Events = hub.New(w.notes.FirstSeq(opt.Keeper.Revived), w.Recordings.Output)
 	w.Tuning = tuning.New(w.Events, opt.Adjust, w.retune)
-	w.Rights = rights.Rights{Tuning: w.Tuning, Agents: panes{w}, Errands: &rights.Errands{}}
+	w.Rights = rights.Rights{Workspace: opt.Paths.ID(), Tuning: w.Tuning, Agents: panes{w}, Errands: &rights.Errands{}}
 	w.steering = &steer.Workspace{Events: w.Events, MayPromptShell: w.Rights.CheckShell, MayEnd: w.Rights.CheckEnd, QueueOf: panes{w}.queueOf}
 	w.steering.LastID.Store(w.notes.LastPrompt())
 	w.following = &follow.Workspace{Ledger: ledger.New(opt.Paths.Ledger()), Settings: w.Tuning.Settings}

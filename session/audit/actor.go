@@ -10,6 +10,12 @@ type Actor struct {
 	Dir   string `json:"-"` // that agent's directory
 	// Confined says that it cannot run programs by itself, and so may start only known agents.
 	Confined bool `json:"-"`
+
+	// Shell is the id of the pane in which the operator typed the command, and PID is that command's.
+	Shell string `json:"-"`
+	PID   int    `json:"-"`
+	// Doubt says why a command from a shell is not taken for the operator's, with the way out.
+	Doubt string `json:"-"`
 }
 
 // outsider stands in Actor.Agent for an agent that has no pane here.
@@ -18,9 +24,12 @@ const outsider = "outside"
 // Outsider returns the actor for such an agent.
 func Outsider(dir string) Actor { return Actor{By: "an agent outside", Agent: outsider, Dir: dir} }
 
+// Outside reports whether the actor is such an agent.
+func (by Actor) Outside() bool { return by.Agent == outsider }
+
 // Confine limits an actor to an agent's rights, and to starting known agents.
 func (by Actor) Confine(dir string) Actor {
-	if by.Agent == "" || by.Agent == outsider {
+	if by.Agent == "" || by.Outside() {
 		by = Outsider(dir)
 	}
 	by.Confined = true

@@ -45,6 +45,7 @@ var errSilent = fmt.Errorf("the server has not answered for %v; is it suspended?
 // Client is a connection to one workspace. It is safe for concurrent use.
 type Client struct {
 	transport Transport
+	caller    string
 	life      context.Context // ends with Close
 	end       context.CancelFunc
 	closed    chan struct{}
@@ -61,13 +62,18 @@ type Client struct {
 var standing = []wire.Type{wire.TypeDefaults, wire.TypeAttach, wire.TypeShowView}
 
 // Connect returns a client that reaches its server through a transport.
-func Connect(ctx context.Context, transport Transport) (c *Client, err error) {
+func Connect(ctx context.Context, transport Transport) (*Client, error) {
+	return ConnectAs(ctx, transport, os.Getenv(config.EnvAgentID))
+}
+
+// ConnectAs is Connect with the Caller of its Hello. That can only narrow the rights that the server finds for itself.
+func ConnectAs(ctx context.Context, transport Transport, caller string) (c *Client, err error) {
 	c = &Client{
-		transport: transport, closed: make(chan struct{}), events: make(chan wire.Event, eventBuffer),
+		caller: caller, transport: transport, closed: make(chan struct{}), events: make(chan wire.Event, eventBuffer),
 		relink: make(chan struct{}), setting: map[wire.Type]json.RawMessage{},
 	}
 	c.life, c.end = context.WithCancel(context.Background())
-	if c.link, err = greet(ctx, transport, c.deliver); err != nil {
+	if c.link, err = c.greet(ctx, c.deliver); err != nil {
 		c.end()
 		return nil, err
 	}
@@ -75,15 +81,15 @@ func Connect(ctx context.Context, transport Transport) (c *Client, err error) {
 	return c, nil
 }
 
-func greet(ctx context.Context, transport Transport, deliver func(wire.Event) bool) (*link, error) {
+func (c *Client) greet(ctx context.Context, deliver func(wire.Event) bool) (*link, error) {
 	for try := 1; ; try++ {
-		conn, err := transport(ctx)
+		conn, err := c.transport(ctx)
 		if err != nil {
 			return nil, err
 		}
 		l := newLink(conn, deliver)
 		limited, cancel := context.WithTimeout(ctx, helloTimeout)
-		_, err = l.exchange(limited, wire.TypeHello, encode(wire.Hello{ClientName: "tiller/session/client", Caller: os.Getenv(config.EnvAgentID), Quiet: true}))
+		_, err = l.exchange(limited, wire.TypeHello, encode(wire.Hello{ClientName: "tiller/session/client", Caller: c.caller, Quiet: true}))
 		cancel()
 		if err == nil {
 			return l, nil
@@ -142,7 +148,7 @@ func (c *Client) stayLinked() {
 		}
 		c.deliver(wire.Event{Kind: wire.KindReconnecting})
 		var err error
-		if l, err = greet(c.life, c.transport, c.deliver); err != nil {
+		if l, err = c.greet(c.life, c.deliver); err != nil {
 			return
 		}
 		for _, kind := range standing {

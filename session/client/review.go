@@ -66,7 +66,7 @@ func (c *Client) Land(ctx context.Context, land wire.Land) (wire.Landed, error) 
 
 // Discard ends an agent and puts its worktree away, as a step for Undo.
 func (c *Client) Discard(ctx context.Context, agent wire.Target) (wire.UndoStep, error) {
-	return Do(ctx, c, wire.ReqDiscard, agent)
+	return Do(ctx, c, wire.ReqDiscard, wire.Close{Target: agent})
 }
 
 // Rollback puts an agent's files back as they were before a turn, as a step for Undo.

@@ -50,7 +50,7 @@ func (s *Subscription) Close() { s.cancel() }
 
 func (s *Subscription) open() error {
 	events := make(chan wire.Event, eventBuffer)
-	l, err := greet(s.ctx, s.client.transport, func(e wire.Event) bool {
+	l, err := s.client.greet(s.ctx, func(e wire.Event) bool {
 		select {
 		case events <- e:
 			return true

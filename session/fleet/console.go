@@ -51,7 +51,7 @@ func (f *Fleet) Attach(ctx context.Context, attach wire.Attach) (wire.Attached, 
 	)
 	if f.home.remote() {
 		first = con.attach
-		c, err = client.Connect(ctx, f.home.transport(namedTimeout, 0))
+		c, err = f.home.connect(ctx, namedTimeout, 0)
 	} else {
 		c, err = f.home.get(ctx, false)
 	}

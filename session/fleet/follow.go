@@ -46,7 +46,7 @@ func (m *member) follow() {
 
 func (m *member) rejoin() (*client.Client, error) {
 	timeout := 2 * time.Duration(m.host.Timeout)
-	c, err := client.Connect(m.fleet.life, m.transport(timeout, 0))
+	c, err := m.connect(m.fleet.life, timeout, 0)
 	if err != nil {
 		return nil, err
 	}

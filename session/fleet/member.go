@@ -97,9 +97,9 @@ func (m *member) get(ctx context.Context, sweeping bool) (c *client.Client, err 
 	case !m.remote():
 		c, err = m.fleet.opt.Local(ctx)
 	case sweeping:
-		c, err = client.Connect(ctx, m.transport(timeout, outageLimit))
+		c, err = m.connect(ctx, timeout, outageLimit)
 	default:
-		c, err = client.Connect(ctx, m.transport(max(timeout, namedTimeout), outageLimit))
+		c, err = m.connect(ctx, max(timeout, namedTimeout), outageLimit)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -87,7 +87,7 @@ func (e *Engine) look(ctx context.Context, settings *config.Settings) {
 }
 
 func covers(selector string, a *wire.Agent) bool {
-	return slices.ContainsFunc(strings.Split(selector, ","), func(term string) bool {
+	return a.Popup == nil && slices.ContainsFunc(strings.Split(selector, ","), func(term string) bool {
 		return term == "all" || term == a.Name || a.Project != nil && term == "project:"+*a.Project
 	})
 }

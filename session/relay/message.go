@@ -40,7 +40,7 @@ func recipients(ws *session.Workspace, senderID, to string) (list []*session.Age
 	for _, a := range ws.Agents() {
 		info := a.Info()
 		listens := !isChannel || len(info.Channels) == 0 || slices.Contains(info.Channels, channel)
-		if listens && a.ID() != senderID && info.TakesProse() {
+		if listens && a.ID() != senderID && info.TakesProse() && info.Popup == nil {
 			list = append(list, a)
 		}
 	}

@@ -82,7 +82,7 @@ func (s *Service) Land(ctx context.Context, a *session.Agent, land wire.Land, by
 	defer cancel()
 	defer context.AfterFunc(t.ctx, cancel)()
 	err = a.Audit.Do(by, "land", land.Message, func() (err error) {
-		landed, err = t.land(ctx, land)
+		landed, err = t.land(ctx, land, by)
 		return err
 	})
 	if err != nil {
@@ -91,7 +91,7 @@ func (s *Service) Land(ctx context.Context, a *session.Agent, land wire.Land, by
 	return landed, nil
 }
 
-func (t *tracker) land(ctx context.Context, land wire.Land) (out wire.Landed, err error) {
+func (t *tracker) land(ctx context.Context, land wire.Land, by audit.Actor) (out wire.Landed, err error) {
 	tree, done, err := t.claim(ctx, "land")
 	if err != nil {
 		return out, err
@@ -137,7 +137,7 @@ func (t *tracker) land(ctx context.Context, land wire.Land) (out wire.Landed, er
 	t.closeTurn(ctx, own)
 	if !land.Keep {
 		progress("putting it away")
-		if err := t.leaveLanded(tree, landed.Step); err != nil {
+		if err := t.leaveLanded(tree, landed.Step, leaver{by, land.EndShell}); err != nil {
 			out.Notes = append(out.Notes, "its worktree stays: "+err.Error())
 		} else {
 			out.Removed = true

@@ -12,9 +12,21 @@ import (
 	"tiller/session/worktree"
 )
 
+// leaver is who has an agent leave, and whether they have agreed to end what runs in the shell beside it.
+type leaver struct {
+	by       audit.Actor
+	endShell bool
+}
+
 // leave ends the agent and puts its tree aside. It ends nothing if it can tell that the tree would have to stay.
-func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms) error {
+func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, who leaver) error {
 	ctx := context.WithoutCancel(t.ctx) // which ends with the agent
+	endShell := who.endShell && who.by.Agent == ""
+	if !endShell {
+		if err := t.agent.CheckShellIdle(who.by); err != nil {
+			return err
+		}
+	}
 	if err := t.service.opt.Unneeded(tree, t.agent); err != nil {
 		return err
 	}
@@ -23,17 +35,24 @@ func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms) 
 	if before.PIDs, err = t.agent.Processes(); err != nil {
 		return err
 	}
+	if shell := t.agent.Shell(); shell != nil {
+		pids, err := shell.Processes()
+		if err != nil {
+			return err
+		}
+		before.PIDs = append(before.PIDs, pids...)
+	}
 	if err := tree.CheckRemovable(ctx, before); err != nil {
 		return err
 	}
-	if err := t.agent.Remove(); err != nil {
+	if err := t.agent.Close(who.by, endShell); err != nil {
 		return err
 	}
 	return tree.RemoveOn(ctx, step, terms)
 }
 
 // leaveLanded keeps an agent that still has something to be told.
-func (t *tracker) leaveLanded(tree *worktree.Tree, step string) error {
+func (t *tracker) leaveLanded(tree *worktree.Tree, step string, who leaver) error {
 	defer worktree.FinishLand(step)
 	if n := t.agent.Info().Queued; n > 0 {
 		return fmt.Errorf("it has prompts queued (%d)", n)
@@ -41,7 +60,7 @@ func (t *tracker) leaveLanded(tree *worktree.Tree, step string) error {
 	if n := unsent(t.record.get().Comments); n > 0 {
 		return fmt.Errorf("it has comments that have not reached it (%d)", n)
 	}
-	return t.leave(tree, step, worktree.Terms{Files: t.scope().Except})
+	return t.leave(tree, step, worktree.Terms{Files: t.scope().Except}, who)
 }
 
 // finishLands puts away the agents and trees that had landed when the last server was cut off.
@@ -84,11 +103,11 @@ func (s *Service) finishLand(land worktree.Unfinished) error {
 		return err
 	}
 	defer done()
-	return t.leaveLanded(tree, land.Step)
+	return t.leaveLanded(tree, land.Step, leaver{})
 }
 
 // Discard ends an agent, and puts its tree aside with all that is in it.
-func (s *Service) Discard(ctx context.Context, a *session.Agent, by audit.Actor) (wire.UndoStep, error) {
+func (s *Service) Discard(ctx context.Context, a *session.Agent, by audit.Actor, endShell bool) (wire.UndoStep, error) {
 	t, err := s.trackerOf(a)
 	if err != nil {
 		return wire.UndoStep{}, err
@@ -100,7 +119,7 @@ func (s *Service) Discard(ctx context.Context, a *session.Agent, by audit.Actor)
 			return err
 		}
 		defer done()
-		return t.leave(tree, step, worktree.Terms{Discard: true})
+		return t.leave(tree, step, worktree.Terms{Discard: true}, leaver{by, endShell})
 	})
 	if err != nil {
 		return wire.UndoStep{}, fmt.Errorf("the worktree of %s was not discarded: %w", t.name(), err)

@@ -136,6 +136,12 @@ func (s *Service) trackerOf(a *session.Agent) (*tracker, error) {
 		return t, nil
 	}
 	info := a.Info()
+	if owner, err := s.ws.Find(wire.Target{ID: info.Beside}); err == nil {
+		return nil, wire.Errorf(wire.CodeRefused, "%s is only the shell beside %s; name that agent", info.Name, owner.Info().Name)
+	}
+	if info.Popup != nil {
+		return nil, wire.Errorf(wire.CodeRefused, "%s is only a pop-up; name an agent", info.Name)
+	}
 	if project, _ := repo.Describe(info.Dir()); project == "" {
 		return nil, wire.Errorf(wire.CodeRefused, "%s works in %s, which is not in a git repository", info.Name, info.Dir())
 	}

@@ -21,13 +21,16 @@ type Agents interface {
 	All() []*wire.Agent
 	// Started returns the one with an id, or nil. It waits for a start that is under way.
 	Started(id string) *wire.Agent
+	// Driven reports whether a pane has had input or variables that may not be the operator's.
+	Driven(id string) bool
 }
 
 // Rights are those of a workspace's settings.
 type Rights struct {
-	Tuning  *tuning.Tuner
-	Agents  Agents
-	Errands *Errands
+	Workspace string // its id
+	Tuning    *tuning.Tuner
+	Agents    Agents
+	Errands   *Errands
 }
 
 // SharedDaemon is the ptyio.Shared of every daemon that tiller knows. Such a one belongs to no agent.
@@ -39,12 +42,15 @@ func ActorFor(a *wire.Agent) audit.Actor {
 }
 
 // ActorOf returns who a process is: the agent from whose pane it descends, or
-// else the operator, under the given name.
+// else the operator, under the given name. What the operator types in their own shell is theirs too.
 func (r Rights) ActorOf(pid int, operator string) audit.Actor {
-	ties, agents := ptyio.Lineage(pid, config.EnvAgentID, SharedDaemon), r.Agents.All()
+	ties := ptyio.Lineage(pid, config.EnvAgentID, SharedDaemon)
+	// This waits for a pane whose command is quicker than its own start.
+	marked := ties.Marker != "" && r.Agents.Started(ties.Marker) != nil
+	agents := r.Agents.All()
 	for _, session := range ties.Sessions {
 		if at := slices.IndexFunc(agents, func(a *wire.Agent) bool { return a.PID == session && a.State != wire.Exited }); at >= 0 {
-			return ActorFor(agents[at])
+			return r.actorIn(agents[at], pid)
 		}
 	}
 	if id := r.Errands.agentOf(ties.Sessions); id != "" {
@@ -55,6 +61,9 @@ func (r Rights) ActorOf(pid int, operator string) audit.Actor {
 	}
 	if ties.Marker == "" {
 		return audit.Actor{By: operator}
+	}
+	if p, _ := ptyio.LookUp(pid); !marked && p.Getenv()(config.EnvWorkspace) == r.Workspace {
+		return audit.Outsider(p.Dir()) // its pane has closed, and that must not widen its rights
 	}
 	return r.Claimed(ties.Marker) // a helper that has detached itself, or a pane of another workspace
 }
@@ -78,8 +87,16 @@ const (
 	Keys
 )
 
-func forbidden(what, setting string) error {
-	return wire.Errorf(wire.CodeForbidden, "an agent may not %s; the operator can do it from outside the pane, or allow it with %s under [rights]", what, setting)
+func forbidden(by audit.Actor, what, setting string) error {
+	return Refuse(by, "an agent may not "+what+"; the operator can do it from outside the pane, or allow it with "+setting+" under [rights]")
+}
+
+// Refuse returns the error for what only the operator may do. It tells one who is at a shell why they were taken for an agent.
+func Refuse(by audit.Actor, message string) error {
+	if by.Doubt != "" {
+		message += ". It counts as an agent's because " + by.Doubt
+	}
+	return wire.Errorf(wire.CodeForbidden, "%s", message)
 }
 
 // Check says why an actor may not do something to a target, which may be nil.
@@ -88,18 +105,18 @@ func (r Rights) Check(by audit.Actor, right Right, target *wire.Agent) error {
 	case by.Agent == "":
 	case right == Answer:
 		if !rights.Answer {
-			return forbidden("answer dialogs", "answer = true")
+			return forbidden(by, "answer dialogs", "answer = true")
 		}
 	case right == Keys:
 		if !rights.Keys {
-			return forbidden("send raw keys", "keys = true")
+			return forbidden(by, "send raw keys", "keys = true")
 		}
 	case rights.Manage:
 	case target == nil:
-		return forbidden("act on the workspace as a whole", "manage = true")
+		return forbidden(by, "act on the workspace as a whole", "manage = true")
 	case right == Manage && target.ID == by.Agent:
 	case !slices.Contains(ancestors(r.Agents.All(), target.Parent), by.Agent):
-		return forbidden("end or change "+target.Name+", which it did not spawn", "manage = true")
+		return forbidden(by, "end or change "+target.Name+", which it did not spawn", "manage = true")
 	}
 	return nil
 }
@@ -125,7 +142,7 @@ func ancestors(agents []*wire.Agent, id string) (ids []string) {
 // CheckShell says why an actor may not prompt a pane that is at a shell.
 func (r Rights) CheckShell(by audit.Actor, name string) error {
 	if by.Agent != "" && !r.Tuning.Settings().Rights.PromptShell {
-		return forbidden("prompt "+name+", which is a shell", "prompt_shell = true")
+		return forbidden(by, "prompt "+name+", which is a shell", "prompt_shell = true")
 	}
 	return nil
 }
@@ -159,7 +176,7 @@ func (r Rights) CheckSpawn(by audit.Actor, spec wire.Spec) error {
 	}
 	rights := r.Tuning.Settings().Rights
 	if !rights.SpawnAnywhere && !within(string(spec.Cwd), by.Dir) && !inOwnWorktree(string(spec.Cwd), by.Dir) {
-		return forbidden("spawn outside its own directory, "+by.Dir, "spawn_anywhere = true")
+		return forbidden(by, "spawn outside its own directory, "+by.Dir, "spawn_anywhere = true")
 	}
 	// A family shares one limit, or each child could start as many again.
 	agents := r.Agents.All()

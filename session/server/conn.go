@@ -48,7 +48,7 @@ func (c *conn) by() audit.Actor { return *c.actor.Load() }
 func (c *conn) hello(request wire.Envelope) {
 	var hello wire.Hello
 	_ = json.Unmarshal(request.Payload, &hello) // all of it is optional
-	if hello.Caller != "" && c.by().Agent == "" && c.server.mode != Throwaway {
+	if by := c.by(); hello.Caller != "" && hello.Caller != by.Shell && by.Agent == "" && c.server.mode != Throwaway {
 		c.actor.Store(new(c.server.ws.Rights.Claimed(hello.Caller)))
 	}
 	c.stream.gate.Lock()
@@ -73,6 +73,11 @@ func (c *conn) serve() {
 	by := c.server.ws.Rights.ActorOf(peer.PID, "script")
 	if _, err := c.server.ws.Find(wire.Target{ID: by.Agent}); err != nil && c.server.mode == Throwaway {
 		by = audit.Actor{By: "script"} // the demo may be run in a pane of a real workspace
+	}
+	if by.Outside() {
+		if operator, ok := c.server.vouched(peer.PID); ok {
+			by = operator
+		}
 	}
 	c.actor.Store(&by)
 

@@ -38,7 +38,7 @@ func (l *lane) open() <-chan struct{} {
 }
 
 func (c *console) laneOf(p *pane, view wire.View) *lane {
-	if p.agent.ID() == view.Focus {
+	if p.agent.ID() == view.Focus || p.agent.Info().Popup != nil {
 		return &c.focused
 	}
 	return &c.others

@@ -2,8 +2,10 @@ package server
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
+	"tiller/detect"
 	"tiller/session"
 	"tiller/session/audit"
 	"tiller/session/internal/steer"
@@ -22,7 +24,6 @@ var agentHandlers = []handler{
 	}),
 	slow(wire.ReqStop, func(c *conn, _ wire.None) (*wire.None, error) { return nil, c.server.stop(false) }),
 	quick(wire.ReqSpawn, (*conn).spawn),
-	quick(wire.ReqShell, (*conn).openShell),
 	replying(wire.ReqList, (*conn).list),
 	slow(wire.ReqWait, func(c *conn, wait wire.Wait) (wire.Waited, error) {
 		met, err := c.server.ws.Wait(c.ctx, wait)
@@ -87,8 +88,16 @@ var agentHandlers = []handler{
 		}
 		return a.Restart(r.Fresh)
 	})),
-	slow(wire.ReqRelease, audited("rm", rights.Manage, func(_ *conn, a *session.Agent, _ wire.Target) error {
-		return a.Remove()
+	slow(wire.ReqClose, audited("rm", rights.Manage, func(c *conn, a *session.Agent, r wire.Close) error {
+		if c.by().Agent != "" { // what the operator runs is not an agent's to end, nor to wait for
+			return a.Remove()
+		}
+		if !r.EndShell {
+			if err := a.CheckShellIdle(c.by()); err != nil {
+				return fmt.Errorf("%s was not removed: %w", a.Info().Name, err)
+			}
+		}
+		return a.Close(c.by(), r.EndShell)
 	})),
 	quick(wire.ReqRename, audited("rename", rights.Manage, func(c *conn, a *session.Agent, r wire.Rename) error {
 		return c.server.ws.Rename(a, r.To)
@@ -143,7 +152,7 @@ func (c *conn) complete(spec wire.Spec) wire.Spec {
 	if c.by().Confined { // a variable can make any program run any other
 		spec.Environ, spec.Env = nil, nil
 	}
-	spec.Beside, spec.Popup = "", nil
+	spec.Beside, spec.Popup, spec.Transient = "", nil, false
 	spec.Environ, spec.Cwd = c.environ(spec.Environ), c.directory(string(spec.Cwd))
 	return spec
 }
@@ -186,6 +195,10 @@ func (c *conn) resize(a *session.Agent, r wire.Resize) (wire.Agent, error) {
 func (c *conn) input(a *session.Agent, in wire.SendInput) (*wire.None, error) {
 	if !in.Expires.IsZero() && time.Now().After(in.Expires) {
 		return nil, &wire.Error{Code: wire.CodeRefused, Message: "that was too long on its way, and was not typed"}
+	}
+	// Raw keys can end an agent, and go on at its shell.
+	if err := a.Driver.NoteTypist(c.by(), detect.RoleShell); err != nil {
+		return nil, err
 	}
 	c.server.review.Typed(a, in)
 	if c.console == nil {

@@ -49,8 +49,8 @@ var reviewHandlers = []handler{
 	})),
 
 	replying(wire.ReqLand, (*conn).land),
-	slow(wire.ReqDiscard, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.UndoStep, error) {
-		return c.server.review.Discard(c.ctx, a, c.by())
+	slow(wire.ReqDiscard, onAgent(func(c *conn, a *session.Agent, discard wire.Close) (wire.UndoStep, error) {
+		return c.server.review.Discard(c.ctx, a, c.by(), discard.EndShell)
 	})),
 	slow(wire.ReqRollback, onAgent(func(c *conn, a *session.Agent, back wire.Rollback) (wire.UndoStep, error) {
 		return c.server.review.Rollback(c.ctx, a, back.Turn, c.by())

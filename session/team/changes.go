@@ -140,7 +140,8 @@ func (c *changes) look(ctx context.Context, all bool) bool {
 
 // group finds the checkouts to compare, and their agents.
 func (c *changes) group(ctx context.Context) {
-	agents, trees := c.ws.Agents(), worktree.List()
+	agents := slices.DeleteFunc(slices.Clone(c.ws.Agents()), func(a *session.Agent) bool { return a.Info().Beside != "" || a.Info().Popup != nil })
+	trees := worktree.List()
 	trees = slices.DeleteFunc(trees, func(t *worktree.Tree) bool {
 		return !slices.ContainsFunc(agents, func(a *session.Agent) bool { return t.Holds(a.Info().Cwd) || t.Holds(a.Info().Dir()) })
 	})

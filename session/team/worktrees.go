@@ -70,7 +70,7 @@ func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool, leaving *session.A
 		info := a.Info()
 		switch {
 		case !tree.Holds(info.Cwd) && !tree.Holds(info.Dir()):
-		case a == leaving:
+		case a == leaving, leaving != nil && info.Beside == leaving.ID():
 			exited[info.Name] = true
 		case info.State != wire.Exited:
 			return wire.Errorf(wire.CodeRefused, "%s is running in it; `tiller rm %[1]s` ends that", info.Name)

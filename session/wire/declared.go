@@ -35,7 +35,6 @@ var (
 	ReqStatus     = Request[None, Status]{TypeStatus, Anyone, Repeatable}
 	ReqList       = Request[List, Agents]{TypeList, Anyone, Repeatable}
 	ReqSpawn      = Request[Spawn, Agent]{TypeSpawn, ByRight, Once}
-	ReqShell      = Request[OpenShell, Agent]{TypeShell, Operator, Once}
 	ReqInput      = Request[SendInput, *None]{TypeInput, ByRight, Once}
 	ReqRead       = Request[Read, Screen]{TypeRead, Anyone, Repeatable}
 	ReqWait       = Request[Wait, Waited]{TypeWait, Anyone, Repeatable}
@@ -102,7 +101,6 @@ const (
 	TypeStatus          Type = "get_status"
 	TypeList            Type = "list_agents"
 	TypeSpawn           Type = "spawn_agent"
-	TypeShell           Type = "open_shell"
 	TypeInput           Type = "send_input"
 	TypeRead            Type = "read_screen"
 	TypeWait            Type = "wait_agents"

@@ -62,8 +62,9 @@ type Spec struct {
 	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
 
 	// These are set by an [OpenShell], and ignored in any other request.
-	Beside string `json:"beside,omitempty"`
-	Popup  *Popup `json:"popup,omitempty"`
+	Beside    string `json:"beside,omitempty"`
+	Popup     *Popup `json:"popup,omitempty"`
+	Transient bool   `json:"transient,omitempty"` // its pane closes when it exits
 
 	Channels []string `json:"channels,omitempty"` // whose messages it gets; with none, every channel's
 	Runtime  string   `json:"runtime,omitempty"`  // "pty", which is the only one

@@ -18,7 +18,7 @@ var (
 	ReqSendComments = Request[SendComments, Prompt]{"send_comments", Operator, Once}
 	ReqHandBack     = Request[HandBack, Prompt]{"hand_back", Operator, Once}
 	ReqLand         = Request[Land, Landed]{"land_agent", Operator, Once}
-	ReqDiscard      = Request[Target, UndoStep]{"discard_agent", Operator, Once}
+	ReqDiscard      = Request[Close, UndoStep]{"discard_agent", Operator, Once}
 	ReqRollback     = Request[Rollback, UndoStep]{"rollback_agent", Operator, Once}
 )
 
@@ -245,9 +245,10 @@ type HandBack struct {
 // It can take as long as a check; [Review.Landing] tells how far it is.
 type Land struct {
 	Target
-	Squash  bool   `json:"squash,omitempty"`
-	Message string `json:"message,omitempty"` // of the commits that it makes
-	Keep    bool   `json:"keep,omitempty"`    // the agent and its worktree stay
+	EndShell bool   `json:"end_shell,omitempty"` // as in a Close; without it, a busy shell keeps the agent and its worktree
+	Squash   bool   `json:"squash,omitempty"`
+	Message  string `json:"message,omitempty"` // of the commits that it makes
+	Keep     bool   `json:"keep,omitempty"`    // the agent and its worktree stay
 	// PR pushes the branch and opens a pull request with gh, in place of merging. The agent stays.
 	PR bool `json:"pr,omitempty"`
 	// Tree, from a [Diff], refuses the land if the files are no longer those that were read.

@@ -1,5 +1,15 @@
 package wire
 
+import "fmt"
+
+// The requests about the operator's shells.
+var (
+	ReqShell     = Request[OpenShell, Agent]{"open_shell", Operator, Once}
+	ReqShellJobs = Request[Target, ShellJobs]{"list_shell_jobs", Anyone, Repeatable}
+	ReqWhose     = Request[Process, Whose]{"whose_process", Anyone, Repeatable}
+	ReqClose     = Request[Close, Agent](ReqRelease) // with all of its payload
+)
+
 // OpenShell starts the shell that SHELL names, in the directory where an agent works.
 type OpenShell struct {
 	Target // with none, the shell opens in Cwd
@@ -21,4 +31,36 @@ type Popup struct {
 	Title  string `json:"title"`
 	Width  int    `json:"width"` // in hundredths of the window
 	Height int    `json:"height"`
+}
+
+// Close is a request that takes an agent away, and the shell beside it too.
+type Close struct {
+	Target
+	// EndShell agrees to end what runs in that shell. Without it, a busy shell has the request refused.
+	EndShell bool `json:"end_shell,omitempty"`
+}
+
+// ShellJobs is what runs in the shell beside an agent.
+type ShellJobs struct {
+	Shell string   `json:"shell"` // its name; empty if there is none
+	Jobs  []string `json:"jobs"`  // the start of each one's command line
+}
+
+// String words the jobs, of which there must be some.
+func (s ShellJobs) String() string {
+	more := ""
+	if len(s.Jobs) > 1 {
+		more = fmt.Sprintf(" and %d more", len(s.Jobs)-1)
+	}
+	return fmt.Sprintf("the shell %s is running `%s`%s", s.Shell, s.Jobs[0], more)
+}
+
+// Process is one on the server's machine.
+type Process struct {
+	PID int `json:"pid"`
+}
+
+// Whose says whether a process is a command that the operator has typed in a shell of the workspace.
+type Whose struct {
+	Shell Target `json:"shell"` // empty if it is not
 }

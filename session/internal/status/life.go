@@ -16,6 +16,7 @@ type Life struct {
 	Restarts   int
 	LastDialog int
 	Busy       bool // see Queue
+	Driven     bool // see store.Agent
 }
 
 // Gone reports whether the agent has exited, and no restart is under way.
@@ -25,7 +26,7 @@ func (l Life) Gone() bool { return l.Info.State == wire.Exited && !l.Ending.Rest
 func (s *Status) Life() Life {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Life{s.Info(), s.ending, s.exit.Ended, s.restarts, s.dialogs, s.busy}
+	return Life{s.Info(), s.ending, s.exit.Ended, s.restarts, s.dialogs, s.busy, s.driven}
 }
 
 // SetEnding says why the agent is about to be ended, or that it no longer is.
@@ -39,6 +40,9 @@ func (s *Status) MarkEnded() (running bool) {
 	})
 	return running
 }
+
+// MarkDriven lasts as long as the pane: what an agent has typed at a shell can run at any later time.
+func (s *Status) MarkDriven() { s.update(func(*wire.Agent) { s.driven = true }) }
 
 // CountRestart comes before the run that it counts.
 func (s *Status) CountRestart() { s.update(func(*wire.Agent) { s.restarts++ }) }

@@ -34,12 +34,13 @@ type Status struct {
 	flag       *wire.Stuck // the queue's
 	busy       bool        // the queue's
 	transcript bool        // the follower reads it
+	driven     bool        // see store.Agent
 	live       bool        // a run has been set, so that later changes are news
 }
 
 // New returns the status that a file describes. Fixed has what never changes of the agent.
 func New(fixed wire.Agent, saved store.Agent, events *hub.Hub, changed func()) *Status {
-	s := &Status{events: events, changed: changed, parts: fixed, ending: saved.Ending, restarts: saved.Restarts, dialogs: saved.Dialogs}
+	s := &Status{events: events, changed: changed, parts: fixed, ending: saved.Ending, restarts: saved.Restarts, dialogs: saved.Dialogs, driven: saved.Driven}
 	s.parts.Name, s.parts.Channels, s.parts.Muted, s.parts.State = saved.Name, saved.Channels, saved.Muted, wire.Starting
 	s.parts.PID, s.parts.Problem, s.parts.Worktree = saved.Run.PID, saved.Run.Problem, saved.Worktree
 	s.exit.Ended = saved.Run.Ended || saved.Ending != "" && saved.Run.Exit == nil
@@ -62,7 +63,7 @@ func (s *Status) Save(a *store.Agent) {
 	defer s.mu.Unlock()
 	p := &s.parts
 	a.Name, a.Channels, a.Muted, a.Snooze, a.Ending, a.Restarts, a.Dialogs = p.Name, p.Channels, p.Muted, s.snooze, s.ending, s.restarts, s.dialogs
-	a.Worktree = p.Worktree
+	a.Worktree, a.Spec.Beside, a.Driven = p.Worktree, p.Beside, s.driven
 	a.Run.PID, a.Run.Exit, a.Run.Ended, a.Run.Dialog, a.Run.Problem = p.PID, s.exit.Exit, s.exit.Ended, p.Dialog, p.Problem
 }
 
@@ -99,6 +100,9 @@ func (s *Status) derive() *wire.Agent {
 	// An agent that was ended by request has not failed, whatever it took.
 	excused := s.exit.Ended && info.Failed() && info.Problem == ""
 	info.Snoozed = putOff || excused
+	if info.Popup != nil { // it is before the operator's eyes, and no agent
+		info.Snoozed, info.Stuck = true, nil
+	}
 	return &info
 }
 
@@ -145,6 +149,9 @@ func (s *Status) SetQueue(q Queue) {
 
 // SetName needs a name that is free.
 func (s *Status) SetName(name string) { s.update(func(p *wire.Agent) { p.Name = name }) }
+
+// SetFree parts a shell from the agent that it was beside.
+func (s *Status) SetFree() { s.update(func(p *wire.Agent) { p.Beside = "" }) }
 
 // SetMuted turns the agent's notifications off or on.
 func (s *Status) SetMuted(muted bool) { s.update(func(p *wire.Agent) { p.Muted = muted }) }

@@ -61,7 +61,13 @@ func (d *Driver) Answer(answer wire.Answer, by audit.Actor) (wire.Answered, erro
 	}
 	by.Why = d.agent.Audit.Why(by)
 	result := wire.Answered{Name: d.agent.Status.Info().Name}
-	err := d.answer(k, s, answer, &result)
+	var err error
+	if s.Dialog != nil {
+		err = d.NoteTypist(by, s.Role)
+	}
+	if err == nil {
+		err = d.answer(k, s, answer, &result)
+	}
 	switch {
 	case s.Exited:
 		err = d.agent.Status.Exited()

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"tiller/detect"
+	"tiller/session/audit"
+	"tiller/session/internal/store"
 	"tiller/session/internal/term"
 	"tiller/session/wire"
 )
@@ -38,6 +40,18 @@ func (d *Driver) Halt() { d.job <- struct{}{} }
 func (d *Driver) take() (k keyboard, done func()) {
 	d.job <- struct{}{}
 	return keyboard{d.agent.Terminal()}, func() { <-d.job }
+}
+
+// NoteTypist comes before anyone's keys. Once an agent has typed where a shell might read it, that shell is no longer the operator's.
+func (d *Driver) NoteTypist(by audit.Actor, role detect.Role) error {
+	if by.Agent == "" || role == detect.RoleAgent || d.agent.Status.Life().Driven {
+		return nil
+	}
+	d.agent.Status.MarkDriven()
+	if err := d.agent.File.Save(); err != nil {
+		return store.NotSaved(err, "nothing was typed")
+	}
+	return nil
 }
 
 // holdKeys keeps the operator's input back until the returned function is called.
@@ -81,6 +95,7 @@ func (d *Driver) step() (pause time.Duration) {
 	case opening:
 		stop = waitFor("the agent to load its conversation")
 	case stop == nil:
+		_ = d.NoteTypist(o.Actor, s.Role) // deliver saves again, and types nothing if it cannot
 		stop = d.deliver(k, p, o, barred)
 	case !stop.final && o.Interrupt && s.State == detect.Working && !s.Asking:
 		d.queue.spendInterrupt(p)

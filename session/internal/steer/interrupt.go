@@ -134,6 +134,9 @@ func (d *Driver) PressEnter(by audit.Actor) error {
 	k, done := d.take()
 	defer done()
 	return d.agent.Audit.Do(by, "enter", "", func() (err error) {
+		if err := d.NoteTypist(by, k.look().Role); err != nil {
+			return err
+		}
 		name := d.agent.Status.Info().Name
 		fitted := k.Do(func(s term.Snapshot) term.Keys {
 			switch stop := guard(s); {

@@ -35,6 +35,7 @@ type Agent struct {
 	Mailbox      config.Mailbox    `json:"mailbox"`
 	FollowsAuth  bool              `json:"follows_auth,omitempty"`
 	Muted        bool              `json:"muted,omitempty"`
+	Driven       bool              `json:"driven,omitempty"` // it has had input or variables that may not be the operator's
 	Snooze       *Snooze           `json:"snooze,omitempty"`
 	Conversation kind.Conversation `json:"conversation"`
 	Pairing      Pairing           `json:"pairing,omitzero"`
@@ -164,6 +165,8 @@ func (a *Agent) interrupted() bool {
 	const hangUp, terminate = 128 + 1, 128 + 15 // as a shell reports them
 	switch exit := a.Run.Exit; {
 	case a.Spec.Job != nil: // its workflow is what is resumed
+		return false
+	case a.Spec.Popup != nil: // its command was for that moment
 		return false
 	case a.Ending != "":
 		return a.Ending != Kill && a.Ending != Remove

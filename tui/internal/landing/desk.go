@@ -128,7 +128,7 @@ func (d *Desk) OfferDiscard(title string, agents []*roster.Entry) {
 	}
 	discard := func(ctx context.Context, agents []*roster.Entry) (gone []string, err error) {
 		for _, e := range agents {
-			_, failure := fleet.Do(ctx, svc.Client, wire.ReqDiscard, wire.Target{ID: e.ID})
+			_, failure := fleet.Do(ctx, svc.Client, wire.ReqDiscard, wire.Close{Target: wire.Target{ID: e.ID}})
 			if failure == nil {
 				gone = append(gone, e.Name)
 			}
