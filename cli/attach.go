@@ -66,7 +66,7 @@ func (a *app) console(ctx context.Context, w config.Workspace, opt tui.Options) 
 	if opt.Settings, err = consoleSettings(); err != nil {
 		return result, err
 	}
-	opt.Workspace = w.ID()
+	opt.Workspace, opt.FormFile = w.ID(), w.Form()
 	if os.Getenv(config.EnvAgentID) != "" && os.Getenv(config.EnvWorkspace) == w.ID() {
 		return result, wire.Errorf(wire.CodeRefused, "this is a pane of workspace %s, whose console would show itself; attach from another terminal", w.ID())
 	}

@@ -14,6 +14,8 @@ const (
 	Mute      Action = "mute"
 	Wall      Action = "wall"
 	New       Action = "new"
+	Backlog   Action = "backlog"
+	HandOff   Action = "handoff"
 	Shell     Action = "shell"
 	Close     Action = "close"
 	Kill      Action = "kill"
@@ -70,7 +72,8 @@ var Commands = []Command{
 	{Attention, "go to who needs you", "who needs me", []string{"a"}},
 	{Inbox, "open the inbox", "inbox", []string{"i"}},
 	{Send, "send a prompt", "send", []string{"s"}},
-	{New, "start an agent", "new", []string{"c"}},
+	{New, "start a task", "new", []string{"c"}},
+	{Backlog, "show the backlog", "backlog", []string{"T"}},
 	{Shell, "shell beside the agent", "", []string{"S"}},
 	{Zoom, "zoom in or out", "zoom", []string{"z"}},
 	{Pick, "pick an agent", "pick", []string{"w"}},
@@ -91,6 +94,7 @@ var Commands = []Command{
 	{Diff, "review the agent's work", "review", []string{"g"}},
 	{Land, "land the agent's work", "land", []string{"L"}},
 	{Compare, "compare several attempts", "compare", []string{"C"}},
+	{HandOff, "hand off to another agent", "", []string{"H"}},
 	{Undo, "undo a land or a discard", "", []string{"U"}},
 	{Workflow, "show the workflow's steps", "", []string{"f"}},
 	{Mark, "mark it for a prompt", "", []string{"m"}},

@@ -102,6 +102,9 @@ func (w Workspace) Log() string { return filepath.Join(w.StateDir(), "server.log
 // Audit is the log of interventions.
 func (w Workspace) Audit() string { return filepath.Join(w.StateDir(), "audit.jsonl") }
 
+// Form is what the console's form remembers.
+func (w Workspace) Form() string { return filepath.Join(w.StateDir(), "form.json") }
+
 // Ledger has what the agents have spent.
 func (w Workspace) Ledger() string { return filepath.Join(w.StateDir(), "usage.jsonl") }
 

@@ -1,9 +1,6 @@
 package tui
 
 import (
-	"context"
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -94,36 +91,4 @@ func openRename(svc *service.Services, e *roster.Entry) {
 		service.Submit(svc, svc.Client.Rename, rename, prompt.Reject, func(wire.Agent) { svc.Overlays.Close(prompt) })
 	})
 	svc.Overlays.Open(prompt)
-}
-
-func openForm(svc *service.Services, size func() (cols, rows int), started func(id string)) {
-	dir, err := os.Getwd()
-	if err != nil {
-		dir = "/"
-		svc.Notices.Complain(fmt.Errorf("the console's own directory is gone (%w); type one", err))
-	}
-	var form *dialog.Form
-	start := func(conversation string, spec wire.Spec) {
-		spawn := func(ctx context.Context, spec wire.Spec) (wire.Agent, error) {
-			return svc.Client.SpawnIn(ctx, conversation, spec)
-		}
-		service.Submit(svc, spawn, spec, form.Reject, func(a wire.Agent) {
-			svc.Overlays.Close(form)
-			started(a.ID)
-		})
-	}
-	form = dialog.NewForm(dir, svc.Client.Hosts(), func(spec wire.Spec, earlier bool) {
-		if err := svc.Client.CheckName(spec.Name); spec.Name != "" && err != nil {
-			form.Reject(err)
-			return
-		}
-		spec.Environ = wire.Convert[wire.Bytes](os.Environ())
-		spec.Cols, spec.Rows = size()
-		if earlier {
-			openEarlier(svc, spec, form.Reject, func(id string) { start(id, spec) })
-		} else {
-			start("", spec)
-		}
-	})
-	svc.Overlays.Open(form)
 }

@@ -51,6 +51,7 @@ type model struct {
 	presence  presence
 	steering  steering
 	reviewing reviewing
+	starting  starting
 	workflows workflows
 	hosts     hosts
 	spending  spending
@@ -76,6 +77,10 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 	m.window = window{svc: svc, theme: theme.New(opt.Settings.Theme)}
 	m.showing = showing{svc: svc, uplink: link, sizes: map[string]givenSize{}}
 	m.panes = newPanes(svc, link, last, opt.Zoom)
+	m.starting = newStarting(svc, opt, m.currentRoster, m.panes.sizeOfNext, func(id string) {
+		m.overlays.CloseAll() // the backlog may be under the form
+		m.panes.expect(id)
+	})
 	return m
 }
 

@@ -107,7 +107,7 @@ func (m *model) command(key config.Key) {
 func (m *model) do(action config.Action) {
 	svc := m.svc
 	// The server would refuse these too, but only after the operator had typed it all.
-	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename, config.Try}, action) {
+	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename, config.HandOff, config.Try}, action) {
 		svc.Notices.Inform(service.ReadOnlyNotice)
 		return
 	}
@@ -115,7 +115,9 @@ func (m *model) do(action config.Action) {
 	case config.Detach:
 		svc.Quit()
 	case config.New:
-		openForm(svc, m.panes.sizeOfNext, m.panes.expect)
+		m.starting.form.Open(m.roster.Get(m.panes.grid.Focus()))
+	case config.Backlog:
+		m.starting.openBacklog(m.roster.Get(m.panes.grid.Focus()), m.panes.goTo, m.reviewing.press)
 	case config.Help:
 		openHelp(svc)
 	case config.Palette:
@@ -180,6 +182,8 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqMute), wire.Mute{Target: target, Off: e.Muted})
 	case config.Send:
 		m.steering.send(m.panes.markedOr(e), m.panes.unmark)
+	case config.HandOff:
+		m.starting.handOff.Open(m.window.theme, e)
 	case config.Interrupt:
 		m.steering.interrupt(e, hideNothing)
 	case config.Rename:

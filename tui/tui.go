@@ -47,6 +47,9 @@ type Options struct {
 	Version   string       // of this binary, to compare with the server's
 	Replay    *wire.Rewind // show only this recording
 
+	FormFile string // where the form keeps what it remembers; may be empty
+	Habit    Habit  // what it offers until it remembers something
+
 	Workspaces func(context.Context) []Workspace // may be nil
 	Attempts   Attempts                          // may be nil
 }
@@ -115,6 +118,9 @@ func Run(ctx context.Context, c *fleet.Fleet, opt Options) (Result, error) {
 	select {
 	case <-flushed:
 	case <-time.After(flushTimeout):
+	}
+	if err := m.starting.form.Close(); err != nil {
+		fmt.Fprintln(os.Stderr, "tiller: the task that you had typed could not be kept:", err)
 	}
 	if gone.Err() != nil || errors.Is(err, syscall.EIO) {
 		return Result{}, nil // whatever failed, failed because the terminal went

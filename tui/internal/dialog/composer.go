@@ -15,7 +15,8 @@ const composerRows = 6
 
 // Composer writes a prompt of several lines.
 type Composer struct {
-	inBox
+	Shape     overlay.Shape
+	Rows      int // for the text, if not the usual few
 	Title     string
 	Verb      string // what Enter does, if not "send"
 	Interrupt *bool  // nil if it is not on offer
@@ -30,14 +31,23 @@ type Composer struct {
 // Start gives the composer its first text, and returns it. It stays open after
 // submitting, like a Prompt.
 func (c *Composer) Start(text string) *Composer {
-	c.area, c.initial = textarea.New(), text
-	c.area.Prompt, c.area.ShowLineNumbers, c.area.MaxHeight, c.area.MaxWidth = "", false, 0, 0
-	c.area.SetStyles(textarea.Styles{})
-	c.area.KeyMap.InsertNewline.SetKeys("shift+enter", "alt+enter", "ctrl+j")
+	c.area = NewArea()
 	c.area.SetValue(text)
-	c.area.Focus()
+	c.initial = c.Text()
 	return c
 }
+
+// Text returns what is in the composer now.
+func (c *Composer) Text() string { return c.area.Value() }
+
+// Edited reports whether that is not what it began with.
+func (c *Composer) Edited() bool { return c.Text() != c.initial }
+
+// ToTop puts the cursor before the text.
+func (c *Composer) ToTop() { c.area.MoveToBegin() }
+
+// Traits implements overlay.Overlay.
+func (c *Composer) Traits() overlay.Traits { return overlay.Traits{Shape: c.Shape} }
 
 // Reject shows why the text was not taken.
 func (c *Composer) Reject(err error) { c.problem = err.Error() }
@@ -56,11 +66,9 @@ func (c *Composer) Update(msg tea.Msg) bool {
 		c.Submit(text)
 	case key == "tab" && c.Interrupt != nil:
 		*c.Interrupt = !*c.Interrupt
-	case key != "":
-		c.area, _ = c.area.Update(msg)
 	default:
-		if paste, ok := msg.(tea.PasteMsg); ok {
-			c.area, _ = c.area.Update(tea.PasteMsg{Content: strings.ReplaceAll(paste.Content, "\r\n", "\n")})
+		if err := Type(&c.area, msg); err != nil {
+			c.Reject(err)
 		}
 	}
 	return cancels(msg)
@@ -81,7 +89,6 @@ func (c *Composer) Content(t *theme.Theme, width, height int) overlay.Content {
 		}
 		notes = append(notes, when)
 	}
-	c.area.SetWidth(width)
-	c.area.SetHeight(max(1, min(composerRows, height-len(notes))))
-	return overlay.Content{Title: c.Title, Keys: keys, Rows: append(strings.Split(c.area.View(), "\n"), notes...)}
+	rows := ViewArea(&c.area, width, max(1, min(cmp.Or(c.Rows, composerRows), height-len(notes))))
+	return overlay.Content{Title: c.Title, Keys: keys, Rows: append(rows, notes...)}
 }

@@ -24,18 +24,20 @@ type inBox struct{}
 // Traits implements overlay.Overlay.
 func (inBox) Traits() overlay.Traits { return overlay.Traits{} }
 
+func placeholderStyle() lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color(grey)) }
+
 // NewField returns a focused text field with a cursor that needs no timer.
 func NewField(prompt string) textinput.Model {
 	field := textinput.New()
 	field.Prompt = prompt
-	faint := textinput.StyleState{Placeholder: lipgloss.NewStyle().Faint(true).Foreground(lipgloss.Color(grey))}
+	faint := textinput.StyleState{Placeholder: placeholderStyle()}
 	field.SetStyles(textinput.Styles{Focused: faint, Blurred: faint})
 	field.Focus()
 	return field
 }
 
-// viewField fits a field to the room that there is.
-func viewField(field *textinput.Model, width int) string {
+// ViewField fits a field to the room that there is.
+func ViewField(field *textinput.Model, width int) string {
 	field.SetWidth(max(1, width-text.Width(field.Prompt)-1))
 	field.SetCursor(field.Position()) // scrolls it to the new width
 	return field.View()
@@ -120,7 +122,7 @@ func (p *Prompt) Update(msg tea.Msg) bool {
 
 // Content implements overlay.Overlay.
 func (p *Prompt) Content(t *theme.Theme, width, _ int) overlay.Content {
-	c := overlay.Content{Title: p.title, Keys: "Enter ok · Esc cancel", Rows: []string{viewField(&p.field, width)}}
+	c := overlay.Content{Title: p.title, Keys: "Enter ok · Esc cancel", Rows: []string{ViewField(&p.field, width)}}
 	if p.problem != "" {
 		c.Rows = append(c.Rows, Wrap(p.problem, t.Error, width)...)
 	} else if p.note != "" {

@@ -91,7 +91,7 @@ func (p *Picker) filter(query string) {
 
 // Content implements overlay.Overlay.
 func (p *Picker) Content(t *theme.Theme, width, height int) overlay.Content {
-	c := overlay.Content{Title: p.title, Keys: "↑↓ move · Enter choose · Esc cancel", Rows: []string{viewField(&p.field, width)}}
+	c := overlay.Content{Title: p.title, Keys: "↑↓ move · Enter choose · Esc cancel", Rows: []string{ViewField(&p.field, width)}}
 	nameWidth := 0
 	for _, choice := range p.all {
 		nameWidth = min(max(nameWidth, text.Width(choice.Name)), width/2)
@@ -99,7 +99,7 @@ func (p *Picker) Content(t *theme.Theme, width, height int) overlay.Content {
 	room := max(1, min(height-1, len(p.all)))
 	top := max(0, p.selected-room+1)
 	for i := top; i < min(top+room, len(p.shown)); i++ {
-		c.Rows = append(c.Rows, option(t, text.Fit(text.Label(p.shown[i].Name), nameWidth), i == p.selected)+"  "+p.shown[i].Detail)
+		c.Rows = append(c.Rows, Option(t, text.Fit(text.Label(p.shown[i].Name), nameWidth), i == p.selected)+"  "+p.shown[i].Detail)
 	}
 	if len(p.shown) == 0 {
 		c.Rows = append(c.Rows, t.Muted.Render("  nothing matches"))
@@ -110,7 +110,8 @@ func (p *Picker) Content(t *theme.Theme, width, height int) overlay.Content {
 	return c
 }
 
-func option(t *theme.Theme, label string, selected bool) string {
+// Option draws a row of a list, with a mark if it is the selected one.
+func Option(t *theme.Theme, label string, selected bool) string {
 	if selected {
 		return t.Accent.Render("▸ " + label)
 	}
