@@ -27,9 +27,10 @@ func (a *app) demoVerb() *cobra.Command {
 		Short: "Open the console on scripted agents",
 		Long: `Open the console on scripted agents: one makes progress, one asks for permission,
 one loops on a failing test and one hangs. If git is installed, a fifth finishes
-a task for you to review and land, in a repository of the demo's own. They need
-no account or network. The real detector judges them, with "stalled" shortened
-to 20 seconds. Leaving the console ends them and removes every trace.`,
+a task for you to review and land, in a repository of the demo's own, where you
+can start tasks too. They need no account or network. The real detector judges
+them, with "stalled" shortened to 20 seconds. Leaving the console ends them and
+removes every trace.`,
 		Example: "  tiller demo",
 		Args:    takes(0, 0),
 		RunE:    a.demo,
@@ -48,6 +49,8 @@ func (a *app) demo(cmd *cobra.Command, _ []string) (err error) {
 	}
 	// The server removes this folder with the rest. No agent runs in a repository of the user's, where its turns would leave snapshots.
 	folder := filepath.Join(w.StateDir(), "demo")
+	bin := filepath.Join(folder, "bin")
+	defer useEnviron(append(os.Environ(), "PATH="+os.Getenv("PATH")+":"+bin))()
 	restore := useEnviron(demo.Isolated(os.Environ(), folder))
 	defer restore()
 	// If we are killed, the server ends by itself on losing its only client.
@@ -67,10 +70,14 @@ func (a *app) demo(cmd *cobra.Command, _ []string) (err error) {
 	if err := startDemoAgents(ctx, c, w.Binary(), folder); err != nil {
 		return err
 	}
+	if err := demo.Install(bin, w.Binary()); err != nil {
+		return err
+	}
+	play := &tui.Playground{Dir: filepath.Join(folder, "shop"), Command: demo.Command, Environ: os.Environ()}
 	restore() // for an agent that the user starts from the console
 	f := fleet.New(fleet.Options{Local: func(ctx context.Context) (*client.Client, error) { return ifRunning(ctx, w) }})
 	defer f.Close()
-	result, err := tui.Run(ctx, f, tui.Options{Workspace: "demo", Settings: settings, Demo: true})
+	result, err := tui.Run(ctx, f, tui.Options{Workspace: "demo", Settings: settings, Demo: true, Playground: play})
 	if err == nil && result.Outcome == tui.Lost {
 		return a.farewell(w, result.Outcome)
 	}

@@ -114,7 +114,7 @@ func TestTheInboxAndTheWallSpanHosts(t *testing.T) {
 	awaitItem(term, "y approve once", "$ make clean", "2. Yes") // the wall shows the last two as well
 	term.Type("y")
 	expectLog(far, "asker", logged("chose", "Yes"))
-	term.Type(prefix + "c" + "sh -c 'pwd >made; cat'\tpod/fresh\t~\r")
+	term.Type(prefix + "c" + "\t\tsh -c 'pwd >made; cat'\t\tpod/fresh\r")
 	if term.Expect("3 pod/fresh"); far.ExpectFile("made") != far.Home+"\n" {
 		t.Errorf("it was started in %s", far.File("made"))
 	}

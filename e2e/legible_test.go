@@ -67,7 +67,7 @@ func TestANarrowConsoleKeepsItsHintsWhole(t *testing.T) {
 	term.Type(prefix + "t")
 	term.Expect("←→ 1s · Space play · a A alert · Esc back")
 	term.Type(prefix + "c")
-	term.Expect("Enter start", "Esc cancel")
+	term.Expect("Enter start", "Esc close")
 	term.Type(prefix + "[")
 	term.Expect("q leave", "Would you like") // scroll mode begins on what the cropped pane showed
 }

@@ -43,7 +43,7 @@ func TestAnAgentIsResizedOnlyWhenItsSizeChanges(t *testing.T) {
 			shown, before := settle(r, "a", shown)
 
 			for keys, text := range map[string]string{
-				"?": "Keys:", "w": "Go to agent", ":": "Commands", "c": "New agent", "x": "Close a?", ",": "Rename a", "[": "scroll 0/", "e": "Why a",
+				"?": "Keys:", "w": "Go to agent", ":": "Commands", "c": "New task", "x": "Close a?", ",": "Rename a", "[": "scroll 0/", "e": "Why a",
 			} {
 				term.Type(prefix + keys)
 				term.Expect(text)
@@ -102,7 +102,7 @@ func TestAnAgentFromTheFormStartsAtItsSize(t *testing.T) {
 	r := start(t)
 	r.Write("logger", "#!/bin/sh\n"+sizeLogger)
 	term := r.Console(150, 45)
-	term.Type(prefix + "c./logger\r")
+	term.Type(prefix + "c\t./logger\r")
 	term.Expect("┏ 1 logger")
 	if got, count := settle(r, "logger", size{}); got != (size{120, 42}) || count != 1 {
 		t.Errorf("it is %v after %d sizes", got, count)

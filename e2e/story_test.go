@@ -17,10 +17,10 @@ func TestAnOperatorWatchesTypesSeesAnAlertDetachesAndReturns(t *testing.T) {
 	r := start(t)
 	r.Write(".git/HEAD", "ref: refs/heads/fix/login\n")
 	term := r.Console(170, 40)
-	term.Expect("No agents yet", "C-q c  start one")
+	term.Expect("No agents yet", "1. Press C-q c")
 
 	// What is typed right after the form goes to the new agent, however fast.
-	term.Type(prefix + "c" + "cat\tparrot\r" + "hello parrot\r")
+	term.Type(prefix + "c" + "\tcat\t\tparrot\r" + "hello parrot\r")
 	term.Expect("1 parrot · cat · fix/login", "hello parrot")
 	r.Shell("build", `for f in $(seq 10000); do echo "compiling src/unit$f/main.c"; sleep 0.2; done`)
 	r.Shell("migrate", failingLoop)

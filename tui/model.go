@@ -88,8 +88,8 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 // query, which tells the input filter that no more replies are on their way.
 func (m *model) Init() tea.Cmd {
 	if m.opt.Demo {
-		m.svc.Notices.Inform(fmt.Sprintf("Scripted agents; type at any. C- means Ctrl: %s lists who needs you, %s says why, %s ends the demo.",
-			m.svc.KeysFor(config.Inbox), m.svc.KeysFor(config.Explain), m.svc.KeysFor(config.Detach)))
+		m.svc.Notices.Inform(fmt.Sprintf("Scripted agents; type at any. C- means Ctrl. Start your own: %s, type a task, Enter. %s lists who needs you, %s says why, %s ends the demo.",
+			m.svc.KeysFor(config.New), m.svc.KeysFor(config.Inbox), m.svc.KeysFor(config.Explain), m.svc.KeysFor(config.Detach)))
 	}
 	return tea.Batch(nextMinutesTick(), tea.Raw(ansi.RequestForegroundColor+ansi.RequestBackgroundColor+ansi.RequestPrimaryDeviceAttributes))
 }

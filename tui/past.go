@@ -14,7 +14,6 @@ import (
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/rewind"
-	"tiller/tui/internal/scroll"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -39,7 +38,7 @@ func openSearch(svc *service.Services, t *theme.Theme, painter text.Painter, wid
 	var prompt *dialog.Prompt
 	prompt = dialog.NewPrompt("Search all that any agent has shown", "text; a capital makes case count", func(query string) {
 		prompt.Note("searching…")
-		service.Request(svc, svc.Client.Search, wire.Search{Pattern: scroll.Pattern(query)}, func(found wire.Matches, err error) {
+		service.Request(svc, svc.Client.Search, wire.Search{Pattern: dialog.Pattern(query).String()}, func(found wire.Matches, err error) {
 			switch {
 			case svc.Overlays.Top() != prompt: // the operator has moved on
 			case err != nil:

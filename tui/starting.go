@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"tiller/config"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/backlog"
@@ -17,8 +16,28 @@ import (
 // EarlierAge words how long ago a conversation was last added to.
 func EarlierAge(e wire.Earlier) string { return start.Age(e) }
 
-// Habit is the command and the directories that the form offers first.
-type Habit = start.Habit
+// Playground is the demo's repository, and the agent that the form offers for it.
+type Playground struct {
+	Dir, Command string
+	Environ      []string // of its tasks, with none of the user's git settings
+}
+
+// confine keeps worktrees out of the user's repositories, as those of the demo go when it ends.
+func (p *Playground) confine(d *start.Desk) {
+	free := d.Server
+	d.Habit = start.Habit{Command: p.Command, Dirs: []string{p.Dir}}
+	d.Server.Place = func(ctx context.Context, host string, read wire.ReadPlace) (wire.Place, error) {
+		place, err := free.Place(ctx, host, read)
+		if string(place.Dir) != p.Dir {
+			place.Base, place.NoWorktree = "", "the demo makes them only in its own repository"
+		}
+		return place, err
+	}
+	d.Server.Add = func(ctx context.Context, add wire.AddTasks) (wire.AddedTasks, error) {
+		add.Agent.Environ = wire.Convert[wire.Bytes](p.Environ)
+		return free.Add(ctx, add)
+	}
+}
 
 // starting gives agents their work: by the form, from the backlog, and by hand-off.
 type starting struct {
@@ -39,13 +58,17 @@ func newStarting(svc *service.Services, opt Options, current func() *roster.Rost
 	server.Backlog = func(ctx context.Context, host string) (wire.Backlog, error) {
 		return fleet.On(ctx, f, host, wire.ReqBacklog, wire.None{})
 	}
-	return starting{
+	s := starting{
 		form: &start.Desk{
-			Services: svc, Server: server, Hosts: f.Hosts(), Dir: dir, Environ: environ, File: opt.FormFile, Habit: opt.Habit,
+			Services: svc, Server: server, Hosts: f.Hosts(), Dir: dir, Environ: environ, File: opt.FormFile,
 			Roster: current, Size: size, Started: started,
 		},
 		handOff: &handoff.Desk{Services: svc, Environ: environ, Place: server.Place, Receipt: Receipt, Roster: current, Size: size, Started: started},
 	}
+	if opt.Playground != nil {
+		opt.Playground.confine(s.form)
+	}
+	return s
 }
 
 // openBacklog takes the focused agent, which may be nil.
@@ -57,9 +80,4 @@ func (s starting) openBacklog(focus *roster.Entry, goTo func(id string), work fu
 		Add:      func(host string) { d.OpenForBacklog(focus, host) },
 	}
 	page.Open()
-}
-
-// threeSteps says how to start a task.
-func threeSteps(svc *service.Services) string {
-	return svc.KeysFor(config.New) + ", type a task, Enter"
 }

@@ -47,8 +47,8 @@ type Options struct {
 	Version   string       // of this binary, to compare with the server's
 	Replay    *wire.Rewind // show only this recording
 
-	FormFile string // where the form keeps what it remembers; may be empty
-	Habit    Habit  // what it offers until it remembers something
+	FormFile   string      // where the form keeps what it remembers; may be empty
+	Playground *Playground // nil but in the demo
 
 	Workspaces func(context.Context) []Workspace // may be nil
 	Attempts   Attempts                          // may be nil

@@ -86,10 +86,11 @@ func welcome(svc *service.Services, t *theme.Theme, width, height int) []string 
 		return t.Accent.Render(svc.KeysFor(action)) + "  " + what
 	}
 	page := lipgloss.JoinVertical(lipgloss.Left,
-		t.Bold.Render("No agents yet."), "",
-		line(config.New, "start one"), line(config.Help, "show all keys"), line(config.Detach, "leave"), "",
-		t.Muted.Render("C- means Ctrl. Press "+svc.Settings.Prefix.String()+", let go, then the next key."),
-		t.Muted.Render("From a shell: tiller new -- claude, or tiller demo"))
+		t.Bold.Render("No agents yet. To start one:"), "",
+		"1. Press "+t.Accent.Render(svc.KeysFor(config.New)), "2. Type its task", "3. Press "+t.Accent.Render("Enter"), "",
+		line(config.Backlog, "keep a backlog of tasks"), line(config.Help, "show all keys"), line(config.Detach, "leave"), "",
+		t.Muted.Render("C- means Ctrl. Press "+svc.Settings.Prefix.String()+", let go,"), t.Muted.Render("then the next key."),
+		t.Muted.Render("To look around first: tiller demo"))
 	rows := strings.Split(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, page), "\n")[:height]
 	return text.FitAll(rows, width)
 }

@@ -93,7 +93,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 			// Scripted trouble must not page anyone, or set off a policy.
 			defaults := config.Defaults()
 			settings.Notify, settings.Approve, settings.Policies = defaults.Notify, defaults.Approve, nil
-			settings.Thresholds = defaults.Thresholds
+			settings.Thresholds, settings.Worktree = defaults.Thresholds, defaults.Worktree
 			settings.Thresholds.Stalled = config.Duration(demoStalled)
 		}
 	}

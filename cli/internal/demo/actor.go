@@ -37,6 +37,7 @@ func cyan(text string) string          { return colored("36", text) }
 type actor struct {
 	input     chan rune
 	liveRows  int
+	prompt    string // of this turn
 	turnBegan time.Time
 	restore   func()
 }
@@ -175,6 +176,6 @@ func (a *actor) listen() {
 }
 
 func (a *actor) begin(prompt string) {
-	a.turnBegan = time.Now()
+	a.prompt, a.turnBegan = prompt, time.Now()
 	a.draw([]string{dim("> " + prompt), ""})
 }

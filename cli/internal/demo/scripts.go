@@ -24,6 +24,7 @@ var scripts = map[string]script{
 	"tests":  {"Make the cart tests pass", loop, recoverFromLoop},
 	"web":    {"Upgrade the bundler and fix the config", hang, acknowledge},
 	Finisher: {"", addTax, acknowledge},
+	Command:  {"", plan, plan},
 }
 
 // Run plays the agent named by its one argument, until it is ended.
@@ -103,6 +104,6 @@ func hang(a *actor) {
 
 func acknowledge(a *actor) {
 	if a.work("Thinking", 3*time.Second) {
-		a.draw([]string{"I am only a script, but a real agent would have done that.", "Start one with the new-agent key."})
+		a.draw([]string{"I am only a script, but a real agent would have done that.", "Start one with the key for a new task."})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/session/wire"
@@ -15,7 +14,6 @@ import (
 	"tiller/tui/internal/landing"
 	"tiller/tui/internal/overlay"
 	"tiller/tui/internal/roster"
-	"tiller/tui/internal/scroll"
 	"tiller/tui/internal/service"
 )
 
@@ -51,7 +49,7 @@ type Model struct {
 
 	sheet
 	left    int
-	field   *textinput.Model // nil unless a search is being typed
+	query   dialog.Query
 	pattern *regexp.Regexp
 }
 
@@ -169,14 +167,14 @@ func (m *Model) Update(msg tea.Msg) (done bool) {
 	case tea.MouseWheelMsg:
 		m.scroll(map[tea.MouseButton]int{tea.MouseWheelUp: -wheelStep, tea.MouseWheelDown: wheelStep}[msg.Button])
 	case tea.PasteMsg:
-		if m.field != nil {
-			m.typeQuery(msg)
+		if m.query.Open() {
+			m.search(msg)
 		}
 	case tea.KeyPressMsg:
-		if m.field == nil {
+		if !m.query.Open() {
 			return m.press(host.Latin(msg).String())
 		}
-		m.typeQuery(msg)
+		m.search(msg)
 	}
 	return false
 }
@@ -216,7 +214,7 @@ func (m *Model) press(key string) (done bool) {
 	case "r":
 		m.show(m.scope)
 	case "/":
-		m.field = new(dialog.NewField("/"))
+		m.query.Ask("/")
 	case "v":
 		if m.from < 0 {
 			m.from = m.cursor
@@ -277,20 +275,10 @@ func (m *Model) move(key string) {
 	}
 }
 
-func (m *Model) typeQuery(msg tea.Msg) {
-	key, _ := msg.(tea.KeyPressMsg)
-	query := m.field.Value()
-	switch key.String() {
-	case "enter":
-		m.field = nil
-		if query != "" {
-			m.pattern = regexp.MustCompile(scroll.Pattern(query))
-			m.find(1)
-		}
-	case "esc", "ctrl+c":
-		m.field = nil
-	default:
-		*m.field, _ = m.field.Update(msg)
+func (m *Model) search(msg tea.Msg) {
+	if query, entered := m.query.Update(msg); entered && query != "" {
+		m.pattern = dialog.Pattern(query)
+		m.find(1)
 	}
 }
 

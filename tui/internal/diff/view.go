@@ -51,9 +51,8 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 		}
 	}
 	keys := " " + t.Muted.Render(text.CutKeys(strings.Join(m.hints(), " · "), width-1))
-	if m.field != nil {
-		m.field.SetWidth(width - 3)
-		keys = " " + m.field.View()
+	if m.query.Open() {
+		keys = " " + m.query.View(width-1)
 	}
 	rows := slices.Concat(m.heading(t, width), body, []string{keys})
 	return overlay.Content{Rows: text.FitAll(rows[:height], width)}

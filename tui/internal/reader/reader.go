@@ -8,11 +8,11 @@ package reader
 import (
 	"time"
 
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/config/plain"
 	"tiller/session/wire"
+	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/host"
 	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/overlay"
@@ -45,7 +45,7 @@ type Model struct {
 	port  port
 
 	request *request // nil without a dialog
-	field   *textinput.Model
+	query   dialog.Query
 	search  search
 	note    string // takes the place of the keys until the next one
 	// resume goes on with a key that needs earlier entries, once they have come.
@@ -95,14 +95,14 @@ func (m *Model) Update(msg tea.Msg) (done bool) {
 			m.port.toggle()
 		}
 	case tea.PasteMsg:
-		if m.field != nil {
-			m.typeQuery(msg)
+		if m.query.Open() {
+			m.searchFor(msg)
 		}
 	case tea.KeyPressMsg:
-		if m.field == nil {
+		if !m.query.Open() {
 			return m.press(host.Latin(msg).String())
 		}
-		m.typeQuery(msg)
+		m.searchFor(msg)
 	}
 	return false
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/tui/internal/dialog"
-	"tiller/tui/internal/scroll"
 	"tiller/tui/internal/text"
 )
 
@@ -26,25 +25,22 @@ type search struct {
 var emphasis = strings.NewReplacer("*", "", "`", "", "\n", " ")
 
 func (m *Model) askQuery(key string) {
-	m.field, m.search.direction = new(dialog.NewField(key)), 1
+	m.query.Ask(key)
+	m.search.direction = 1
 	if key == "?" {
 		m.search.direction = -1
 	}
 }
 
-func (m *Model) typeQuery(msg tea.Msg) {
-	switch key, _ := msg.(tea.KeyPressMsg); key.String() {
-	case "esc", "ctrl+c":
-		m.field = nil
-	case "enter":
-		if query := m.field.Value(); query != "" {
-			m.search = search{query: query, pattern: regexp.MustCompile(scroll.Pattern(query)), direction: m.search.direction}
-		}
-		m.field = nil
-		m.find(m.search.direction)
-	default:
-		*m.field, _ = m.field.Update(msg)
+func (m *Model) searchFor(msg tea.Msg) {
+	query, entered := m.query.Update(msg)
+	if !entered {
+		return
 	}
+	if query != "" {
+		m.search = search{query: query, pattern: dialog.Pattern(query), direction: m.search.direction}
+	}
+	m.find(m.search.direction)
 }
 
 // find goes to the next match, round the end if need be. It draws only a block whose source matches.

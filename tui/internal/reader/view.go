@@ -98,9 +98,8 @@ func (m *Model) noteSight(now time.Time) {
 func (m *Model) position(t *theme.Theme, width int) string {
 	p, r := &m.port, m.request
 	switch {
-	case m.field != nil:
-		m.field.SetWidth(max(1, width-3))
-		return m.field.View()
+	case m.query.Open():
+		return m.query.View(width - 1)
 	case m.note != "":
 		return t.Accent.Render(text.Label(m.note))
 	case r != nil && r.held != nil:

@@ -23,7 +23,7 @@ const (
 
 // Update takes a key or a paste.
 func (m *Model) Update(msg tea.Msg) Outcome {
-	if m.prompt != nil {
+	if m.prompt.Open() {
 		m.updatePrompt(msg)
 		return Stay
 	}

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/bubbles/v2/textinput"
-
 	"tiller/session/wire"
+	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/text"
 )
 
@@ -41,7 +40,7 @@ type Model struct {
 	anchor   *position // where the selection began
 	linewise bool
 
-	prompt   *textinput.Model // while a search is typed
+	prompt   dialog.Query // while a search is typed
 	query    string
 	backward bool
 	found    *span
@@ -194,13 +193,13 @@ func (m *Model) View(p text.Painter) []string {
 
 // Cursor returns the cursor's cell in the window, if it shows.
 func (m *Model) Cursor() (x, y int, visible bool) {
-	return m.cursor.x, m.cursor.y - m.top, !m.Peek && m.prompt == nil
+	return m.cursor.x, m.cursor.y - m.top, !m.Peek && !m.prompt.Open()
 }
 
 // Footer returns the line for the pane's bottom border, with any more hints before its own.
 func (m *Model) Footer(width int, hints ...string) string {
-	if m.prompt != nil {
-		return text.Even(m.prompt.View())
+	if m.prompt.Open() {
+		return text.Even(m.prompt.View(m.width / 2))
 	}
 	where := fmt.Sprintf("scroll %d/%d · ", m.lastTop()-m.top, m.lastTop())
 	switch {

@@ -13,29 +13,15 @@ import (
 )
 
 func (m *Model) openPrompt(key string) {
-	field := dialog.NewField(key)
-	field.SetWidth(m.width / 2)
-	m.prompt, m.backward = &field, key == "?"
+	m.prompt.Ask(key)
+	m.backward = key == "?"
 }
 
 func (m *Model) updatePrompt(msg tea.Msg) {
-	switch key, _ := msg.(tea.KeyPressMsg); key.String() {
-	case "esc", "ctrl+c":
-		m.prompt = nil
-	case "enter":
-		m.query, m.prompt = cmp.Or(m.prompt.Value(), m.query), nil
+	if query, entered := m.prompt.Update(msg); entered {
+		m.query = cmp.Or(query, m.query)
 		m.search(m.backward)
-	default:
-		*m.prompt, _ = m.prompt.Update(msg)
 	}
-}
-
-// Pattern returns the regular expression for a query. One in lower case matches either case.
-func Pattern(query string) string {
-	if query == strings.ToLower(query) {
-		return "(?i)" + regexp.QuoteMeta(query)
-	}
-	return regexp.QuoteMeta(query)
 }
 
 // search goes to the next match, round the end if need be.
@@ -43,7 +29,7 @@ func (m *Model) search(backward bool) {
 	if m.query == "" {
 		return
 	}
-	matches := m.matches(regexp.MustCompile(Pattern(m.query)))
+	matches := m.matches(dialog.Pattern(m.query))
 	if m.found, m.missed = nil, len(matches) == 0; m.missed {
 		return
 	}

@@ -41,7 +41,7 @@ type Desk struct {
 	Dir      string   // the console's own; empty if it is gone
 	Environ  []wire.Bytes
 	File     string // of the memory; with none it lasts as long as the console
-	Habit    Habit  // for this machine, until something has been started
+	Habit    Habit  // offered where nothing else is remembered
 	Roster   func() *roster.Roster
 	Size     func() (cols, rows int) // of the next pane
 	Started  func(id string)         // gives an agent the keyboard
@@ -124,11 +124,8 @@ func (d *Desk) Close() error {
 }
 
 func (d *Desk) habit(host string) Habit {
-	h, known := d.memory.Habits[host]
-	if !known && host == "" {
-		h = d.Habit
-	}
-	h.Command = cmp.Or(d.private[host], h.Command)
+	h := d.memory.Habits[host]
+	h.Command, h.Dirs = cmp.Or(d.private[host], h.Command, d.Habit.Command), slices.Concat(h.Dirs, d.Habit.Dirs)
 	return h
 }
 
@@ -162,7 +159,7 @@ func (d *Desk) learn(o order) {
 		delete(d.private, o.host)
 	}
 	d.refresh()
-	d.memory.learn(o.host, cmp.Or(command, d.memory.Habits[o.host].Command, d.Habit.Command), string(o.spec.Cwd))
+	d.memory.learn(o.host, command, string(o.spec.Cwd))
 	d.save()
 }
 
