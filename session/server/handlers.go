@@ -24,6 +24,7 @@ var agentHandlers = []handler{
 	}),
 	slow(wire.ReqStop, func(c *conn, _ wire.None) (*wire.None, error) { return nil, c.server.stop(false) }),
 	quick(wire.ReqSpawn, (*conn).spawn),
+	slow(wire.ReqPlace, (*conn).place),
 	replying(wire.ReqList, (*conn).list),
 	slow(wire.ReqWait, func(c *conn, wait wire.Wait) (wire.Waited, error) {
 		met, err := c.server.ws.Wait(c.ctx, wait)

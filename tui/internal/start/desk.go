@@ -63,7 +63,7 @@ func (d *Desk) OpenForBacklog(focus *roster.Entry, host string) {
 }
 
 func (d *Desk) show(f *form) {
-	f.kept, f.survey.current = !f.blank(), false
+	f.current, f.kept, f.survey.current = taskField, !f.blank(), false
 	f.look()
 	d.Services.Overlays.Open(f)
 }

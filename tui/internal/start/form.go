@@ -131,9 +131,9 @@ func (f *form) take(key string, msg tea.Msg) {
 	case "ctrl+t":
 		f.stepWay(1)
 	case "ctrl+l":
-		survey := f.survey
-		*f = *newForm(f.desk, f.host)
-		f.survey = survey
+		f.task.Reset()
+		f.name.Reset()
+		f.current, f.agent, f.dir = taskField, newCombo(), newCombo()
 	case "shift+tab":
 		f.move(-1)
 	case "tab":

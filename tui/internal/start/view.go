@@ -64,21 +64,21 @@ func (f *form) keys() string {
 }
 
 // news is what has just happened.
-func (f *form) news(t *theme.Theme, width int) []string {
+func (f *form) news(t *theme.Theme, width int) (rows []string) {
 	const most = 8 // rows of an error, which may quote a command's output
 	switch {
 	case f.problem != "":
-		rows := dialog.Wrap(f.problem, t.Error, width)
+		rows = dialog.Wrap(f.problem, t.Error, width)
 		if len(rows) > most {
 			rows = slices.Concat(rows[:most/2], []string{t.Error.Render("…")}, rows[len(rows)-most/2+1:])
 		}
-		return rows
 	case f.busy != "":
-		return dialog.Wrap(f.busy, t.Accent, width)
-	case f.kept:
-		return dialog.Wrap("You left this here; C-l clears it.", t.Accent, width)
+		rows = dialog.Wrap(f.busy, t.Accent, width)
 	}
-	return nil
+	if f.kept {
+		rows = append(rows, dialog.Wrap("You left this here; C-l clears it.", t.Accent, width)...)
+	}
+	return rows
 }
 
 func (f *form) fieldRows(t *theme.Theme, width int) (rows []string) {
