@@ -15,7 +15,7 @@ import (
 // quoteWidth is enough of a task to know it by in a question.
 const quoteWidth = 200
 
-func editable(t wire.Task) bool { return t.State == wire.TaskQueued || t.State == wire.TaskFailed }
+func editable(t wire.Task) bool { return t.State == wire.TaskQueued || retriable(t) }
 
 func retriable(t wire.Task) bool {
 	return t.State == wire.TaskFailed || t.State == wire.TaskDiscarded || t.Blocked
