@@ -136,3 +136,11 @@ func (s *Settings) OwnCommandFor(k Key) *OwnCommand {
 	}
 	return nil
 }
+
+// KeyName spells the command's key, or is empty if it has none.
+func (c *OwnCommand) KeyName() string {
+	if c.Key == nil {
+		return ""
+	}
+	return c.Key.String()
+}

@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	helpKeyWidth = 8
-	statusWidth  = 20 // in the picker
-	labelWidth   = 9  // in an explanation
+	helpKeyWidth  = 8
+	ownTitleWidth = 20 // in the palette
+	statusWidth   = 20 // in the picker
+	labelWidth    = 9  // in an explanation
 )
 
 func openPicker(svc *service.Services, t *theme.Theme, r *roster.Roster, pick func(*roster.Entry)) {
@@ -48,7 +49,7 @@ func spell(svc *service.Services, action config.Action) string {
 	return strings.Join(names, " ")
 }
 
-func openPalette(svc *service.Services, t *theme.Theme, do func(config.Action)) {
+func openPalette(svc *service.Services, t *theme.Theme, do func(config.Action), run func(*config.OwnCommand)) {
 	var choices []dialog.Choice
 	for _, c := range config.Commands {
 		if c.Action != config.Palette {
@@ -58,6 +59,13 @@ func openPalette(svc *service.Services, t *theme.Theme, do func(config.Action)) 
 				Pick:   func() { do(c.Action) },
 			})
 		}
+	}
+	for _, c := range svc.Settings.OwnCommands {
+		choices = append(choices, dialog.Choice{
+			Name: text.Cut(text.Label(c.Title), ownTitleWidth), Search: c.Title + " " + c.Run,
+			Detail: t.Muted.Render(text.Fit(c.KeyName(), helpKeyWidth)) + text.Label("run "+c.Run),
+			Pick:   func() { run(&c) },
+		})
 	}
 	svc.Overlays.Open(dialog.NewPicker("Commands", choices))
 }

@@ -108,7 +108,11 @@ func helpGroups(settings *config.Settings) []helpGroup {
 			more.lines = append(more.lines, w.line(c.Help, c.Action))
 		}
 	}
-	groups = append(groups, more)
+	own := helpGroup{title: "Your own"}
+	for _, c := range settings.OwnCommands {
+		own.lines = append(own.lines, helpLine{c.KeyName(), c.Title})
+	}
+	groups = append(groups, more, own)
 	for i := range groups {
 		groups[i].lines = slices.DeleteFunc(groups[i].lines, func(l helpLine) bool { return l.keys == "" })
 	}

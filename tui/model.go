@@ -15,6 +15,7 @@ import (
 	"tiller/tui/internal/host"
 	"tiller/tui/internal/input"
 	"tiller/tui/internal/overlay"
+	"tiller/tui/internal/popup"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/theme"
@@ -46,6 +47,7 @@ type model struct {
 	overlays  overlay.Stack
 	window    window
 	panes     panes
+	popups    *popup.Model
 	showing   showing
 	status    bars.Status
 	presence  presence
@@ -81,6 +83,7 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 		m.overlays.CloseAll() // the backlog may be under the form
 		m.panes.expect(id)
 	})
+	m.popups = popup.New(svc, m.panes.send)
 	return m
 }
 
@@ -159,7 +162,7 @@ func (m *model) countsSeconds(now time.Time) bool {
 func (m *model) event(e wire.Event) {
 	switch e.Kind {
 	case wire.KindFrame:
-		if e.Frame != nil {
+		if e.Frame != nil && !m.popups.Apply(e.ID, e.Frame) {
 			m.panes.grid.Pane(e.ID).Apply(e.Frame)
 		}
 		return
@@ -195,7 +198,7 @@ func (m *model) applyRoster(change *wire.Roster) {
 		m.workflows.fetch()
 	}
 	old := m.roster
-	m.roster = old.Apply(change)
+	m.roster = old.Apply(m.popups.Sift(change))
 	m.panes.setRoster(m.roster)
 	m.hosts.noteOutages()
 	m.presence.addLateHost(old, m.roster, m.attached.LastUsed)
@@ -220,5 +223,6 @@ func (m *model) arrange() {
 			view.Panes = []wire.Pane{{ID: id}} // with no size, so it is cropped
 		}
 	}
+	m.popups.Arrange(&view, w.width, w.height-1)
 	m.showing.tell(view, m.roster, w.dragging)
 }

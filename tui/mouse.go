@@ -5,7 +5,6 @@ import (
 
 	"tiller/session/wire"
 	"tiller/tui/internal/grid"
-	"tiller/tui/internal/host"
 	"tiller/tui/internal/scroll"
 )
 
@@ -66,10 +65,7 @@ func (p *panes) clickBars(at tea.Mouse) {
 }
 
 func (p *panes) forward(placed grid.Placed, at tea.Mouse, action wire.MouseAction) {
-	inner := placed.Box.Inner()
-	p.send(placed.Agent.ID, wire.Input{Mouse: &wire.Mouse{
-		X: at.X - inner.X + placed.Left(inner.W), Y: at.Y - inner.Y + placed.Top(inner.H), Button: uint8(at.Button), Action: action, Mods: host.Mods(at.Mod),
-	}})
+	p.send(placed.Agent.ID, wire.Input{Mouse: placed.MouseIn(placed.Box.Inner(), at, action)})
 }
 
 // wheel goes by the pane's live mode, and never moves the focus.

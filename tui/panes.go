@@ -14,7 +14,6 @@ import (
 	"tiller/tui/internal/pane"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/runs"
-	"tiller/tui/internal/scroll"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/uplink"
@@ -205,14 +204,7 @@ func (p *panes) pollWall() {
 func (p *panes) openScroll(placed grid.Placed, byWheel bool) {
 	read := wire.Read{Target: wire.Target{ID: placed.Agent.ID}, History: true}
 	service.Await(p.svc, fleet.Bind(p.svc.Client, wire.ReqRead), read, p.svc.Notices.Complain, func(screen wire.Screen) {
-		s := scroll.New(screen, placed.Box.Inner().W, placed.Box.Inner().H)
-		s.Peek = byWheel
-		if byWheel {
-			s.Wheel(true)
-		}
-		if !s.Resting() {
-			placed.Scroll = s
-		}
+		placed.OpenScroll(screen, placed.Box.Inner(), byWheel)
 	})
 }
 

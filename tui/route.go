@@ -61,6 +61,8 @@ func (m *model) route(msg tea.Msg) {
 		m.command(commandKey(m.svc.Settings, press))
 	case top != nil:
 		m.overlays.Send(top, msg)
+	case m.popups.Shows():
+		m.popups.Update(msg)
 	default:
 		m.panes.update(msg)
 	}
@@ -73,6 +75,9 @@ func commandKey(settings *config.Settings, press tea.KeyPressMsg) config.Key {
 		if slices.Contains(keys, key) {
 			return key
 		}
+	}
+	if settings.OwnCommandFor(key) != nil {
+		return key
 	}
 	return host.Binding(host.Latin(press))
 }
@@ -95,20 +100,31 @@ func (m *model) command(key config.Key) {
 			return
 		}
 	}
+	if own := settings.OwnCommandFor(key); own != nil {
+		m.runOwn(own)
+		return
+	}
 	isDigit := len(key.Name) == 1 && key.Name >= "1" && key.Name <= "9"
 	if isDigit && key == (config.Key{Name: key.Name}) {
-		m.panes.focusNumber(int(key.Name[0] - '0'))
+		if !m.popups.Do(config.Pick) {
+			m.panes.focusNumber(int(key.Name[0] - '0'))
+		}
 	} else if key.Name != "esc" {
 		m.svc.Notices.Inform(fmt.Sprintf("%s %s does nothing; %s shows the keys", settings.Prefix, key, m.svc.KeysFor(config.Help)))
 	}
 }
 
+func (m *model) runOwn(c *config.OwnCommand) { m.popups.Run(c, m.panes.grid.Focus()) }
+
 // do hands an action, from its key or from the palette, to the part that does it.
 func (m *model) do(action config.Action) {
 	svc := m.svc
 	// The server would refuse these too, but only after the operator had typed it all.
-	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Send, config.Rename, config.HandOff, config.Try}, action) {
+	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Shell, config.Send, config.Rename, config.HandOff, config.Try}, action) {
 		svc.Notices.Inform(service.ReadOnlyNotice)
+		return
+	}
+	if m.popups.Do(action) {
 		return
 	}
 	switch action {
@@ -121,7 +137,7 @@ func (m *model) do(action config.Action) {
 	case config.Help:
 		openHelp(svc)
 	case config.Palette:
-		openPalette(svc, m.window.theme, m.do)
+		openPalette(svc, m.window.theme, m.do, m.runOwn)
 	case config.Pick:
 		openPicker(svc, m.window.theme, m.roster, m.panes.pick)
 	case config.Inbox:
@@ -154,6 +170,9 @@ func (m *model) do(action config.Action) {
 
 // doTo runs an action on one agent, which stays its target wherever the focus goes.
 func (m *model) doTo(e *roster.Entry, action config.Action) {
+	if owner := m.roster.Get(e.Beside); owner != nil && !slices.Contains(paneActions, action) {
+		e = owner
+	}
 	svc, target := m.svc, wire.Target{ID: e.ID}
 	confirm := func(verb, consequence string, yes func()) {
 		if e.State != wire.Exited {
@@ -166,14 +185,17 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	}
 	switch action {
 	case config.Close:
-		confirm("Close", "Its screen and scrollback go; its files stay.", func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqRelease), target) })
+		landing.FindBusyShells(svc, []*roster.Entry{e}, func(busy landing.BusyShells) {
+			confirm("Close", "Its screen and scrollback go; its files stay."+busy.Warning(e.ID),
+				func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqClose), busy.Agreed(e.ID)) })
+		})
 	case config.Kill:
 		confirm("End", "Its pane stays.", func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqKill), target) })
 	case config.Restart:
 		confirm("Restart", "Its command starts again on a clean screen, in the same conversation.",
 			func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqRestart), wire.Restart{Target: target}) })
 	case config.Shell:
-		goToShell(&m.panes, e.ID, e.Beside)
+		goToShell(&m.panes, e)
 	case config.Reset:
 		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqReset), target)
 	case config.Ack:

@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"tiller/config"
 	"tiller/session/wire"
+	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
 )
 
@@ -12,12 +14,18 @@ func openShell(svc *service.Services, agentID string, beside bool, cols, rows in
 	service.Submit(svc, svc.Client.OpenShell, open, svc.Notices.Complain, func(shell wire.Agent) { opened(shell.ID) })
 }
 
+// paneActions act on a shell that has the focus. Every other is about work, and acts on the agent that it is beside.
+var paneActions = []config.Action{
+	config.Shell, config.Send, config.Mark, config.Close, config.Kill, config.Restart, config.Rename, config.Interrupt,
+	config.Explain, config.Ack, config.Mute, config.Scroll, config.Rewind, config.Fit, config.Reset,
+}
+
 // goToShell goes to the shell beside an agent, which it opens if need be, or from that shell back to the agent.
-func goToShell(p *panes, id, besideID string) {
-	if besideID != "" {
-		p.goTo(besideID)
+func goToShell(p *panes, e *roster.Entry) {
+	if p.roster.Get(e.Beside) != nil {
+		p.goTo(e.Beside)
 		return
 	}
 	cols, rows := p.sizeOfNext()
-	openShell(p.svc, id, true, cols, rows, p.expect)
+	openShell(p.svc, e.ID, true, cols, rows, p.expect)
 }

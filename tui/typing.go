@@ -11,7 +11,6 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/host"
-	"tiller/tui/internal/scroll"
 	"tiller/tui/internal/service"
 )
 
@@ -58,17 +57,8 @@ func (p *panes) toPane(msg tea.Msg) {
 		}
 		return
 	}
-	if placed := p.grid.Pane(e.ID); placed.Scroll != nil {
-		outcome := placed.Scroll.Update(msg)
-		if outcome == scroll.Copy {
-			p.svc.Copy(placed.Scroll.Take(), "")
-		}
-		if outcome != scroll.Stay {
-			placed.Scroll = nil
-		}
-		if outcome != scroll.Forward {
-			return
-		}
+	if placed := p.grid.Pane(e.ID); placed.Scroll != nil && !placed.ScrollKey(msg, func(text string) { p.svc.Copy(text, "") }) {
+		return
 	}
 	if e.StaleSince != nil {
 		p.svc.Notices.Complain(fmt.Errorf("%s is out of reach, so that was not typed; %s says why", fleet.HostOf(e.ID), p.svc.KeysFor(config.Hosts)))

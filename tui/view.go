@@ -36,21 +36,35 @@ func (m *model) View() tea.View {
 
 	now, page := time.Now(), m.overlays.Page()
 	rows := m.body(page, now)
+	if page == nil {
+		m.popups.Draw(rows, w.theme, w.painter)
+	}
 	covered := m.drawStrip(rows, page != nil, now) // rows at the bottom that the cursor must keep out of
 	if m.overlays.DrawDialog(rows, w.theme, w.width) {
 		covered = len(rows)
 	}
 	v.Content = w.canvas.Content(append(rows, m.statusBar(page != nil)))
 	v.WindowTitle, v.ProgramStatus = overall(m.opt.Workspace, m.roster)
-	if p, ok := m.panes.grid.Showing(m.panes.grid.Focus()); ok && page == nil {
-		if cursor := p.CursorIn(p.Box.Inner()); cursor != nil && cursor.Y < len(rows)-covered {
+	if cursor, hover := m.cursor(); page == nil {
+		if cursor != nil && cursor.Y < len(rows)-covered {
 			v.Cursor = cursor
 		}
-		if p.Hover && m.svc.Settings.Mouse {
+		if hover && m.svc.Settings.Mouse {
 			v.MouseMode = tea.MouseModeAllMotion
 		}
 	}
 	return v
+}
+
+// cursor returns that of the terminal that has the keyboard, and whether it follows the mouse.
+func (m *model) cursor() (cursor *tea.Cursor, hover bool) {
+	if m.popups.Shows() {
+		return m.popups.Cursor()
+	}
+	if p, ok := m.panes.grid.Showing(m.panes.grid.Focus()); ok {
+		return p.CursorIn(p.Box.Inner()), p.Hover
+	}
+	return nil, false
 }
 
 func (m *model) paneLook() pane.Look {

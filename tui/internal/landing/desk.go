@@ -78,7 +78,7 @@ func (d *Desk) Do(verb Verb, w Work) {
 	case HandBack:
 		prompt(d, w, "handed back", fleet.Bind(d.Services.Client, wire.ReqHandBack), wire.HandBack{Target: w.target()})
 	case Land:
-		d.offerLand(w)
+		FindBusyShells(d.Services, []*roster.Entry{w.Entry}, func(busy BusyShells) { d.offerLand(w, busy) })
 	case Discard:
 		d.OfferDiscard("Discard "+w.Name+"?", []*roster.Entry{w.Entry})
 	case Rollback:
@@ -118,17 +118,20 @@ func (d *Desk) done(what string) {
 
 // OfferDiscard asks once for all of some agents, and discards them one after another.
 func (d *Desk) OfferDiscard(title string, agents []*roster.Entry) {
-	svc := d.Services
-	if d.readOnly() {
-		return
+	if !d.readOnly() {
+		FindBusyShells(d.Services, agents, func(busy BusyShells) { d.confirmDiscard(title, agents, busy) })
 	}
+}
+
+func (d *Desk) confirmDiscard(title string, agents []*roster.Entry, busy BusyShells) {
+	svc, warnings := d.Services, ""
 	var names []string
 	for _, e := range agents {
-		names = append(names, e.Name)
+		names, warnings = append(names, e.Name), warnings+busy.Warning(e.ID)
 	}
 	discard := func(ctx context.Context, agents []*roster.Entry) (gone []string, err error) {
 		for _, e := range agents {
-			_, failure := fleet.Do(ctx, svc.Client, wire.ReqDiscard, wire.Close{Target: wire.Target{ID: e.ID}})
+			_, failure := fleet.Do(ctx, svc.Client, wire.ReqDiscard, busy.Agreed(e.ID))
 			if failure == nil {
 				gone = append(gone, e.Name)
 			}
@@ -138,7 +141,7 @@ func (d *Desk) OfferDiscard(title string, agents []*roster.Entry) {
 	}
 	question := fmt.Sprintf("This ends %s, and puts away each one's worktree and branch, with all its work. For 14 days, %s brings those back, but not the agent.",
 		strings.Join(names, ", "), svc.KeysFor(config.Undo))
-	svc.Overlays.Open(&dialog.Confirm{Title: title, Question: question, Yes: func() {
+	svc.Overlays.Open(&dialog.Confirm{Title: title, Question: question + warnings, Yes: func() {
 		d.lastID = agents[0].ID
 		service.Request(svc, discard, agents, func(gone []string, err error) {
 			if err != nil {

@@ -24,7 +24,7 @@ import (
 // The question has room for so many things to look at, and so many columns of the check's command, at 80x24.
 const flagsInConsent, commandInConsent = 4, 120
 
-func (d *Desk) offerLand(w Work) {
+func (d *Desk) offerLand(w Work, busy BusyShells) {
 	svc := d.Services
 	service.Await(svc, fleet.Bind(svc.Client, wire.ReqReview), w.target(), svc.Notices.Complain, func(report wire.ReviewReport) {
 		if report.Base == "" {
@@ -32,6 +32,7 @@ func (d *Desk) offerLand(w Work) {
 			return
 		}
 		c := &consent{report: report, land: wire.Land{Target: w.target(), Tree: w.Tree}, yes: func(land wire.Land) { d.land(w, land) }}
+		c.shellWarning, c.land.EndShell = busy.Warning(w.ID), busy.Agreed(w.ID).EndShell
 		c.editMessage = func() {
 			composer := &dialog.Composer{Title: "The commit's message", Verb: "keep"}
 			composer.Submit = func(words string) {
@@ -77,10 +78,11 @@ func (d *Desk) land(w Work, land wire.Land) {
 
 // consent says what a land will do, with the choices as they stand. Only y says yes.
 type consent struct {
-	report      wire.ReviewReport
-	land        wire.Land
-	editMessage func()
-	yes         func(wire.Land)
+	report       wire.ReviewReport
+	land         wire.Land
+	shellWarning string
+	editMessage  func()
+	yes          func(wire.Land)
 }
 
 // Traits implements overlay.Overlay.
@@ -118,7 +120,7 @@ func (c *consent) plan() string {
 		}
 		return fmt.Sprintf("This commits its work, pushes its branch, and opens a pull request against %s with gh. %s The agent stays. A push cannot be undone.", r.Base, checked)
 	}
-	how, after := "merges it into "+r.Base, "Then the agent is ended, and its worktree is put away."
+	how, after := "merges it into "+r.Base, "Then the agent is ended, and its worktree is put away."+c.shellWarning
 	if l.Squash {
 		how = "squashes it into one commit on " + r.Base
 	}

@@ -154,13 +154,15 @@ func (s *Stack) DrawDialog(rows []string, t *theme.Theme, width int) bool {
 
 func boxed(c Content, t *theme.Theme, width, height int) []string {
 	lines := lipgloss.DoubleBorder()
-	edge := func(left, label, right string) string {
-		label = " " + text.Cut(label, width-padding) + " "
-		return t.Accent.Render(left) + label + t.Accent.Render(strings.Repeat(lines.Top, width-2-text.Width(label))+right)
-	}
-	rows, side := []string{edge(lines.TopLeft, t.Bold.Render(text.Label(c.Title)), lines.TopRight)}, t.Accent.Render(lines.Left)
+	rows, side := []string{Edge(t, lines.TopLeft, t.Bold.Render(text.Label(c.Title)), lines.TopRight, width)}, t.Accent.Render(lines.Left)
 	for _, row := range c.Rows[:min(len(c.Rows), height-2)] {
 		rows = append(rows, side+" "+text.Fit(text.Even(row), width-padding)+" "+side)
 	}
-	return append(rows, edge(lines.BottomLeft, t.Muted.Render(text.CutKeys(c.Keys, width-padding)), lines.BottomRight))
+	return append(rows, Edge(t, lines.BottomLeft, t.Muted.Render(text.CutKeys(c.Keys, width-padding)), lines.BottomRight, width))
+}
+
+// Edge draws the top or the bottom of a box, between its corners.
+func Edge(t *theme.Theme, left, label, right string, width int) string {
+	label = " " + text.Cut(label, width-padding) + " "
+	return t.Accent.Render(left) + label + t.Accent.Render(strings.Repeat(lipgloss.DoubleBorder().Top, width-2-text.Width(label))+right)
 }
