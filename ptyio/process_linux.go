@@ -2,6 +2,7 @@ package ptyio
 
 import (
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -34,8 +35,10 @@ func (p Process) StartTime() time.Time {
 // Executable returns a path that leads to the process's program.
 func (p Process) Executable() string { return procPath(p.PID, "exe") }
 
-// readsScript knows a copy of bash that runs a script with no #! line, by the descriptor where bash keeps its input.
+// readsScript knows a copy of bash that runs a script with no #! line, which it keeps at the highest free descriptor under 256.
 func readsScript(pid int) bool {
-	info, err := os.Stat(procPath(pid, "fd/255"))
-	return err == nil && info.Mode().IsRegular()
+	return slices.ContainsFunc([]string{"fd/255", "fd/254"}, func(fd string) bool {
+		info, err := os.Stat(procPath(pid, fd))
+		return err == nil && info.Mode().IsRegular()
+	})
 }
