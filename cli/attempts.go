@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"slices"
@@ -35,9 +36,10 @@ func startAttempts(ctx context.Context, f *fleet.Fleet, dir, base string, spawns
 	if err != nil {
 		return nil, err
 	}
+	task := rand.Text()
 	for i, spawn := range spawns {
 		spec := &spawn.Agent
-		spec.Name, spec.Cwd = stem+endings[i], wire.Bytes(dir)
+		spec.Name, spec.Cwd, spec.Attempt = stem+endings[i], wire.Bytes(dir), task
 		var agent wire.Agent
 		err = moveToWorktree(ctx, spec, worktree.Request{Worktree: config.Worktree{Base: base}, Output: io.Discard})
 		if err == nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,7 @@ func (a *app) newSeveral(ctx context.Context, f *fleet.Fleet, spec wire.Spec, co
 		return err
 	}
 	agents, names := []wire.Agent{}, []string{}
+	spec.Attempt = rand.Text()
 	for _, n := range numbers {
 		one, flags := spec, tree
 		one.Name, flags.on = base+n, true

@@ -185,7 +185,7 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	}
 	switch action {
 	case config.Close:
-		landing.FindBusyShells(svc, []*roster.Entry{e}, func(busy landing.BusyShells) {
+		withBusyShell(svc, m.roster, e, func(busy landing.BusyShells) {
 			confirm("Close", "Its screen and scrollback go; its files stay."+busy.Warning(e.ID),
 				func() { service.Tell(svc, fleet.Bind(svc.Client, wire.ReqClose), busy.Agreed(e.ID)) })
 		})

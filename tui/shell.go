@@ -29,3 +29,12 @@ func goToShell(p *panes, e *roster.Entry) {
 	cols, rows := p.sizeOfNext()
 	openShell(p.svc, e.ID, true, cols, rows, p.expect)
 }
+
+// withBusyShell asks the server only about an agent that has a shell beside it.
+func withBusyShell(svc *service.Services, r *roster.Roster, e *roster.Entry, then func(landing.BusyShells)) {
+	if slices.ContainsFunc(r.All, func(other *roster.Entry) bool { return other.Beside == e.ID }) {
+		landing.FindBusyShells(svc, []*roster.Entry{e}, then)
+	} else {
+		then(nil)
+	}
+}

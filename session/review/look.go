@@ -178,6 +178,7 @@ func (t *tracker) report() wire.ReviewReport {
 		Review: wire.Review{
 			Conflicts: now.conflicts[:min(len(now.conflicts), maxConflicts)], Flags: []string{},
 			Base: now.base, Comments: unsent(saved.Comments), Landing: now.landing, PullRequest: saved.PullRequest,
+			Unlanded: now.hasWork && now.base != "" && saved.PullRequest == nil,
 		},
 	}
 	for _, f := range r.Findings[:min(len(r.Findings), maxFlags)] {

@@ -197,10 +197,16 @@ func (co *checkout) speaker() *session.Agent {
 	return co.agents[max(0, slices.IndexFunc(co.agents, func(a *session.Agent) bool { return a.Info().State != wire.Exited }))]
 }
 
+// rivals reports whether two checkouts hold attempts at one task, of which only one will land.
+func (co *checkout) rivals(other *checkout) bool {
+	attempt := co.agents[0].Spec().Attempt
+	return attempt != "" && attempt == other.agents[0].Spec().Attempt
+}
+
 func (c *changes) overlaps(at worktree.Checkout) []wire.Overlap {
 	overlaps, own := []wire.Overlap{}, slices.Sorted(maps.Keys(c.checkouts[at].files))
 	for other, co := range c.checkouts {
-		if other == at || other.Common != at.Common {
+		if other == at || other.Common != at.Common || co.rivals(c.checkouts[at]) {
 			continue
 		}
 		if both := slices.DeleteFunc(slices.Clone(own), func(path string) bool { return co.files[path].Path == "" }); len(both) > 0 {

@@ -43,6 +43,7 @@ type Review struct {
 
 	// These are left out of the JSON unless they are set.
 	Base        string       `json:"base,omitempty"`
+	Unlanded bool `json:"unlanded,omitempty"` // it has work that is neither in its base nor in a pull request
 	Comments    int          `json:"comments,omitempty"` // that have not reached the agent
 	Landing     string       `json:"landing,omitempty"`  // the step that a land is at, such as "checking the merged result"
 	PullRequest *PullRequest `json:"pull_request,omitempty"`
@@ -51,6 +52,11 @@ type Review struct {
 // Failed reports whether the check fails or the work conflicts. The review may be nil.
 func (r *Review) Failed() bool {
 	return r != nil && (len(r.Conflicts) > 0 || r.Check != nil && *r.Check == CheckFailed)
+}
+
+// AwaitsReview reports whether an agent is at rest with work that the operator has yet to land or discard.
+func (a *Agent) AwaitsReview() bool {
+	return a.State == Idle && a.TakesProse() && a.Queued == 0 && a.Review != nil && a.Review.Unlanded
 }
 
 // Summary is a line such as "passes, merges cleanly" or "conflicts with main in cart.py". It is empty if nothing is known.

@@ -22,7 +22,7 @@ func (s *Status) PutOff(span time.Duration) {
 		if span == 0 && p.State != wire.Exited {
 			p.Problem = ""
 		}
-		needs := p.State == wire.Done || p.State == wire.Waiting || p.State == wire.Exited || p.Problem != ""
+		needs := p.State == wire.Done || p.AwaitsReview() || p.State == wire.Waiting || p.State == wire.Exited || p.Problem != ""
 		switch {
 		case needs && span > 0:
 			s.setSnooze(&store.Snooze{Need: need(p), Until: time.Now().Add(span)})

@@ -50,6 +50,8 @@ func (e *Entry) Rank() Rank {
 		return Failed
 	case e.EndsInQuestion():
 		return Waiting
+	case e.AwaitsReview() && !e.Snoozed:
+		return Done
 	}
 	if rank, ok := stateRanks[e.State]; ok {
 		return rank
@@ -122,6 +124,8 @@ func (e *Entry) Status() (long, short string) {
 		return fmt.Sprintf("exited (%d)", *e.ExitCode), fmt.Sprintf("exit %d", *e.ExitCode)
 	case e.Problem != "":
 		return "stopped short", "short"
+	case e.Rank() == Done && e.AwaitsReview():
+		return "not landed", "done"
 	case e.State == wire.Working, e.State == wire.Starting, e.State == wire.Unknown:
 		return string(e.State), ""
 	}
