@@ -315,3 +315,42 @@ func TestUnseenIsWhatHasChangedSinceTheDiffThatWasRead(t *testing.T) {
 		t.Errorf("landing more than was read gave %v", err)
 	}
 }
+
+func TestAttemptsAtOneTaskOverlapOnlyWithOthers(t *testing.T) {
+	r := repository(t)
+	r.Must("new", "try", "--count", "2", "--cwd", "repo", "--", "sh")
+	inWorktree(r, "try-9")
+	for _, name := range []string{"try-1", "try-2", "try-9"} {
+		r.Write(strings.TrimPrefix(r.Agent(name).Cwd, r.Home)+"/api/cart.go", name)
+	}
+	if warned := r.Run("diff", "try-1").Stderr; strings.Contains(warned, "try-2") || !strings.Contains(warned, "try-9 has also changed") {
+		t.Errorf("it warned: %s", warned)
+	}
+}
+
+func TestWorkStaysInTheInboxUntilItLandsOrIsDismissed(t *testing.T) {
+	r := reviewed(t)
+	obedient(r, "api")
+	term := r.Console(100, 30)
+	lookAt := func(commands string) {
+		work(r, "api", commands)
+		term.Type(prefix + "1")
+		term.Expect("not landed")
+		if state, inbox := r.Agent("api").State, r.Must("inbox"); state != wire.Idle || !strings.Contains(inbox, "api") {
+			t.Fatalf("it is %s, and the inbox has %q", state, inbox)
+		}
+	}
+	expectEmpty := func() {
+		r.Until("an empty inbox", func() (string, bool) {
+			inbox := r.Must("inbox")
+			return inbox, inbox == ""
+		})
+	}
+	lookAt("echo one >new")
+	r.Must("ack", "api")
+	expectEmpty()
+	term.ExpectGone("not landed")
+	lookAt("echo two >new")
+	r.Must("land", "api", "--keep", "--yes")
+	expectEmpty()
+}

@@ -197,6 +197,7 @@ func (w *Workspace) Fork(by audit.Actor, a *Agent, name string) (*Agent, error) 
 	}
 	spec.CLI, spec.Args, spec.Cwd = wire.Bytes(p.Argv[0]), wire.Convert[wire.Bytes](p.Argv[1:]), cmp.Or(wire.Bytes(p.Worktree), spec.Cwd)
 	spec.Name, spec.Prompt, spec.Restart, spec.Origin, spec.Job = name, "", "", nil, nil
+	spec.Beside, spec.Popup, spec.Transient = "", nil, false
 	if info.Project != nil {
 		spec.Project = *info.Project
 	}

@@ -1,8 +1,11 @@
 package tui
 
 import (
+	"slices"
+
 	"tiller/config"
 	"tiller/session/wire"
+	"tiller/tui/internal/landing"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
 )

@@ -58,7 +58,7 @@ type Spec struct {
 
 	Project string  `json:"project,omitempty"` // in place of the name of its git work tree
 	Origin  *Origin `json:"origin,omitempty"`
-	Attempt string `json:"attempt,omitempty"` // the same for rival attempts at one task, which are not warned of each other's changes
+	Attempt string  `json:"attempt,omitempty"` // the same for rival attempts at one task, which are not warned of each other's changes
 	Job     *Job    `json:"job,omitempty"`
 	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
 

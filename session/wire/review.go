@@ -43,7 +43,7 @@ type Review struct {
 
 	// These are left out of the JSON unless they are set.
 	Base        string       `json:"base,omitempty"`
-	Unlanded bool `json:"unlanded,omitempty"` // it has work that is neither in its base nor in a pull request
+	Unlanded    bool         `json:"unlanded,omitempty"` // it has work that is neither in its base nor in a pull request
 	Comments    int          `json:"comments,omitempty"` // that have not reached the agent
 	Landing     string       `json:"landing,omitempty"`  // the step that a land is at, such as "checking the merged result"
 	PullRequest *PullRequest `json:"pull_request,omitempty"`

@@ -156,6 +156,18 @@ func TestAShellIsOpenedButNeverGivenATaskNorRemembered(t *testing.T) {
 	b.Expect("Agent     claude")
 }
 
+func TestAShellOpensWhereTheFocusedAgentWorks(t *testing.T) {
+	b := open(t, "")
+	b.Type("a task\r")
+	b.awaitClose()
+	b.desk.Open(&roster.Entry{Agent: wire.Agent{ID: "a", Cwd: "/code/shop", Worktree: "/code/my blog"}})
+	b.Type("\tbash\r")
+	b.awaitClose()
+	if len(b.spawned) != 1 || b.spawned[0].Cwd != "/code/my blog" {
+		t.Errorf("it started %+v", b.spawned)
+	}
+}
+
 func TestTabCompletesAPath(t *testing.T) {
 	for keys, want := range map[string]string{
 		"/code/s\t": "/code/shop/", "/code/m\t": "/code/my ", "/code/m\tb\t": "/code/my blog/", "/code/m\t\t↓\t": "/code/my notes/",

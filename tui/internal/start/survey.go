@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tiller/session/fleet"
+	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
@@ -34,7 +36,16 @@ func unquote(path string) string {
 	return strings.ReplaceAll(path, `\ `, " ")
 }
 
-func (f *form) spot() spot { return spot{f.target(), unquote(f.dir.given())} }
+// spot is where the fields say. A shell with no directory is for the focused agent's checkout, where its code is.
+func (f *form) spot() spot {
+	at := spot{f.target(), unquote(f.dir.given())}
+	if focus := f.desk.focus; at.dir == "" && f.text() == "" && focus != nil && fleet.HostOf(focus.ID) == at.host {
+		if spec, err := commandSpec(f.agent.value(f.commands())); err == nil && kind.IsShell(argvOf(spec)) {
+			at.dir = focus.Dir()
+		}
+	}
+	return at
+}
 
 func (f *form) surveyed() bool { return f.survey.current && f.survey.of == f.spot() }
 
@@ -73,6 +84,7 @@ func (f *form) look() {
 			f.problem, f.survey = err.Error(), survey{}
 		default:
 			f.hear(at, place)
+			f.look() // it may have told that the command is a shell
 		}
 	})
 }
