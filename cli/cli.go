@@ -112,7 +112,7 @@ has exited, 5 refused.`,
 			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
 			a.interruptVerb(), a.ackVerb(), a.muteVerb(), a.logVerb(),
 		}},
-		{groupTeams, "Teams:", []*cobra.Command{a.upVerb(), a.downVerb(), a.workflowVerb(), a.worktreeVerb()}},
+		{groupTeams, "Teams:", []*cobra.Command{a.taskVerb(), a.upVerb(), a.downVerb(), a.workflowVerb(), a.worktreeVerb()}},
 		{groupReview, "Review:", []*cobra.Command{
 			a.diffVerb(), a.reviewVerb(), a.checkVerb(), a.commentVerb(), a.landVerb(), a.discardVerb(), a.rollbackVerb(), a.undoVerb(),
 		}},

@@ -140,5 +140,8 @@ func (a *app) showStep(step wire.UndoStep, err error) error {
 	if err != nil {
 		return err
 	}
+	if step.Warning != "" {
+		warn("warning: " + step.Warning)
+	}
 	return show(a, step, cleanLines([]string{fmt.Sprintf("%s; `tiller undo %s` takes that back", step.Did, step.ID)})...)
 }

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,13 +29,14 @@ func (f *worktreeFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.Base, "base", "", "start that branch from `REF` (default: the current branch)")
 	flags.StringArrayVar(&f.Copy, "copy", nil, "copy untracked files that match `PATTERN` into the worktree; may be repeated")
 	flags.StringVar(&f.Setup, "setup", "", "run this shell `COMMAND` in the new worktree first")
+	flags.StringVar(&f.Teardown, "teardown", "", "run this shell `COMMAND` in the worktree before it is put away")
 }
 
 // move points a spec at a worktree, if one is asked for.
 func (f *worktreeFlags) move(ctx context.Context, c *client.Client, spec *wire.Spec) error {
 	if !f.on {
-		if f.branch+f.Base+f.Setup != "" || len(f.Copy) > 0 {
-			return usagef("--branch, --base, --copy and --setup describe a worktree; add --worktree")
+		if f.branch+f.Base+f.Setup+f.Teardown != "" || len(f.Copy) > 0 {
+			return usagef("--branch, --base, --copy, --setup and --teardown describe a worktree; add --worktree")
 		}
 		return nil
 	}
@@ -67,31 +66,8 @@ func moveToWorktree(ctx context.Context, spec *wire.Spec, req worktree.Request) 
 	if err != nil {
 		return asUsage(err)
 	}
-	req.Complete(settings.Worktree)
-	req.Dir, req.Branch = string(spec.Cwd), cmp.Or(req.Branch, worktree.BranchPrefix+spec.Name)
-	req.Program, req.Environ = string(spec.CLI), wire.Convert[string](spec.Environ)
 	if req.Output == nil {
 		req.Output = os.Stderr
 	}
-	for name, value := range settings.Env {
-		req.Environ = append(req.Environ, name+"="+value)
-	}
-	req.Environ = append(req.Environ, wire.Convert[string](spec.Env)...)
-	dir, err := worktree.Make(ctx, req)
-	if err != nil {
-		return err
-	}
-	if origin, err := worktree.Locate(ctx, req.Dir); err == nil {
-		spec.Project = cmp.Or(spec.Project, filepath.Base(origin.Root))
-	} else { // a bare repository
-		spec.Project = cmp.Or(spec.Project, filepath.Base(req.Dir))
-	}
-	// A program that git does not track is only where it was.
-	if program := string(spec.CLI); strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		if _, err := os.Stat(filepath.Join(dir, program)); err != nil {
-			spec.CLI = wire.Bytes(filepath.Join(req.Dir, program))
-		}
-	}
-	spec.Cwd = wire.Bytes(dir)
-	return nil
+	return worktree.Place(ctx, spec, req, settings)
 }

@@ -38,11 +38,15 @@ One that was set with --env must have the same value there, or be set again.`,
 			req.Env = wire.Convert[wire.Bytes](env)
 			req.Names, req.Environ = args, wire.Convert[wire.Bytes](os.Environ())
 			return a.withFleet(starting, func(f *fleet.Fleet) error {
+				blocked := blockedTasks(cmd.Context(), f)
 				revivals, err := f.Resume(cmd.Context(), req)
 				if err != nil {
 					return err
 				}
-				return a.showRevivals(revivals, req.Forget)
+				if blocked > 0 {
+					blocked -= blockedTasks(cmd.Context(), f)
+				}
+				return a.showRevivals(revivals, req.Forget, blocked)
 			})
 		},
 	}
@@ -82,7 +86,7 @@ func (a *app) listResumable(ctx context.Context, c *client.Client) error {
 	return show(a, agents, columns(rows)...)
 }
 
-func (a *app) showRevivals(revivals []wire.Revival, forgot bool) (err error) {
+func (a *app) showRevivals(revivals []wire.Revival, forgot bool, tasks int) (err error) {
 	var lines []string
 	for _, r := range revivals {
 		switch {
@@ -94,7 +98,9 @@ func (a *app) showRevivals(revivals []wire.Revival, forgot bool) (err error) {
 			lines = append(lines, tui.Revived(r))
 		}
 	}
-	if len(revivals) == 0 {
+	if tasks > 0 {
+		lines = append(lines, "resumed the backlog, with "+count(tasks, "task"))
+	} else if len(revivals) == 0 {
 		lines = []string{"nothing to resume"}
 	}
 	if a.json && err != nil {

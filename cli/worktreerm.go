@@ -68,6 +68,9 @@ func (a *app) removeTrees(ctx context.Context, trees []*worktree.Tree, sweep boo
 		outcomes, lines := []outcome{}, []string{}
 		for i, t := range trees {
 			o := outcome{Path: t.Root, Branch: t.Branch}
+			if text := removals[i].Warning; text != "" {
+				warn("warning: " + text)
+			}
 			if err := removals[i].Kept; err != nil {
 				o.Reason, kept = new(err.Error()), errors.Join(kept, fmt.Errorf("kept %s (%s): %w", t.Branch, tui.ShortPath(t.Root), err))
 			} else {

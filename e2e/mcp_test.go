@@ -36,6 +36,7 @@ func TestASupervisorDrivesTheWorkspaceByMCP(t *testing.T) {
 		{"explain_agent", `{"name":"kid"}`, `"why"`, false},
 		{"list_agents", `{}`, `"name":"shell"`, false},
 		{"list_turns", `{"name":"kid","count":1}`, `"prompt":"ask make clean"`, false},
+		{"list_tasks", `{}`, `"limit":4`, false},
 		{"read_usage", `{"hours":1}`, `"agents":[]`, false},
 		{"read_review", `{"name":"kid"}`, "not in a git repository", true},
 		{"list_conversations", `{}`, `"conversations":[]`, false},

@@ -92,7 +92,7 @@ func (w *Workspace) Resumables() []wire.Resumable {
 
 // Resume starts dormant agents again, or forgets them.
 func (w *Workspace) Resume(req wire.Resume, by audit.Actor) ([]wire.Revival, error) {
-	if err := checkEnv(req.Env); err != nil {
+	if err := CheckEnv(req.Env); err != nil {
 		return nil, err
 	}
 	if len(req.Env) > 0 && len(req.Names) == 0 {

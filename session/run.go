@@ -16,13 +16,15 @@ import (
 	"tiller/session/internal/term"
 	"tiller/session/kind"
 	"tiller/session/wire"
+	"tiller/session/worktree"
 )
 
 // plan is how a run begins.
 type plan struct {
 	kind.Plan
 	cols, rows int
-	start      term.Start // where the agent's recording has got to
+	start      term.Start   // where the agent's recording has got to
+	saved      func() error // may be nil; see birth
 }
 
 // launchNote is what the keeper holds for a later server. It is never on a
@@ -50,6 +52,7 @@ func (a *Agent) start(p plan) error {
 		return err
 	}
 	command.Cols, command.Rows = p.cols, p.rows
+	command.Env = append(command.Env, worktree.Variables(command.Dir)...)
 	p.start.Awake, p.start.Epoch = ptyio.Awake(), time.Now().Round(0)
 	note, err := json.Marshal(launchNote{Start: p.start, Agent: store.Agent{
 		ID: a.id, Name: life.Info.Name, Created: a.created, Spec: *a.Spec(), Parent: life.Info.Parent, Channels: life.Info.Channels,

@@ -43,8 +43,23 @@ func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
 
 // spawn makes a name from namesake if the spec has none. No other agent starts between check, which may be nil, and this one.
 func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, check func() error) (*Agent, error) {
+	return w.spawnAs(by, spec, namesake, birth{id: NewID(), check: check})
+}
+
+// NewID returns an id for an agent.
+func NewID() string { return strings.ToLower(rand.Text()[:idLength]) }
+
+// birth is what a spawn may be given beside its spec.
+type birth struct {
+	id        string
+	promptKey string
+	check     func() error
+	saved     func() error // comes between the agent's first save and its process
+}
+
+func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b birth) (*Agent, error) {
 	w.Tuning.Reload()
-	saved := store.Agent{ID: strings.ToLower(rand.Text()[:idLength]), Name: spec.Name, Created: time.Now(), Parent: by.Agent}
+	saved := store.Agent{ID: b.id, Name: spec.Name, Created: time.Now(), Parent: by.Agent}
 	saved.Spec.Beside = spec.Beside
 	// A project's file is in its repository, where an agent may have written it.
 	saved.Driven = spec.Origin != nil && (spec.Prompt != "" || len(spec.Env) > 0)
@@ -63,13 +78,13 @@ func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, check
 	if err := cmp.Or(w.Rights.CheckSpawn(by, spec), w.checkRoom(saved.Name), w.checkReplaces(saved.Name)); err != nil {
 		return nil, err
 	}
-	if check != nil {
-		if err := check(); err != nil {
+	if b.check != nil {
+		if err := b.check(); err != nil {
 			return nil, err
 		}
 	}
 	if text, err := steer.Clean(spec.Prompt); err == nil {
-		terms := store.Terms{Actor: by}
+		terms := store.Terms{Actor: by, Key: b.promptKey}
 		terms.Why = cmp.Or(by.Why, "it was starting")
 		saved.Queue = []store.Prompt{{
 			Terms: terms, ID: int(w.steering.LastID.Add(1)), Text: store.Text{Value: text}, QueuedAt: time.Now().UTC().Truncate(time.Millisecond),
@@ -77,7 +92,7 @@ func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, check
 	}
 	first := firstPlan(launch.Argv(spec))
 	first.cols, first.rows = cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows)
-	saved.Conversation = first.Conversation
+	first.saved, saved.Conversation = b.saved, first.Conversation
 	a := w.newAgent(saved, spec, w.opt.Post.Open(saved.ID, saved.Name, config.Mailbox{}), false)
 	if err := a.admit(first); err != nil {
 		return nil, errors.Join(err, a.closeFile(store.Remove))
@@ -100,7 +115,10 @@ func (a *Agent) admit(first plan) error {
 	err := a.file.Save()
 	if err != nil {
 		err = store.NotSaved(err, "the agent was not started")
-	} else {
+	} else if first.saved != nil {
+		err = first.saved()
+	}
+	if err == nil {
 		err = a.start(first)
 	}
 	if err != nil {
@@ -152,7 +170,7 @@ func checkSpec(spec wire.Spec, profiles []string) error {
 			return err
 		}
 	}
-	if err := checkEnv(spec.Env); err != nil {
+	if err := CheckEnv(spec.Env); err != nil {
 		return err
 	}
 	if spec.Role != "" {
@@ -167,7 +185,8 @@ func checkSpec(spec wire.Spec, profiles []string) error {
 	return nil
 }
 
-func checkEnv(env []wire.Bytes) error {
+// CheckEnv says what is wrong with variables that are given by name, if anything.
+func CheckEnv(env []wire.Bytes) error {
 	for _, entry := range env {
 		if strings.IndexByte(string(entry), '=') < 1 {
 			return wire.Errorf(wire.CodeBadRequest, "%.80q is not of the form NAME=value", entry)

@@ -64,3 +64,9 @@ func parseReset(stated string, now time.Time) (time.Time, bool) {
 	}
 	return at, hour < 24 && minute < 60 && at.Sub(now) <= maxReset
 }
+
+// LiftsAt returns when it is safe to go on after a limit that was stated at some time.
+func LiftsAt(stated string, then time.Time) (time.Time, bool) {
+	at, ok := parseReset(stated, then)
+	return at.Add(resetMargin), ok
+}

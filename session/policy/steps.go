@@ -88,8 +88,8 @@ func (e *Engine) resume(l store.Ladder, j job) store.Ladder {
 	now := time.Now()
 	at := now.Add(time.Duration(j.step.Cooldown))
 	if stated := j.agent.Explain().ResetsAt; stated != nil {
-		if reset, ok := parseReset(*stated, now); ok {
-			at = reset.Add(resetMargin)
+		if reset, ok := LiftsAt(*stated, now); ok {
+			at = reset
 		}
 	}
 	if gap := at.Sub(e.resumeAt); gap < stagger && gap > -maxQueueing {

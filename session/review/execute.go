@@ -35,14 +35,14 @@ func (t *tracker) marker() string { return envErrand + "=" + t.agent.ID() }
 func (t *tracker) runner(environ []wire.Bytes) worktree.Runner {
 	env := t.agent.Environ()
 	if environ != nil {
-		env = append(launch.Scrub(wire.Convert[string](environ)), launch.Marker(t.agent.ID()))
+		env = slices.Concat(launch.Scrub(wire.Convert[string](environ)), worktree.Variables(t.dir), []string{launch.Marker(t.agent.ID())})
 	}
 	if !t.record.get().Errand {
 		t.record.note(func(s *stored) { s.Errand = true })
 	}
 	return worktree.Runner{
 		Environ: append(worktree.WithoutGitVariables(env), t.marker()),
-		Run:     func(cmd *exec.Cmd) error { return t.service.ws.Rights.Errands.Run(t.agent.ID(), cmd) },
+		Run:     t.service.ws.Errand(t.agent.ID()),
 	}
 }
 

@@ -137,7 +137,8 @@ func (t *tracker) land(ctx context.Context, land wire.Land, by audit.Actor) (out
 	t.closeTurn(ctx, own)
 	if !land.Keep {
 		progress("putting it away")
-		if err := t.leaveLanded(tree, landed.Step, leaver{by, land.EndShell}); err != nil {
+		warn := func(text string) { out.Notes = append(out.Notes, text) }
+		if err := t.leaveLanded(tree, landed.Step, leaver{by, land.EndShell, warn}); err != nil {
 			out.Notes = append(out.Notes, "its worktree stays: "+err.Error())
 		} else {
 			out.Removed = true

@@ -16,6 +16,7 @@ import (
 type leaver struct {
 	by       audit.Actor
 	endShell bool
+	warn     func(string) // may be nil
 }
 
 // leave ends the agent and puts its tree aside. It ends nothing if it can tell that the tree would have to stay.
@@ -30,6 +31,7 @@ func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, 
 	if err := t.service.opt.Unneeded(tree, t.agent); err != nil {
 		return err
 	}
+	terms.Teardown = t.service.ws.Teardown(t.agent.Environ(), who.warn)
 	before := terms
 	var err error
 	if before.PIDs, err = t.agent.Processes(); err != nil {
@@ -92,7 +94,7 @@ func (s *Service) finishLand(land worktree.Unfinished) error {
 		if err := s.opt.Unneeded(land.Tree, nil); err != nil {
 			return err
 		}
-		return land.Tree.Remove(s.ctx, land.Step)
+		return land.Tree.RemoveOn(s.ctx, land.Step, worktree.Terms{Teardown: s.ws.Teardown(nil, nil)})
 	}
 	t, err := s.trackerOf(a)
 	if err != nil {
@@ -112,17 +114,19 @@ func (s *Service) Discard(ctx context.Context, a *session.Agent, by audit.Actor,
 	if err != nil {
 		return wire.UndoStep{}, err
 	}
-	step := worktree.NewStep()
+	step, warning := worktree.NewStep(), ""
 	err = a.Audit.Do(by, "discard", "", func() error {
 		tree, done, err := t.claim(ctx, "discard")
 		if err != nil {
 			return err
 		}
 		defer done()
-		return t.leave(tree, step, worktree.Terms{Discard: true}, leaver{by, endShell})
+		return t.leave(tree, step, worktree.Terms{Discard: true}, leaver{by, endShell, func(text string) { warning = text }})
 	})
 	if err != nil {
 		return wire.UndoStep{}, fmt.Errorf("the worktree of %s was not discarded: %w", t.name(), err)
 	}
-	return worktree.Step(ctx, step)
+	discarded, err := worktree.Step(ctx, step)
+	discarded.Warning = warning
+	return discarded, err
 }

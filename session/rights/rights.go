@@ -161,7 +161,10 @@ func (r Rights) knownAgents() []string {
 }
 
 // CheckSpawn says why an actor may not start an agent. No other may start before that one has, or the count would not hold.
-func (r Rights) CheckSpawn(by audit.Actor, spec wire.Spec) error {
+func (r Rights) CheckSpawn(by audit.Actor, spec wire.Spec) error { return r.CheckSpawns(by, spec, 1) }
+
+// CheckSpawns is CheckSpawn for several.
+func (r Rights) CheckSpawns(by audit.Actor, spec wire.Spec, more int) error {
 	if by.Agent == "" {
 		return nil
 	}
@@ -186,7 +189,7 @@ func (r Rights) CheckSpawn(by audit.Actor, spec wire.Spec) error {
 			count++
 		}
 	}
-	if count >= rights.MaxSpawned {
+	if count+more > rights.MaxSpawned {
 		return wire.Errorf(wire.CodeForbidden, "an agent and those that it spawned may spawn only %d in all; release one, or raise max_spawned under [rights]", rights.MaxSpawned)
 	}
 	return nil

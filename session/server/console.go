@@ -65,7 +65,7 @@ func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
 		launch.FollowAuthSocket(c.server.paths, string(attach.AuthSocket))
 	}
 	c.console.news = ws.Events.Join()
-	_, _ = c.console.news.Subscribe(wire.Subscribe{Filter: wire.Filter{Kinds: []wire.Kind{wire.KindNotice, wire.KindRun, wire.KindStep}}}) // only a full filter refuses
+	_, _ = c.console.news.Subscribe(wire.Subscribe{Filter: wire.Filter{Kinds: []wire.Kind{wire.KindNotice, wire.KindRun, wire.KindStep, wire.KindBacklog}}}) // only a full filter refuses
 	notes := c.server.consoles.add(c.console)
 	attached.Arrangement, attached.LastUsed, attached.ReadOnly = notes.Arrangement, notes.LastUsed, c.console.readOnly
 	for _, r := range ws.Resumables() {
@@ -74,6 +74,7 @@ func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
 	if problem := ws.Tuning.Current().Problem; problem != "" {
 		c.console.news.Post(wire.Event{Kind: wire.KindNotice, Text: wire.Bytes(problem)})
 	}
+	c.console.tellOfTasks()
 	c.running.Go(c.console.pump)
 	return attached, nil
 }

@@ -17,7 +17,7 @@ type handler struct {
 	serve  func(*conn, wire.Envelope)
 }
 
-var handlers = byType(slices.Concat(agentHandlers, shellHandlers, conversationHandlers, earlierHandlers, teamHandlers, reviewHandlers))
+var handlers = byType(slices.Concat(agentHandlers, shellHandlers, conversationHandlers, earlierHandlers, teamHandlers, reviewHandlers, backlogHandlers))
 
 func byType(list []handler) map[wire.Type]handler {
 	table := map[wire.Type]handler{}

@@ -127,6 +127,10 @@ var agentHandlers = []handler{
 	slow(wire.ReqResume, func(c *conn, resume wire.Resume) (wire.Resumed, error) {
 		resume.Environ = c.environ(resume.Environ)
 		revivals, err := c.server.ws.Resume(resume, c.by())
+		if err == nil && !resume.Forget {
+			c.server.backlog.Resume(resume.Environ)
+		}
+		c.server.backlog.Refresh()
 		return wire.Resumed{Agents: revivals}, err
 	}),
 	slow(wire.ReqTimeline, func(c *conn, t wire.Target) (wire.Timeline, error) { return c.server.ws.Recordings.Timeline(t) }),

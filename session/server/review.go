@@ -50,6 +50,7 @@ var reviewHandlers = []handler{
 
 	replying(wire.ReqLand, (*conn).land),
 	slow(wire.ReqDiscard, onAgent(func(c *conn, a *session.Agent, discard wire.Close) (wire.UndoStep, error) {
+		defer c.server.backlog.Claim(a.ID())()
 		return c.server.review.Discard(c.ctx, a, c.by(), discard.EndShell)
 	})),
 	slow(wire.ReqRollback, onAgent(func(c *conn, a *session.Agent, back wire.Rollback) (wire.UndoStep, error) {
@@ -71,7 +72,12 @@ func (c *conn) land(land wire.Land, reply func(wire.Landed, error)) {
 	if c.console != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	c.aside(func() { reply(c.server.review.Land(ctx, a, land, c.by())) })
+	c.aside(func() {
+		done := c.server.backlog.Claim(a.ID())
+		landed, err := c.server.review.Land(ctx, a, land, c.by())
+		done()
+		reply(landed, err)
+	})
 }
 
 // list is slow only if it is not merely finding agents by name, and some have reviews that may be out of date.

@@ -16,6 +16,7 @@ import (
 	"tiller/config"
 	"tiller/ptyio/keeper"
 	"tiller/session"
+	"tiller/session/backlog"
 	"tiller/session/notify"
 	"tiller/session/policy"
 	"tiller/session/relay"
@@ -48,6 +49,7 @@ type server struct {
 	ws       *session.Workspace
 	team     *team.Team
 	review   *review.Service
+	backlog  *backlog.Backlog
 	lock     *os.File
 	image    *keeper.Image
 	listener listener
@@ -112,6 +114,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	notifier := notify.New(s.ws, notify.Options{Workspace: paths.ID(), Version: version, Tell: s.consoles.tell, LookedAt: s.consoles.lookingAt})
 	var standing context.Context
 	standing, s.endPolicies = context.WithCancel(context.Background())
+	s.backlog = backlog.Open(standing, s.ws, paths.Backlog())
 	go notifier.Run(standing)
 	go office.Run(standing, s.ws)
 	s.serving.Go(func() { policy.New(s.ws, policy.Options{Paths: paths, Notify: notifier.Say}).Run(standing) })
@@ -119,6 +122,7 @@ func Run(paths config.Workspace, mode Mode, version string, revived bool) error 
 	s.team = team.New(s.ws, team.Options{Paths: paths, Revived: revived, Watched: watched})
 	s.review = review.New(standing, s.ws, review.Options{Paths: paths, Watched: watched, Unneeded: s.team.Unneeded})
 	s.serving.Go(s.review.Run)
+	s.serving.Go(s.backlog.Run)
 	s.serving.Go(func() { s.team.Run(standing) })
 	s.serving.Go(func() { s.accept(socket) })
 	cause := s.doChores(signals)
@@ -170,7 +174,7 @@ func (s *server) unwanted() bool {
 	case s.mode == Throwaway:
 		return s.visited || idle > firstClientTimeout
 	default:
-		return idle > idleTimeout && len(s.ws.Agents()) == 0 && !s.team.Runner.Busy()
+		return idle > idleTimeout && len(s.ws.Agents()) == 0 && !s.team.Runner.Busy() && !s.backlog.Busy()
 	}
 }
 
@@ -180,6 +184,7 @@ func (s *server) stop(shutdown bool) error {
 	s.stopOnce.Do(func() {
 		s.endPolicies()
 		s.team.Runner.Stop()
+		s.backlog.Wait()
 		s.stopErr = s.ws.Stop(shutdown)
 		s.ws.Remember(s.consoles.remembered())
 		s.image.Close()

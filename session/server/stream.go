@@ -24,7 +24,7 @@ var kinds = []wire.Kind{
 	wire.KindOutput, wire.KindGap, wire.KindSpawned, wire.KindRestarted, wire.KindRenamed, wire.KindExited, wire.KindReleased,
 	wire.KindState, wire.KindReady, wire.KindIdle, wire.KindStuck, wire.KindUnstuck,
 	wire.KindQueued, wire.KindInjected, wire.KindDelivered, wire.KindNotSent,
-	wire.KindMessage, wire.KindError, wire.KindNotice, wire.KindRun, wire.KindStep,
+	wire.KindMessage, wire.KindError, wire.KindNotice, wire.KindRun, wire.KindStep, wire.KindBacklog,
 }
 
 func gated(h handler) handler {

@@ -16,6 +16,7 @@ var teamHandlers = []handler{
 
 	slow(wire.ReqRemoveWorktree, (*conn).removeWorktree),
 	slow(wire.ReqRemoveWorktrees, func(c *conn, remove wire.RemoveWorktrees) (wire.Removals, error) {
+		defer c.server.backlog.Refresh()
 		return wire.Removals{Worktrees: c.server.team.RemoveWorktrees(c.ctx, remove)}, nil
 	}),
 	slow(wire.ReqListUndo, func(c *conn, list wire.ListUndo) (wire.UndoSteps, error) {
@@ -24,12 +25,14 @@ var teamHandlers = []handler{
 	}),
 	slow(wire.ReqUndo, func(c *conn, undo wire.Undo) (wire.UndoStep, error) {
 		defer c.server.review.BaseMoved()
+		defer c.server.backlog.Refresh()
 		return worktree.Undo(c.ctx, string(undo.Dir), undo.ID)
 	}),
 	slow(wire.ReqPurgeUndo, func(c *conn, purge wire.PurgeUndo) (*wire.None, error) { return nil, worktree.Purge(c.ctx, purge.IDs) }),
 }
 
 func (c *conn) removeWorktree(remove wire.RemoveWorktree) (*wire.None, error) {
+	defer c.server.backlog.Refresh()
 	removals := c.server.team.RemoveWorktrees(c.ctx, wire.RemoveWorktrees{Paths: []wire.Bytes{remove.Path}})
 	if kept := removals[0].Kept; kept != nil {
 		return nil, kept

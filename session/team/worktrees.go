@@ -33,7 +33,7 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 	worktree.Recover(ctx)
 	trees := worktree.List()
 	steps := map[string]string{} // by repository
-	removeOne := func(path string) error {
+	removeOne := func(path string, warn func(string)) error {
 		at := slices.IndexFunc(trees, func(tree *worktree.Tree) bool { return tree.Root == path })
 		if at < 0 {
 			return wire.Errorf(wire.CodeRefused, "tiller did not make it; `tiller worktree` lists those that it did")
@@ -45,12 +45,12 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 		if steps[tree.Common] == "" {
 			steps[tree.Common] = worktree.NewStep()
 		}
-		return tree.Remove(ctx, steps[tree.Common])
+		return tree.RemoveOn(ctx, steps[tree.Common], worktree.Terms{Teardown: t.ws.Teardown(nil, warn)})
 	}
 	removals := []wire.Removal{}
 	for _, path := range remove.Paths {
 		removal := wire.Removal{Path: path}
-		if err := removeOne(string(path)); err != nil {
+		if err := removeOne(string(path), func(text string) { removal.Warning = text }); err != nil {
 			removal.Kept = new(wire.AsError(err))
 		}
 		removals = append(removals, removal)

@@ -98,7 +98,7 @@ type TaskID struct {
 	ID int `json:"id"`
 }
 
-// EditTask changes what is not nil, of a task that is queued or has failed.
+// EditTask changes what is not nil, of a task that is queued, has failed or was discarded.
 type EditTask struct {
 	ID    int     `json:"id"`
 	Text  *string `json:"text,omitempty"`
@@ -118,6 +118,7 @@ type RetryTask struct {
 	ID      int     `json:"id"`
 	Environ []Bytes `json:"environ,omitempty"` // as in Spec
 	Env     []Bytes `json:"env,omitempty"`
+	Now     bool    `json:"now,omitempty"` // as in AddTasks
 }
 
 // LimitTasks sets how many tasks run at once. Zero starts no more.

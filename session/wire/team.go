@@ -190,6 +190,8 @@ type Removals struct {
 type Removal struct {
 	Path Bytes  `json:"path"`
 	Kept *Error `json:"kept"` // why; nil if it was removed
+
+	Warning string `json:"warning,omitempty"` // its teardown command has failed
 }
 
 // UndoKind is what an [UndoStep] did. Later versions may have more.
@@ -214,6 +216,8 @@ type UndoStep struct {
 	Worktrees  []RemovedWorktree `json:"worktrees"`
 	Did        string            `json:"did"`     // in a few words, such as "landed tiller/api on main"
 	Problem    *string           `json:"problem"` // why a land or a rollback cannot be taken back as things stand
+
+	Warning string `json:"warning,omitempty"` // in the reply to a discard: the teardown command has failed
 }
 
 // RemovedWorktree is a worktree that an [UndoStep] would bring back.

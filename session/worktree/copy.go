@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -18,8 +19,10 @@ const (
 	maxCopiedBytes = 256 << 20
 )
 
-// copyFiles copies what the patterns match, and never over a file of the tree.
-func (t *Tree) copyFiles(origin, prefix string, patterns []string, remarks io.Writer) error {
+var errTooMuch = fmt.Errorf("the files to copy are over the limit of %d, or of %d MiB; let the set-up command make or link them", maxCopiedFiles, maxCopiedBytes>>20)
+
+// copyFiles copies what the patterns and the checkout's includeFile match, and never over a file of the tree.
+func (t *Tree) copyFiles(ctx context.Context, origin, prefix string, patterns []string, remarks io.Writer) error {
 	files, err := matchFiles(os.DirFS(origin), prefix, patterns, remarks)
 	if err != nil {
 		return err
@@ -32,7 +35,7 @@ func (t *Tree) copyFiles(origin, prefix string, patterns []string, remarks io.Wr
 	if t.Copied == nil {
 		t.Copied = map[string]string{}
 	}
-	for _, name := range files {
+	for _, name := range append(files, included(ctx, origin, remarks)...) {
 		if _, err := root.Lstat(name); err == nil {
 			continue
 		}
@@ -63,7 +66,7 @@ func matchFiles(origin fs.FS, prefix string, patterns []string, remarks io.Write
 			files, size = append(files, name), size+info.Size()
 		}
 		if len(files) > maxCopiedFiles || size > maxCopiedBytes {
-			return fmt.Errorf("the files to copy are over the limit of %d, or of %d MiB; let the set-up command make or link them", maxCopiedFiles, maxCopiedBytes>>20)
+			return errTooMuch
 		}
 		return nil
 	}

@@ -30,14 +30,17 @@ type Request struct {
 	Dir      string // any directory of the checkout to start from
 	Branch   string
 	Existing bool   // the branch must exist
+	New      bool   // it must not
 	Path     string // empty for a place in tiller's own folder
 
 	Program string    // that is to run there, if any
 	Environ []string  // of the set-up command, and of that program
 	Output  io.Writer `json:"-"` // gets that command's output, and remarks
+
+	Run func(*exec.Cmd) error `json:"-"` // runs git and that command; may be nil
 }
 
-// Complete adds what the settings say of every worktree.
+// Complete adds what the settings say of every worktree. Their teardown is read when it is needed.
 func (req *Request) Complete(usual config.Worktree) {
 	req.Base, req.Setup, req.Copy = cmp.Or(req.Base, usual.Base), cmp.Or(req.Setup, usual.Setup), slices.Concat(req.Copy, usual.Copy)
 }
@@ -55,16 +58,23 @@ func (req *Request) check() error {
 	return err
 }
 
-// Make makes and sets up tiller's tree for a branch, unless that has been done.
-// It returns the directory there that matches req.Dir.
-func Make(ctx context.Context, req Request) (dir string, err error) {
+// origin checks the request, and returns the checkout that it starts from.
+func (req *Request) origin(ctx context.Context) (Checkout, error) {
 	if err := req.check(); err != nil {
-		return "", err
+		return Checkout{}, err
 	}
 	from, err := locateOrigin(ctx, req.Dir)
 	if errors.Is(err, ErrNoRepository) {
-		return "", fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
-	} else if err != nil {
+		err = fmt.Errorf("%w, so it can have no worktree; run `git init` and commit there", err)
+	}
+	return from, err
+}
+
+// Make makes and sets up tiller's tree for a branch, unless that has been done.
+// It returns the directory there that matches req.Dir.
+func Make(ctx context.Context, req Request) (dir string, err error) {
+	from, err := req.origin(ctx)
+	if err != nil {
 		return "", err
 	}
 	inside, _ := from.relative(req.Dir)
@@ -120,22 +130,20 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 	defer unlock()
 
 	exists := g.commit("refs/heads/"+req.Branch) != ""
+	if exists && req.New {
+		return nil, fmt.Errorf("the branch %s has just been made by someone else; try again", req.Branch)
+	}
 	if t := c.treeOf(req.Branch); t != nil {
 		return t, nil
 	}
 	r := record{
 		V: recordVersion, Origin: c.Root, Branch: req.Branch, MadeBranch: !exists || earlier.MadeBranch,
-		Base: cmp.Or(req.Base, earlier.Base), CreatedAt: time.Now().UTC(),
+		CreatedAt: time.Now().UTC(),
 	}
-	if r.Base == "" || r.Base == "HEAD" || r.Base == "@" {
-		r.Base, _ = g.line("symbolic-ref", "--quiet", "--short", "HEAD") // none if it is detached
+	if r.Base, r.BaseCommit, err = g.findBase(cmp.Or(req.Base, earlier.Base), req.Base != ""); err != nil {
+		return nil, err
 	}
-	switch r.BaseCommit = g.commit(cmp.Or(r.Base, "HEAD")); {
-	case r.BaseCommit == "" && req.Base != "":
-		return nil, fmt.Errorf("the base %.80q is no branch or commit of %s; `git branch -a` lists them", req.Base, c.Root)
-	case r.BaseCommit == "":
-		return nil, fmt.Errorf("%s has no commit to branch from; commit something first", c.Root)
-	case req.Existing && !exists:
+	if req.Existing && !exists {
 		return nil, fmt.Errorf("%s has no branch %.80q; create it, or let tiller do so", c.Root, req.Branch)
 	}
 
@@ -148,6 +156,7 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 		return nil, err
 	}
 	taken := present(filepath.Join(path, ".git"))
+	g.runner = Runner{Environ: append(slices.Clip(req.Environ), setUpMarker(c.Common, req.Branch)), Run: req.Run}
 	_, addErr := g.raw(args...)
 	// git makes the whole checkout before it runs the post-checkout hook, and then exits as that did.
 	if addErr != nil && (taken || !present(filepath.Join(path, ".git"))) {
@@ -165,6 +174,20 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 	}
 	t := &Tree{r, made}
 	return t, t.save()
+}
+
+// findBase takes no name for the current branch. Named says that the user gave this one.
+func (g git) findBase(base string, named bool) (name, commit string, err error) {
+	if base == "" || base == "HEAD" || base == "@" {
+		base, _ = g.line("symbolic-ref", "--quiet", "--short", "HEAD") // none if it is detached
+	}
+	switch commit = g.commit(cmp.Or(base, "HEAD")); {
+	case commit == "" && named:
+		err = fmt.Errorf("the base %.80q is no branch or commit of %s; `git branch -a` lists them", base, g.dir)
+	case commit == "":
+		err = fmt.Errorf("%s has no commit to branch from; commit something first", g.dir)
+	}
+	return base, commit, err
 }
 
 // HasBranch reports whether the repository that a directory is in has a branch.
@@ -219,21 +242,38 @@ func (t *Tree) setUp(ctx context.Context, req Request, origin, prefix string) er
 	if fresh := load(t.own); fresh != nil {
 		t.record = fresh.record
 	}
+	if t.Port == 0 {
+		if err := t.takePort(); err != nil {
+			return err
+		}
+	}
+	if req.Teardown != "" && req.Teardown != t.Teardown {
+		t.Teardown = req.Teardown
+		if err := t.save(); err != nil {
+			return err
+		}
+	}
 	if t.Ready {
 		return nil
 	}
-	if err := errors.Join(t.copyFiles(origin, prefix, req.Copy, req.Output), t.save()); err != nil {
+	t.WorkDir = prefix
+	if err := errors.Join(t.copyFiles(ctx, origin, prefix, req.Copy, req.Output), t.save()); err != nil {
 		return err
 	}
-	if req.Setup != "" {
-		_, _ = fmt.Fprintf(req.Output, "tiller: setting up %q with %.80q\n", t.Branch, req.Setup)
-		cmd := exec.CommandContext(ctx, "sh", "-c", req.Setup)
-		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(t.Root, prefix), req.Output, req.Output, time.Second
-		cmd.Env = slices.Concat(req.Environ, []string{"PWD=" + cmd.Dir, "TILLER_ORIGIN=" + origin})
-		if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			return fmt.Errorf("the set-up command %.80q failed: %w", req.Setup, err)
+	command := cmp.Or(req.Setup, t.Setup)
+	if command != "" {
+		_, _ = fmt.Fprintf(req.Output, "tiller: setting up %q with %.80q\n", t.Branch, command)
+		if err := t.shell(ctx, command, Runner{req.Environ, req.Run}, req.Output); err != nil {
+			return &setUpError{fmt.Sprintf("the set-up command %.80q", command), err}
 		}
 	}
-	t.Ready = true
+	t.Ready, t.Setup = true, command
 	return t.save()
 }
+
+type setUpError struct {
+	command string // in words
+	cause   error
+}
+
+func (e *setUpError) Error() string { return e.command + " failed: " + e.cause.Error() }

@@ -20,6 +20,8 @@ type Terms struct {
 	Discard bool     // its own work, committed or not
 	Files   []string // these, though they are in no commit
 	PIDs    []int    // these processes, which are about to be ended
+
+	Teardown Teardown // if there is a command, neither does what the set-up has left running
 }
 
 // Remove puts the tree aside, and its branch if tiller made that, unless it holds
@@ -28,6 +30,9 @@ func (t *Tree) Remove(ctx context.Context, step string) error { return t.RemoveO
 
 // RemoveOn is Remove on other terms.
 func (t *Tree) RemoveOn(ctx context.Context, step string, terms Terms) error {
+	if err := t.tearDown(ctx, terms); err != nil {
+		return err
+	}
 	unlock, err := lockRemovals(t.Common)
 	if err != nil {
 		return err
@@ -48,6 +53,10 @@ func (t *Tree) RemoveOn(ctx context.Context, step string, terms Terms) error {
 
 // CheckRemovable says why the tree cannot be put aside.
 func (t *Tree) CheckRemovable(ctx context.Context, terms Terms) error {
+	if t.teardownCommand(terms.Teardown) != "" {
+		left, _ := setUpProcesses(t.Common, t.Branch).Members() // with no table there are none to name either
+		terms.PIDs = slices.Concat(terms.PIDs, left)
+	}
 	if user := t.user(ctx, terms.PIDs); user != "" {
 		return wire.Errorf(wire.CodeRefused, "%s is running in it; end that, or leave the folder", user)
 	}

@@ -40,6 +40,11 @@ type record struct {
 	Copied     map[string]string `json:"copied"` // each file's SHA-256
 	Ready      bool              `json:"ready"`  // its files are copied and its set-up has passed
 	CreatedAt  time.Time         `json:"created_at"`
+
+	Port     int    `json:"port,omitempty"`
+	WorkDir  string `json:"workdir,omitempty"`  // in which its commands run
+	Setup    string `json:"setup,omitempty"`    // that has passed, for when it is needed again
+	Teardown string `json:"teardown,omitempty"` // if it was given its own
 }
 
 // Tree is a worktree that tiller made.

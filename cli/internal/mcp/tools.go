@@ -29,6 +29,7 @@ func (s *service) addTools() {
 	add(s, "spawn_agent", "Start another agent, in your own directory or one below it.", false, s.spawn)
 	add(s, "release_agent", "End and remove an agent that you spawned.", false, release)
 	add(s, "list_undo", "List what the operator can take back in a repository, such as removals of worktrees, newest first.", true, s.listUndo)
+	add(s, "list_tasks", "List the backlog: each task with its state, its agent and what it waits for.", true, listTasks)
 	s.addConversationTools()
 	s.addReviewTools()
 }
@@ -211,4 +212,8 @@ func (s *service) listUndo(ctx context.Context, c *client.Client, in undoArgs) (
 	}
 	steps, err := c.UndoSteps(ctx, wire.ListUndo{Dir: wire.Bytes(in.Dir)})
 	return wire.UndoSteps{Steps: steps}, err
+}
+
+func listTasks(ctx context.Context, c *client.Client, _ struct{}) (wire.Backlog, error) {
+	return c.Backlog(ctx)
 }

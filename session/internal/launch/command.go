@@ -115,13 +115,26 @@ var passing = []string{"_", "OLDPWD", "PWD", "SHLVL", "TERM", "COLORTERM", "DISP
 
 var passingPrefixes = []string{"SSH_", "XDG_SESSION_", "XDG_SEAT", "XDG_VTNR", "DBUS_", "TILLER_", "GNOME_", "VSCODE_"}
 
+func ofOneLogin(name string) bool {
+	return slices.Contains(passing, name) || slices.ContainsFunc(passingPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// Lasting returns, in order, the variables that are neither markers nor of one login.
+func Lasting(environ []string) []string {
+	lasting := slices.DeleteFunc(Scrub(environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return ofOneLogin(name) || name == config.EnvRelayWorkspace
+	})
+	slices.Sort(lasting)
+	return slices.Compact(lasting)
+}
+
 // Missing returns those of the names that the agent once inherited, and would now lack.
 func (c *Command) Missing(had []wire.Bytes, configured map[string]string) []string {
 	missing, env := []string{}, c.Environ("", configured)
 	for _, name := range wire.Convert[string](had) {
-		ofOneLogin := slices.Contains(passing, name) || slices.ContainsFunc(passingPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 		set := slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-		if !set && !ofOneLogin && name != config.EnvRelayWorkspace {
+		if !set && !ofOneLogin(name) && name != config.EnvRelayWorkspace {
 			missing = append(missing, name)
 		}
 	}

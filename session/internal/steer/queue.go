@@ -221,3 +221,13 @@ func (q *Queue) Find(id int) (t Ticket, sender audit.Actor, found bool) {
 	}
 	return t, sender, false
 }
+
+// Receipt returns that of a recent prompt with a key.
+func (q *Queue) Receipt(key string) (receipt wire.Prompt, found bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if p := q.withKey(key); p != nil {
+		return p.receipt(q.agent.Status.Info()), true
+	}
+	return receipt, false
+}

@@ -22,22 +22,24 @@ const (
 // Check tells whether a variable has the value that it had, without holding that value.
 type Check string
 
-func checkOf(agentID, name, value string) Check {
-	key, _ := pbkdf2.Key(sha256.New, value, []byte(agentID+name), checkRounds, checkBytes) // it refuses only a key of no length
+// CheckOf returns that of a value. Owner is the id of whatever has the variable.
+func CheckOf(owner, name, value string) Check {
+	key, _ := pbkdf2.Key(sha256.New, value, []byte(owner+name), checkRounds, checkBytes) // it refuses only a key of no length
 	return Check(hex.EncodeToString(key))
 }
 
 // SetSpec stores a spec without its first prompt, and without the values of its variables.
 func (a *Agent) SetSpec(spec wire.Spec, inherited launch.Env) {
 	a.Spec, a.EnvChecks = spec, map[string]Check{}
-	a.Spec.Environ, a.Spec.Env, a.Spec.Prompt = variableNames(inherited), variableNames(spec.Env), ""
+	a.Spec.Environ, a.Spec.Env, a.Spec.Prompt = VariableNames(inherited), VariableNames(spec.Env), ""
 	for _, entry := range spec.Env {
 		name, value, _ := strings.Cut(string(entry), "=")
-		a.EnvChecks[name] = checkOf(a.ID, name, value)
+		a.EnvChecks[name] = CheckOf(a.ID, name, value)
 	}
 }
 
-func variableNames[T ~string](env []T) (names []wire.Bytes) {
+// VariableNames leaves out the values.
+func VariableNames[T ~string](env []T) (names []wire.Bytes) {
 	for _, entry := range env {
 		name, _, _ := strings.Cut(string(entry), "=")
 		names = append(names, wire.Bytes(name))
@@ -57,9 +59,9 @@ func (a *Agent) ExplicitEnv(req wire.Resume) (env []wire.Bytes, err error) {
 		check, checked := a.EnvChecks[name]
 		fault := "has another value in your environment"
 		switch value := caller.Get(name); {
-		case slices.Contains(variableNames(req.Env), wire.Bytes(name)):
+		case slices.Contains(VariableNames(req.Env), wire.Bytes(name)):
 			continue
-		case check == checkOf(a.ID, name, value):
+		case check == CheckOf(a.ID, name, value):
 			env = append(env, wire.Bytes(name+"="+value))
 			continue
 		case value == "":

@@ -84,6 +84,12 @@ func (d Dir) Load(id string) (Agent, error) {
 	return a, nil
 }
 
+// Dormant returns an agent that has no pane, without its long texts, if it can be resumed.
+func (d Dir) Dormant(id string) (Agent, bool) {
+	a, err := d.read(id)
+	return a, err == nil && a.interrupted()
+}
+
 // SetAside keeps an agent's files, which could not be read, from being replaced by its next save.
 func (d Dir) SetAside(id string) {
 	for _, path := range []string{d.file(id), d.texts(id)} {

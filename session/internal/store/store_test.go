@@ -132,7 +132,7 @@ func TestAnAgentOfTheSecondFormatOpensWhole(t *testing.T) {
 	if err != nil || len(a.Queue) != 2 {
 		t.Fatalf("%+v, %v", a, err)
 	}
-	if a.Name != "keeper" || !a.Muted || a.Ending != Stop || a.EnvChecks["TOKEN"] != checkOf(a.ID, "TOKEN", "x") {
+	if a.Name != "keeper" || !a.Muted || a.Ending != Stop || a.EnvChecks["TOKEN"] != CheckOf(a.ID, "TOKEN", "x") {
 		t.Errorf("the agent is %+v", a)
 	}
 	if a.Queue[0].Text.Value != "still queued" || strings.Count(a.Queue[1].Text.Value, "a long one") != 60 {

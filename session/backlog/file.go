@@ -1,0 +1,226 @@
+package backlog
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"tiller/config"
+	"tiller/session/internal/fault"
+	"tiller/session/internal/store"
+	"tiller/session/wire"
+)
+
+const (
+	fileVersion = 1
+	// defaultLimit is as many agents as fit a screen, and as one person keeps up with.
+	defaultLimit = 4
+	// keptFinished is how many landed and discarded tasks stay in the list.
+	keptFinished = 100
+)
+
+// file is all that is stored of a backlog. It is replaced whole.
+type file struct {
+	V      int          `json:"v"`
+	Salt   string       `json:"salt"` // of the checks of environments
+	LastID int          `json:"last_id"`
+	Limit  int          `json:"limit"`
+	Argv   []wire.Bytes `json:"argv,omitempty"` // that the operator last gave
+	Tasks  []task       `json:"tasks"`
+	Holds  []hold       `json:"holds,omitempty"`
+}
+
+func load(path string) (file, error) {
+	empty := file{V: fileVersion, Salt: rand.Text(), Limit: defaultLimit}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return empty, nil
+	}
+	if err != nil {
+		return empty, fmt.Errorf("the backlog cannot be read: %w; mend that, and run `tiller upgrade` to have it read again", err)
+	}
+	var f file
+	switch err := json.Unmarshal(data, &f); {
+	case f.V > fileVersion:
+		return empty, fmt.Errorf("%s was written by a later tiller; use that tiller", path)
+	case err != nil || f.V < 1:
+		return empty, fmt.Errorf("%s is damaged, and was left as it is; mend or delete it, and run `tiller upgrade` to have it read again", path)
+	}
+	return f, nil
+}
+
+// beforeSave is where tests inject faults.
+var beforeSave = fault.Step
+
+// save writes nothing if the disk has it all. It needs b.mu.
+func (b *Backlog) save(f file) error {
+	data, err := json.Marshal(f)
+	if err != nil || bytes.Equal(data, b.written) {
+		return err
+	}
+	b.written = nil
+	if err := errors.Join(beforeSave("save the backlog"), os.MkdirAll(filepath.Dir(b.path), 0o700)); err != nil {
+		return err
+	}
+	if err := config.ReplaceFile(b.path, data, 0o600); err != nil {
+		return err
+	}
+	b.written = data
+	return nil
+}
+
+func (f *file) index(id int) int {
+	return slices.IndexFunc(f.Tasks, func(t task) bool { return t.ID == id })
+}
+
+// task returns nil if there is none with that id.
+func (f *file) task(id int) *task {
+	if at := f.index(id); at >= 0 {
+		return &f.Tasks[at]
+	}
+	return nil
+}
+
+func (f *file) find(id int) (*task, error) {
+	if t := f.task(id); t != nil {
+		return t, nil
+	}
+	return nil, wire.Errorf(wire.CodeNotFound, "there is no task %d; `tiller task ls` lists them", id)
+}
+
+func (f *file) unfinished() bool {
+	return slices.ContainsFunc(f.Tasks, func(t task) bool { return !t.State.Finished() })
+}
+
+// awaited reports whether a task that may yet start comes after this one.
+func (f *file) awaited(id int) bool {
+	return slices.ContainsFunc(f.Tasks, func(t task) bool {
+		return (t.State == wire.TaskQueued || t.State == wire.TaskFailed) && slices.Contains(t.After, id)
+	})
+}
+
+// drop takes a task out. Once it has landed, nothing has to wait for it any more.
+func (f *file) drop(id int) {
+	at := f.index(id)
+	settled := f.Tasks[at].settled()
+	f.Tasks = slices.Delete(f.Tasks, at, at+1)
+	for i := range f.Tasks {
+		if t := &f.Tasks[i]; settled && slices.Contains(t.After, id) {
+			t.After = slices.DeleteFunc(slices.Clone(t.After), func(other int) bool { return other == id })
+		}
+	}
+}
+
+// prune drops the tasks that finished longest ago.
+func (f *file) prune() {
+	finished := slices.DeleteFunc(slices.Clone(f.Tasks), func(t task) bool { return !t.State.Finished() })
+	slices.SortStableFunc(finished, func(a, b task) int { return b.EndedAt.Compare(a.EndedAt) })
+	for _, t := range finished[min(len(finished), keptFinished):] {
+		if !f.awaited(t.ID) {
+			f.drop(t.ID)
+		}
+	}
+}
+
+func (f *file) clone() file {
+	next := *f
+	next.Tasks, next.Holds = slices.Clone(f.Tasks), slices.Clone(f.Holds)
+	return next
+}
+
+// change makes a change only if it can be saved.
+func (b *Backlog) change(do func(*file) error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.broken != nil {
+		return b.broken
+	}
+	next := b.file.clone()
+	if err := do(&next); err != nil {
+		return err
+	}
+	if err := b.save(next); err != nil {
+		return store.NotSaved(err, "the backlog was not changed")
+	}
+	b.file, b.unsaved = next, nil
+	b.announce()
+	b.poke()
+	return nil
+}
+
+// note takes in what is so, whether or not it can be saved. The next server would find it out again.
+func (b *Backlog) note(do func(*file)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.noteLocked(do)
+}
+
+func (b *Backlog) noteLocked(do func(*file)) {
+	next := b.file.clone()
+	do(&next)
+	if b.unsaved != nil || !reflect.DeepEqual(next, b.file) {
+		next.prune()
+		b.file, b.unsaved = next, b.save(next)
+	}
+	b.announce()
+}
+
+// announce tells of what has changed in the listing. It needs b.mu.
+func (b *Backlog) announce() {
+	now := wire.Backlog{Tasks: []wire.Task{}, Limit: b.file.Limit, Argv: wire.Convert[string](b.file.Argv)}
+	counts, waits := wire.TaskCounts{Limit: now.Limit}, b.schedule().waits
+	for _, t := range b.file.Tasks {
+		now.Tasks = append(now.Tasks, t.describe(waits[t.ID]))
+		switch t.State {
+		case wire.TaskQueued:
+			counts.Queued++
+		case wire.TaskRunning:
+			counts.Running++
+		case wire.TaskReview:
+			counts.Review++
+		case wire.TaskFailed:
+			counts.Failed++
+		}
+		if waits[t.ID].blocked {
+			counts.Blocked++
+		}
+	}
+	if reflect.DeepEqual(now, b.shown) {
+		return
+	}
+	if text := troubles(b.shown.Tasks, now.Tasks); text != "" {
+		b.host.warn(text)
+	}
+	b.shown = now
+	b.counts.Store(&counts)
+	b.host.publish(counts)
+}
+
+// troubles words the tasks that have newly failed or become blocked, in one line.
+func troubles(before, now []wire.Task) string {
+	troubled := func(t wire.Task) bool { return t.Blocked || t.State == wire.TaskFailed }
+	known := map[int]bool{}
+	for _, t := range before {
+		known[t.ID] = troubled(t)
+	}
+	fresh := slices.DeleteFunc(slices.Clone(now), func(t wire.Task) bool { return known[t.ID] || !troubled(t) || t.Detail == nil })
+	if len(fresh) == 0 {
+		return ""
+	}
+	how := "has failed"
+	if fresh[0].Blocked {
+		how = "cannot start"
+	}
+	text := fmt.Sprintf("task %d %s: %s", fresh[0].ID, how, *fresh[0].Detail)
+	if len(fresh) > 1 {
+		text += fmt.Sprintf(" (and %d more in `tiller task ls`)", len(fresh)-1)
+	}
+	return text
+}

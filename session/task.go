@@ -1,0 +1,81 @@
+package session
+
+import (
+	"cmp"
+	"os/exec"
+	"slices"
+
+	"tiller/config"
+	"tiller/session/audit"
+	"tiller/session/internal/status"
+	"tiller/session/internal/store"
+	"tiller/session/wire"
+)
+
+// taskKey is that of the first prompt of a task's agent, by which its receipt is kept.
+const taskKey = "tiller-task"
+
+// CheckTask says why an actor may not have so many agents of a spec started later.
+func (w *Workspace) CheckTask(by audit.Actor, spec wire.Spec, count int) error {
+	w.Tuning.Reload()
+	if by.Confined {
+		return wire.Errorf(wire.CodeForbidden, "an agent that reaches tiller through an outbox or MCP may not have a worktree set up, so it may add no task; it can spawn a helper")
+	}
+	_, channelsErr := status.ChannelNames(spec.Channels)
+	if err := cmp.Or(checkSpec(spec, w.Tuning.Current().Rules.Profiles()), channelsErr, w.Rights.CheckSpawns(by, spec, count)); err != nil {
+		return err
+	}
+	if spec.Name == "" {
+		return nil
+	}
+	w.naming.Lock()
+	defer w.naming.Unlock()
+	return w.checkFree(spec.Name)
+}
+
+// SpawnTask is Spawn for an agent whose id was chosen beforehand, and whose name gives way to one that has been taken since.
+// Admit is called once the agent is saved with its prompt. Its process starts only if that succeeds.
+func (w *Workspace) SpawnTask(by audit.Actor, spec wire.Spec, id string, admit func() error) error {
+	namesake := spec.Name
+	if config.CheckName(namesake) != nil || slices.ContainsFunc(w.Agents(), func(a *Agent) bool { return a.Info().Name == namesake }) {
+		spec.Name = ""
+	}
+	_, err := w.spawnAs(by, spec, namesake, birth{id: id, promptKey: taskKey, saved: admit})
+	return err
+}
+
+// TaskUndelivered says what became of a task's prompt that has not reached the agent and never will.
+func (a *Agent) TaskUndelivered() string {
+	receipt, found := a.Queue.Receipt(taskKey)
+	if !found || slices.Contains([]wire.Delivery{wire.Queued, wire.Delivering, wire.Delivered}, receipt.Status) {
+		return ""
+	}
+	how := "is " + string(receipt.Status)
+	if receipt.Reason != nil {
+		how += ": " + *receipt.Reason
+	}
+	return how
+}
+
+// Dormant returns the file of an agent that has no pane and can be resumed.
+func (w *Workspace) Dormant(id string) (store.Agent, bool) {
+	if _, err := w.Find(wire.Target{ID: id}); err == nil {
+		return store.Agent{}, false
+	}
+	return w.saved.Dormant(id)
+}
+
+// DropUnborn deletes the file of an agent that was saved and never ran.
+func (w *Workspace) DropUnborn(id string) {
+	if saved, dormant := w.Dormant(id); dormant && saved.Run.PID == 0 {
+		_ = w.saved.Delete(id) // if it stays, its name is refused, and the task says so
+	}
+}
+
+// Errand returns a way to run commands with the rights of an agent, or with those of an outsider if that has no pane.
+func (w *Workspace) Errand(agentID string) func(*exec.Cmd) error {
+	return func(cmd *exec.Cmd) error { return w.Rights.Errands.Run(agentID, cmd) }
+}
+
+// Record adds to the audit log what is about no pane.
+func (w *Workspace) Record(e audit.Entry) { w.audit.Add(e) }
