@@ -99,10 +99,21 @@ func Run(ctx context.Context, c *fleet.Fleet, opt Options) (Result, error) {
 	gone, lose := context.WithCancel(hangUp)
 	defer lose()
 
-	input := host.NewInput(os.Stdin, lose)
+	input, err := host.NewInput(os.Stdin, lose)
+	if err != nil {
+		return Result{}, fmt.Errorf("watching the terminal: %w", err)
+	}
+	defer input.Stop()
+	stopOnQuit := func(_ tea.Model, msg tea.Msg) tea.Msg {
+		if _, quits := msg.(tea.QuitMsg); quits {
+			input.Stop()
+		}
+		return msg
+	}
 	m := newModel(ctx, c, opt, last, input.Paste)
 	screen := paint.New(os.Stdout)
-	program := tea.NewProgram(screen.Showing(m), tea.WithInput(input), tea.WithOutput(screen), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	program := tea.NewProgram(screen.Showing(m), tea.WithInput(input), tea.WithOutput(screen),
+		tea.WithFilter(stopOnQuit), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	context.AfterFunc(gone, func() { program.Send(tea.Quit()) })
 	go forward(c.Events(), program)
 	flushed := make(chan struct{})

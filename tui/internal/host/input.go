@@ -7,8 +7,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/charmbracelet/x/term"
 	"golang.org/x/sys/unix"
 )
 
@@ -31,15 +34,27 @@ const (
 // reads Esc Esc as Alt+Esc, holds Esc for 50 ms, turns a reply that is split
 // by a pause into keys, and drops parts of a paste.
 type Input struct {
-	*os.File
-	filter  filter
+	term.File
+	waiter
 	started time.Time
 	lost    func()
+	stopped atomic.Bool
+
+	mu     sync.Mutex // on its way out, Bubble Tea starts a second reader
+	filter filter
 }
 
 // NewInput wraps a terminal, and calls lost when that has gone.
-func NewInput(tty *os.File, lost func()) *Input {
-	return &Input{File: tty, started: time.Now(), lost: lost}
+func NewInput(tty *os.File, lost func()) (*Input, error) {
+	w, err := newWaiter(tty)
+	return &Input{File: tty, waiter: w, started: time.Now(), lost: lost}, err
+}
+
+// Stop ends the Read that is waiting. Later ones, with which Bubble Tea takes
+// the replies that are still due, come back soon even if there is nothing.
+func (in *Input) Stop() {
+	in.stopped.Store(true)
+	in.stop()
 }
 
 // Paste returns the text of the oldest paste not yet taken. Bubble Tea sees
@@ -47,8 +62,16 @@ func NewInput(tty *os.File, lost func()) *Input {
 func (in *Input) Paste() string { return in.filter.pastes.take() }
 
 // Read holds bytes back only while more are waiting on the terminal, because
-// Bubble Tea calls it only when that is readable.
+// it goes on only when that is readable.
 func (in *Input) Read(p []byte) (int, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	switch stopped := in.stopped.Load(); {
+	case stopped && !in.readable(escapeWait):
+		return 0, nil
+	case !stopped && !in.await():
+		return 0, io.EOF
+	}
 	n, err := in.File.Read(p[:len(p)/growth])
 	if err != nil {
 		in.lost()
