@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	quick "github.com/segmentio/encoding/json"
+
 	"tiller/config/plain"
 	"tiller/session/wire"
 )
@@ -72,7 +74,7 @@ func (l *link) read(deliver func(wire.Event) bool) {
 		}
 		if !bytes.HasPrefix(line, eventStart) {
 			var e wire.Envelope
-			if json.Unmarshal(line, &e) != nil {
+			if l.unmarshal(line, &e) != nil {
 				return
 			}
 			if e.Type != wire.TypeEvent {
@@ -133,7 +135,8 @@ func (l *link) exchange(ctx context.Context, kind wire.Type, payload json.RawMes
 		l.mu.Unlock()
 	}()
 
-	line, err := json.Marshal(wire.Envelope{V: wire.Version, Type: kind, RequestID: id, Payload: payload})
+	// The payload is fresh from encode, so it need not be scanned again.
+	line, err := quick.Append(nil, wire.Envelope{V: wire.Version, Type: kind, RequestID: id, Payload: payload}, quick.TrustRawMessage)
 	if err != nil {
 		return nil, err
 	}
@@ -184,9 +187,22 @@ func ask[Payload, Result any](ctx context.Context, l *link, request wire.Request
 
 // decode is the way in for every reply, refusal and event.
 func decode[Message any](l *link, data []byte, message *Message) error {
-	err := json.Unmarshal(data, message)
-	if _, untrusted := l.conn.(Untrusted); untrusted {
+	err := l.unmarshal(data, message)
+	if l.untrusted() {
 		plain.Fields(message)
 	}
 	return err
+}
+
+func (l *link) untrusted() bool {
+	_, untrusted := l.conn.(Untrusted)
+	return untrusted
+}
+
+// unmarshal has a decoder for this machine's server that is several times as quick, but puts no limit on nesting.
+func (l *link) unmarshal(data []byte, message any) error {
+	if l.untrusted() {
+		return json.Unmarshal(data, message)
+	}
+	return quick.Unmarshal(data, message)
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"tiller/ptyio"
 	"tiller/session/audit"
 	"tiller/session/internal/lines"
@@ -17,6 +19,9 @@ import (
 // maxSlowRequests bounds the slow requests that one connection has running.
 // Its next request waits for one of them to end.
 const maxSlowRequests = 1024
+
+// maxKeyRequest is in bytes, and fits a few keys.
+const maxKeyRequest = 1 << 10
 
 // conn is one client. Whatever it fails to read blocks only its own goroutines.
 type conn struct {
@@ -104,7 +109,7 @@ func (c *conn) serve() {
 
 func (c *conn) handle(line []byte) {
 	var request wire.Envelope
-	if err := json.Unmarshal(line, &request); err != nil {
+	if err := c.decode(line, &request); err != nil {
 		c.fail(request.RequestID, badRequest("invalid JSON: %v", err))
 		return
 	}
@@ -123,6 +128,14 @@ func (c *conn) handle(line []byte) {
 	default:
 		h.serve(c, request)
 	}
+}
+
+// decode is for the reader. A console's keys take a quicker decoder, which puts no limit on nesting.
+func (c *conn) decode(data []byte, into any) error {
+	if c.console != nil && len(data) <= maxKeyRequest {
+		return quickjson.Unmarshal(data, into)
+	}
+	return json.Unmarshal(data, into)
 }
 
 // aside does the slow part of a request, while the reader goes on to the next.
@@ -160,8 +173,12 @@ func send[Payload any](c *conn, kind wire.Type, id string, payload Payload) bool
 		c.fail(id, err)
 		return true
 	}
+	return c.writeLine(line)
+}
+
+func (c *conn) writeLine(line []byte) bool {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	_, err = c.socket.Write(append(line, '\n'))
+	_, err := c.socket.Write(append(line, '\n'))
 	return err == nil
 }

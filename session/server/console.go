@@ -35,6 +35,7 @@ type console struct {
 	typed time.Time // when the operator last did
 
 	// The pump's own.
+	line   []byte // room for a frame
 	order  []string
 	roster map[string]*wire.Agent
 }

@@ -3,13 +3,15 @@ package server
 import (
 	"time"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"tiller/session/wire"
 )
 
 // A first change goes out at once, and those in the pause after it are coalesced.
 const (
 	focusedPause = 8 * time.Millisecond
-	// othersPause is shared by all other panes, as each paint costs the console a scan of its whole screen.
+	// othersPause is shared by all other panes, so that they wake the console together.
 	othersPause = 40 * time.Millisecond
 	// rowPause is added for each row that was sent. A flood is then painted some
 	// 30 times a second, and the processor goes to reading it.
@@ -54,7 +56,7 @@ func (c *console) sendFrames(l *lane) {
 			continue
 		}
 		if frame := p.agent.Term().Frame(&p.sent); frame != nil {
-			c.conn.emit(wire.Event{Kind: wire.KindFrame, ID: p.agent.ID(), Frame: frame})
+			c.sendFrame(p.agent.ID(), frame)
 			sent, rows = true, rows+len(frame.Changed)
 		}
 	}
@@ -66,4 +68,25 @@ func (c *console) sendFrames(l *lane) {
 	case !typing:
 		l.resume = time.After(emptyPause)
 	}
+}
+
+// frameEvent is a wire.Event with only a frame's fields, as an echo would wait for the encoder to pass over the rest.
+type frameEvent struct {
+	V       int       `json:"v"`
+	Type    wire.Type `json:"type"`
+	Payload struct {
+		Kind  wire.Kind   `json:"kind"`
+		Seq   uint64      `json:"seq"`
+		TS    time.Time   `json:"ts"`
+		ID    string      `json:"id"`
+		Frame *wire.Frame `json:"frame"`
+	} `json:"payload"`
+}
+
+func (c *console) sendFrame(id string, frame *wire.Frame) {
+	e := frameEvent{V: wire.Version, Type: wire.TypeEvent}
+	e.Payload.Kind, e.Payload.ID, e.Payload.Frame = wire.KindFrame, id, frame
+	e.Payload.Seq, e.Payload.TS = c.conn.stamp()
+	c.line, _ = quickjson.Append(c.line[:0], &e, 0) // it holds only text, numbers and a time of today
+	c.conn.writeLine(c.line)
 }

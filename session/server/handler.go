@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"slices"
 
 	"tiller/session"
@@ -46,7 +45,7 @@ func replying[Payload, Result any](declared wire.Request[Payload, Result], serve
 	return handler{declared.Type, declared.Access, func(c *conn, e wire.Envelope) {
 		var payload Payload
 		if len(e.Payload) > 0 {
-			if err := json.Unmarshal(e.Payload, &payload); err != nil {
+			if err := c.decode(e.Payload, &payload); err != nil {
 				c.fail(e.RequestID, badRequest("invalid payload for %s: %v", e.Type, err))
 				return
 			}

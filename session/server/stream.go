@@ -39,8 +39,12 @@ func gated(h handler) handler {
 
 // emit sends an event that is for this connection alone.
 func (c *conn) emit(e wire.Event) {
-	e.Seq, e.TS = c.server.ws.Events.Seq(), time.Now().UTC().Truncate(time.Millisecond)
+	e.Seq, e.TS = c.stamp()
 	send(c, wire.TypeEvent, "", e)
+}
+
+func (c *conn) stamp() (seq uint64, at time.Time) {
+	return c.server.ws.Events.Seq(), time.Now().UTC().Truncate(time.Millisecond)
 }
 
 func (c *conn) subscriber() *hub.Subscriber {
