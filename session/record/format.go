@@ -129,7 +129,7 @@ func seal(dst []byte, h header, entries []byte, c codec) []byte {
 	dst = slices.Grow(dst, headerSize+max(0, minlz.MaxEncodedLen(len(entries))))[:start]
 	switch c {
 	case quick:
-		packed, _ := minlz.Encode(dst[start:cap(dst)], entries, minlz.LevelFastest) // only its size could fail it
+		packed, _ := minlz.Encode(dst[start:cap(dst)], entries, minlz.LevelSuperFast) // only its size could fail it
 		dst = append(dst, packed...)
 	case tight:
 		dst = encoder().EncodeAll(entries, dst)

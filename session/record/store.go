@@ -29,11 +29,15 @@ type Store struct {
 	Warn   func(error)
 
 	unchecked atomic.Int64 // bytes written since the last Prune
+	writers   atomic.Int64 // the live agents at the last Prune
 	warnedAt  atomic.Int64
 	pruning   sync.Mutex
 }
 
-func (s *Store) segmentSize() int64 { return min(maxSegment, int64(s.Limits().MaxSize)/budgetSteps) }
+// segmentSize leaves half of the budget to old segments, as those in use cannot be deleted.
+func (s *Store) segmentSize() int64 {
+	return min(maxSegment, int64(s.Limits().MaxSize)/max(budgetSteps, 2*s.writers.Load()))
+}
 
 func (s *Store) grew(bytes int) {
 	if s.unchecked.Add(int64(bytes)) > int64(s.Limits().MaxSize)/budgetSteps {
@@ -85,8 +89,8 @@ func (s *Store) Prune() {
 	s.pruning.Lock()
 	defer s.pruning.Unlock()
 	var (
-		holdings []*holding
-		total    int64
+		holdings       []*holding
+		total, writers int64
 	)
 	limits := s.Limits()
 	entries, _ := os.ReadDir(s.Dir)
@@ -96,6 +100,7 @@ func (s *Store) Prune() {
 			h.size += h.segments[i].measure()
 		}
 		if live {
+			writers++
 			h.segments = h.segments[:max(0, len(h.segments)-1)]
 		} else {
 			defer s.removeIfEmpty(e.Name())
@@ -105,6 +110,7 @@ func (s *Store) Prune() {
 		}
 		holdings, total = append(holdings, h), total+h.size
 	}
+	s.writers.Store(writers)
 	for total > int64(limits.MaxSize) {
 		if holdings = slices.DeleteFunc(holdings, func(h *holding) bool { return len(h.segments) == 0 }); len(holdings) == 0 {
 			return

@@ -166,7 +166,7 @@ func (w *Writer) Due(now time.Duration) (keyframe, checkpoint bool) {
 	if w.dropping || w.needs.urgent(w.opt.Store) {
 		return !w.writing, !w.writing
 	}
-	keyframe = w.keyBytes >= keyframeBytes || w.keyEntries >= keyframeEntries
+	keyframe = w.keyBytes >= keyframeBytes || w.keyEntries >= keyframeEntries || w.needs.full && w.keyBytes >= blockSize
 	return keyframe, keyframe && (w.needs.full || now-w.checkpointAt >= checkpointGap)
 }
 
