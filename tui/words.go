@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
+
 	"tiller/config"
 	"tiller/session/wire"
 	"tiller/tui/internal/inbox"
@@ -50,11 +52,19 @@ func Table(agents []wire.Agent, now time.Time) [][]string {
 			command = a.Job.Title
 		}
 		rows = append(rows, []string{
-			text.Clean(a.Name), style.Render(text.Clean(state)), text.Age(now.Sub(a.StateSince)),
-			Command(command), text.Clean(place), style.Render(text.Clean(alert)),
+			text.Clean(a.Name), styled(style, state), text.Age(now.Sub(a.StateSince)),
+			Command(command), text.Clean(place), styled(style, alert),
 		})
 	}
 	return rows
+}
+
+// styled spares a listing the cost of rendering its many empty cells.
+func styled(style lipgloss.Style, cell string) string {
+	if cell == "" {
+		return ""
+	}
+	return style.Render(text.Clean(cell))
 }
 
 // Fact is one line of an explanation. Its text is clean.

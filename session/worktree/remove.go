@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shirou/gopsutil/v4/process"
+	"tiller/ptyio"
 
 	"tiller/session/wire"
 )
@@ -57,7 +57,7 @@ func (t *Tree) CheckRemovable(ctx context.Context, terms Terms) error {
 		left, _ := setUpProcesses(t.Common, t.Branch).Members() // with no table there are none to name either
 		terms.PIDs = slices.Concat(terms.PIDs, left)
 	}
-	if user := t.user(ctx, terms.PIDs); user != "" {
+	if user := t.user(terms.PIDs); user != "" {
 		return wire.Errorf(wire.CodeRefused, "%s is running in it; end that, or leave the folder", user)
 	}
 	if present(filepath.Join(t.own, "locked")) {
@@ -115,16 +115,13 @@ func (t *Tree) putAside(ctx context.Context, step string, kind wire.UndoKind, wi
 }
 
 // user names a process whose directory is in the tree. It may be an agent of any workspace, or a shell.
-func (t *Tree) user(ctx context.Context, except []int) string {
-	all, _ := process.ProcessesWithContext(ctx) // with no table there are none to name
-	for _, p := range all {
-		if slices.Contains(except, int(p.Pid)) {
+func (t *Tree) user(except []int) string {
+	for _, p := range ptyio.Everyone() {
+		if dir := p.Dir(); dir == "" || !t.Holds(dir) || slices.Contains(except, p.PID) {
 			continue
 		}
-		if dir, err := p.CwdWithContext(ctx); err == nil && dir != "" && t.Holds(dir) {
-			if name, err := p.NameWithContext(ctx); err == nil && name != "git" { // that is our own look at its changes
-				return fmt.Sprintf("%s (pid %d)", name, p.Pid)
-			}
+		if name := filepath.Base(append(p.Argv, "a process")[0]); name != "git" { // that is our own look at its changes
+			return fmt.Sprintf("%s (pid %d)", name, p.PID)
 		}
 	}
 	return ""
