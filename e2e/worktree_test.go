@@ -21,8 +21,10 @@ func git(r *rig.Rig, dir string, commands ...string) (printed string) {
 }
 
 // repository starts a test whose home has a git repository named repo.
-func repository(t *testing.T) *rig.Rig {
-	r := start(t).With("GIT_CONFIG_NOSYSTEM=1")
+func repository(t *testing.T) *rig.Rig { return withRepository(start(t)) }
+
+func withRepository(r *rig.Rig) *rig.Rig {
+	r = r.With("GIT_CONFIG_NOSYSTEM=1")
 	r.Write(".gitconfig", "[user]\nname = t\nemail = t@example.com\n")
 	r.Write("repo/api/cart.go", "one\ntwo\n")
 	r.Write("repo/.gitignore", ".env\nbuilt\n")

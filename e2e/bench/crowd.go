@@ -22,28 +22,36 @@ type crowd struct {
 }
 
 func fifty(ctx context.Context, b *bench, m mux) ([]float64, error) {
-	c, err := b.measureCrowd(ctx, m.(server), 50, scrollback, b.window)
+	claude, err := b.passingFor("claude")
+	if err != nil {
+		return nil, err
+	}
+	c, err := b.measureCrowd(ctx, m.(server), claude, 50, scrollback, b.window)
 	return []float64{c.filled, c.rested, c.idle, c.attach, c.list, c.hook}, err
 }
 
 func scale(ctx context.Context, b *bench, m mux) ([]float64, error) {
 	const lines = 1000
-	few, err := b.measureCrowd(ctx, m.(server), 50, lines, 0)
+	few, err := b.measureCrowd(ctx, m.(server), "", 50, lines, 0)
 	if err != nil {
 		return nil, err
 	}
-	many, err := b.measureCrowd(ctx, m.(server), 500, lines, 0)
+	many, err := b.measureCrowd(ctx, m.(server), "", 500, lines, 0)
 	return []float64{many.start / few.start, many.rested / few.rested, many.attach / few.attach, many.list / few.list}, err
 }
 
-func (b *bench) measureCrowd(ctx context.Context, m server, panes, lines int, window time.Duration) (c crowd, err error) {
+// measureCrowd runs cat in each pane, unless it is given an agent to run.
+func (b *bench) measureCrowd(ctx context.Context, m server, agent string, panes, lines int, window time.Duration) (c crowd, err error) {
 	text, err := b.writeLoad(plainLine, lines, 0)
 	if err != nil {
 		return c, err
 	}
 	// Only the first pane waits, for its greeting to be seen.
 	fill := fmt.Sprintf(`cat %s; : >"$0.full"; exec cat`, text.path)
-	l := layout{panes: slices.Repeat([]pane{{script: fill}}, panes)}
+	if agent != "" {
+		fill = fmt.Sprintf(`exec %s %s %s "$0.full"`, agent, restVerb, text.path)
+	}
+	l := layout{panes: slices.Repeat([]pane{{script: fill}}, panes), transcripts: agent != ""}
 	l.panes[0].script = awaitGo + fill
 	began := time.Now()
 	_, err = b.with(ctx, m, l, func(h *home) (_ []float64, err error) {
@@ -52,6 +60,9 @@ func (b *bench) measureCrowd(ctx context.Context, m server, panes, lines int, wi
 			return nil, err
 		}
 		if c.filled, err = h.memory(); err != nil {
+			return nil, err
+		}
+		if err := checkFollowed(h, l); err != nil {
 			return nil, err
 		}
 		pause(ctx, idleAfter)

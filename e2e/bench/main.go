@@ -19,6 +19,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"tiller/e2e/internal/actor"
 )
 
 // bench is what all scenarios of a run share.
@@ -31,7 +33,9 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	run := compare
-	if len(os.Args) > 1 && os.Args[1] == playVerb {
+	if name := filepath.Base(os.Args[0]); slices.Contains(actor.Scribes, name) {
+		run = func() error { return impersonate(name, os.Args[1:]) }
+	} else if len(os.Args) > 1 && os.Args[1] == playVerb {
 		run = func() error { return play(os.Args[2:]) }
 	}
 	if err := run(); err != nil {

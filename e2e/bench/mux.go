@@ -19,8 +19,9 @@ type pane struct {
 
 // layout is some panes, of which the first has the focus.
 type layout struct {
-	panes []pane
-	tiled bool // all of them show; otherwise only the first
+	panes       []pane
+	tiled       bool // all of them show; otherwise only the first
+	transcripts bool // each of them keeps one
 }
 
 func paneName(i int) string { return fmt.Sprint("p", i) }

@@ -21,12 +21,8 @@ const (
 
 var errNoRecordings = errors.New("it needs recordings of agents; see -recordings")
 
-// players returns n panes that play the named recordings in turn.
-func (b *bench) players(n int, names ...string) ([]pane, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
+// players returns n panes in which this program, by some path, plays the named recordings in turn.
+func (b *bench) players(self string, n int, names ...string) ([]pane, error) {
 	panes := make([]pane, n)
 	for i := range panes {
 		name := names[i%len(names)]
@@ -45,15 +41,23 @@ func (b *bench) players(n int, names ...string) ([]pane, error) {
 }
 
 func replay(ctx context.Context, b *bench, m mux) ([]float64, error) {
-	panes, err := b.players(30, "codex-long-tool")
+	codex, err := b.passingFor("codex")
 	if err != nil {
 		return nil, err
 	}
-	return b.watchPlayers(ctx, m, layout{panes: panes})
+	panes, err := b.players(codex, 30, "codex-long-tool")
+	if err != nil {
+		return nil, err
+	}
+	return b.watchPlayers(ctx, m, layout{panes: panes, transcripts: true})
 }
 
 func grid(ctx context.Context, b *bench, m mux) ([]float64, error) {
-	panes, err := b.players(9, "claude-long-tool", "codex-long-tool", "gemini-long-tool", "opencode-long-tool")
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	panes, err := b.players(self, 9, "claude-long-tool", "codex-long-tool", "gemini-long-tool", "opencode-long-tool")
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +69,9 @@ func (b *bench) watchPlayers(ctx context.Context, m mux, l layout) ([]float64, e
 	return b.with(ctx, m, l, func(h *home) ([]float64, error) {
 		h.settle()
 		if err := errors.Join(h.release(), h.awaitFiles("*.playing", len(l.panes))); err != nil {
+			return nil, err
+		}
+		if err := checkFollowed(h, l); err != nil {
 			return nil, err
 		}
 		pause(ctx, 2*warmUp)

@@ -49,7 +49,7 @@ func (t *table) print(w io.Writer, scenarios []scenario) {
 	for _, m := range t.muxes {
 		head = append(head, m.title())
 	}
-	head = append(head, "tiller / tmux", "Floor", "Met")
+	head = append(head, "tiller / tmux")
 	_, _ = fmt.Fprintf(w, "Medians of %d, on %d cores of %s, with %s.\n\n", t.repeats, runtime.NumCPU(), processor(), runtime.Version())
 	line(head...)
 	line(slices.Repeat([]string{"---"}, len(head))...)
@@ -59,8 +59,7 @@ func (t *table) print(w io.Writer, scenarios []scenario) {
 			for _, m := range t.muxes {
 				cells = append(cells, figure(t.median(r, m.String())))
 			}
-			ours, theirs := t.median(r, "tiller"), t.median(r, "tmux")
-			line(append(cells, figure(ours/theirs), r.floor.String(), r.floor.verdict(ours, theirs))...)
+			line(append(cells, figure(t.median(r, "tiller")/t.median(r, "tmux")))...)
 		}
 	}
 }
@@ -83,32 +82,4 @@ func figure(v float64) string {
 		return fmt.Sprintf("%.1f", v)
 	}
 	return fmt.Sprintf("%.2f", v)
-}
-
-func (f floor) String() string {
-	if f == (floor{}) {
-		return ""
-	}
-	text := fmt.Sprint("≤ ", f.limit)
-	if f.atLeast {
-		text = fmt.Sprint("≥ ", f.limit)
-	}
-	if f.ofTmux {
-		text += "x tmux"
-	}
-	return text
-}
-
-// verdict is empty if there is no floor, or a figure that it needs is missing.
-func (f floor) verdict(ours, tmux float64) string {
-	if f.ofTmux {
-		ours /= tmux
-	}
-	switch {
-	case f == floor{} || math.IsNaN(ours):
-		return ""
-	case f.atLeast && ours >= f.limit, !f.atLeast && ours <= f.limit:
-		return "yes"
-	}
-	return "**no**"
 }

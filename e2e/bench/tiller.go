@@ -51,13 +51,17 @@ func (t tiller) stop(h *home) error {
 	return err
 }
 
-func (t tiller) firstAgent(h *home) (wire.Agent, error) {
-	var agents [1]wire.Agent
-	out, err := output(h.command(t.binary, "ls", "--json", paneName(0)))
+func (t tiller) agents(h *home, names ...string) (agents []wire.Agent, err error) {
+	out, err := output(h.command(t.binary, append([]string{"ls", "--json"}, names...)...))
 	if err == nil {
 		err = json.Unmarshal([]byte(out), &agents)
 	}
-	return agents[0], err
+	return agents, err
+}
+
+func (t tiller) firstAgent(h *home) (wire.Agent, error) {
+	agents, err := t.agents(h, paneName(0))
+	return append(agents, wire.Agent{})[0], err
 }
 
 // timeHook checks that the events arrived, because `tiller hook` never fails.

@@ -28,7 +28,7 @@ const (
 // writeLag is how long after its screen a scribe writes a reply.
 const writeLag = 400 * time.Millisecond
 
-// scribe answers "Noted." to a prompt, unless that starts with "long", "ask", "fail", "plan" or "secret", of which it writes nothing.
+// scribe answers "Noted." to a prompt, unless that starts with "long", "ask", "edit", "fail", "plan" or "secret", of which it writes nothing.
 type scribe struct {
 	*actor
 	name, id, dir string
@@ -151,6 +151,9 @@ func (s *scribe) turn(prompt string) {
 		answer = LongAnswer
 	case "ask":
 		answer = "Shall I go on?"
+	case "edit":
+		must(0, os.WriteFile("notes.txt", []byte(prompt+"\n"), 0o600))
+		answer = LongAnswer
 	case "fail":
 		s.failForEver()
 	case "plan":
