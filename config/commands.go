@@ -58,6 +58,24 @@ const (
 	Detach    Action = "detach"
 )
 
+// The actions on projects and on the operator's own layout.
+const (
+	Number          Action = "number"
+	PreviousProject Action = "previous_project"
+	NextProject     Action = "next_project"
+	SplitRight      Action = "split_right"
+	SplitDown       Action = "split_down"
+	BringRight      Action = "bring_right"
+	BringDown       Action = "bring_down"
+	SwapPrevious    Action = "swap_previous"
+	SwapNext        Action = "swap_next"
+	Hide            Action = "hide"
+	ResizeLeft      Action = "resize_left"
+	ResizeDown      Action = "resize_down"
+	ResizeUp        Action = "resize_up"
+	ResizeRight     Action = "resize_right"
+)
+
 // Command declares an action once, for the settings, the help, the hint bar
 // and the palette.
 type Command struct {
@@ -74,20 +92,20 @@ var Commands = []Command{
 	{Send, "send a prompt", "send", []string{"s"}},
 	{New, "start a task", "new", []string{"c"}},
 	{Backlog, "show the backlog", "backlog", []string{"T"}},
-	{Shell, "shell beside the agent", "", []string{"S"}},
+	{Shell, "shell beside the agent", "shell", []string{"S"}},
 	{Zoom, "zoom in or out", "zoom", []string{"z"}},
 	{Pick, "pick an agent", "pick", []string{"w"}},
 	{Detach, "detach; agents go on", "detach", []string{"d"}},
 	{Explain, "why this state", "why", []string{"e"}},
 	{Read, "read the conversation", "read", []string{"o"}},
-	{Scroll, "scroll, search and copy", "scroll", []string{"["}},
-	{Search, "search all agents' output", "search", []string{"/"}},
-	{Rewind, "rewind the agent", "rewind", []string{"t"}},
+	{Scroll, "scroll, search and copy", "", []string{"["}},
+	{Search, "search all agents' output", "", []string{"/"}},
+	{Rewind, "rewind the agent", "", []string{"t"}},
 	{Close, "close the agent", "close", []string{"x"}},
 	{Restart, "restart the agent", "restart", []string{"r"}},
-	{Rename, "rename the agent", "rename", []string{","}},
+	{Rename, "rename the agent", "", []string{","}},
 	{Layout, "change the layout", "layout", []string{"space"}},
-	{Sidebar, "show or hide the sidebar", "sidebar", []string{"b"}},
+	{Sidebar, "show or hide the sidebar", "", []string{"b"}},
 	{Palette, "list all commands", "commands", []string{":"}},
 	{Help, "show the keys", "help", []string{"?"}},
 	{Wall, "show the wall of cards", "wall", []string{"v"}},
@@ -108,6 +126,20 @@ var Commands = []Command{
 	{Next, "focus the next agent", "", []string{"n"}},
 	{Previous, "focus the previous agent", "", []string{"p"}},
 	{Last, "focus the last one used", "", []string{";"}},
+	{Number, "focus by any number", "", []string{"0", "'"}},
+	{PreviousProject, "show the previous project", "", []string{"("}},
+	{NextProject, "show the next project", "next project", []string{")"}},
+	{SplitRight, "split; a shell to the right", "split", []string{"%"}},
+	{SplitDown, "split; a shell below", "", []string{`"`}},
+	{BringRight, "bring an agent to the right", "", []string{"|"}},
+	{BringDown, "bring an agent below", "", []string{"-"}},
+	{SwapPrevious, "swap with the previous pane", "", []string{"{"}},
+	{SwapNext, "swap with the next pane", "", []string{"}"}},
+	{Hide, "hide the pane", "hide", []string{"!"}},
+	{ResizeLeft, "move its border left", "", []string{"C-left", "M-left"}},
+	{ResizeDown, "move its border down", "", []string{"C-down", "M-down"}},
+	{ResizeUp, "move its border up", "", []string{"C-up", "M-up"}},
+	{ResizeRight, "move its border right", "", []string{"C-right", "M-right"}},
 	{Check, "show the check's output", "", nil},
 	{HandBack, "hand a failure back", "", nil},
 	{Discard, "discard the agent's work", "", nil},

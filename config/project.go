@@ -15,8 +15,9 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// projectFile is the name of a project's file.
-const projectFile = "tiller.toml"
+// ProjectFile is the name of a project's file.
+// ProjectFile is the name of a project's file, unless another is given.
+const ProjectFile = "tiller.toml"
 
 // The restart policies.
 const (
@@ -63,19 +64,19 @@ func FindProject(path string) (string, error) {
 		return "", err
 	}
 	if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s does not exist; name a project's %s, or its folder", file, projectFile)
+		return "", fmt.Errorf("%s does not exist; name a project's %s, or its folder", file, ProjectFile)
 	} else if err != nil || !info.IsDir() {
 		return filepath.EvalSymlinks(file)
 	}
 	for dir := file; ; dir = filepath.Dir(dir) {
-		if found, err := filepath.EvalSymlinks(filepath.Join(dir, projectFile)); err == nil {
+		if found, err := filepath.EvalSymlinks(filepath.Join(dir, ProjectFile)); err == nil {
 			if dir != file && !ownedByUs(found) {
 				return "", fmt.Errorf("%s is another user's; name it, as in `tiller up %[1]s`, if you trust it", found)
 			}
 			return found, nil
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || path != "" || dir == filepath.Dir(dir) {
-			return "", fmt.Errorf("there is no %s in %s; `tiller up --help` shows one to start from", projectFile, file)
+			return "", fmt.Errorf("there is no %s in %s; `tiller up --help` shows one to start from", ProjectFile, file)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -102,7 +101,8 @@ func Defaults() *Settings {
 	for _, c := range Commands {
 		s.Keys[c.Action] = []Key{}
 		for _, name := range c.defaults {
-			s.Keys[c.Action] = append(s.Keys[c.Action], Key{Name: strings.ToLower(name), Shift: name != strings.ToLower(name)})
+			key, _ := ParseKey(name) // a test reads them all back
+			s.Keys[c.Action] = append(s.Keys[c.Action], key)
 		}
 	}
 	return s

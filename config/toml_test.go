@@ -60,7 +60,7 @@ func TestAFileOfAnyShapeIsJudgedInOnePass(t *testing.T) {
 		"variables": {fill(strings.Repeat("[[agent]]\n", 50_000)+"[env]\n", "k%d=1\n", ""), "unknown table", "50000 agents"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file := filepath.Join(t.TempDir(), projectFile)
+			file := filepath.Join(t.TempDir(), ProjectFile)
 			if err := os.WriteFile(file, []byte(c.text), 0o600); err != nil {
 				t.Fatal(err)
 			}

@@ -34,6 +34,9 @@ func withCommands(table command.Table, profile string, patterns []string) comman
 	return append(added, table...)
 }
 
+// IsAgent reports whether the pinned profile, or else that of the program that argv runs, is an agent's.
+func (r *Rules) IsAgent(pinned string, argv []string) bool { return r.choose(pinned, argv).agent() }
+
 // choose returns the pinned profile, or else that of the program that argv runs.
 func (r *Rules) choose(pinned string, argv []string) *profile {
 	name := cmp.Or(strings.ToLower(pinned), r.commands.Find(argv).Name)

@@ -100,7 +100,7 @@ func TestRenameRestartAndCloseFromTheKeyboard(t *testing.T) {
 	console.Type("z")
 	console.Expect("uno has exited")
 	console.Type(prefix + "xy")
-	console.Expect("┏ 1 two")
+	console.Expect("┏ 2 two")
 	r.Fails(4, "no agent named", "read", "uno")
 }
 

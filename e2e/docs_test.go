@@ -23,7 +23,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	for action, keys := range config.Defaults().Keys {
 		row := "|"
 		for _, key := range keys {
-			row += " `" + key.String() + "`"
+			row += " `" + strings.ReplaceAll(key.String(), "|", `\|`) + "`"
 		}
 		if row += " | `" + string(action) + "` |"; !strings.Contains(text, row) {
 			t.Errorf("console.md lacks the row %q", row)

@@ -71,7 +71,7 @@ func TestAHostThatDropsIsStaleAndComesBack(t *testing.T) {
 	p.Show("while cut\r\n")
 	term.Type("2")
 	term.Expect("box is out of reach, so that was not typed")
-	term.Type(prefix + "1" + "still local\r" + prefix + "2")
+	term.Type(prefix + "1" + "still local\r" + prefix + "0101\r")
 	r.ExpectFile("near.got", "still local")
 	if out := r.Run("ls"); out.Code != 0 || !strings.Contains(out.Stdout, "near") || !strings.Contains(out.Stderr, "box: ssh cannot reach it") {
 		t.Errorf("ls gives %+v", out)
@@ -88,7 +88,7 @@ func TestAHostThatDropsIsStaleAndComesBack(t *testing.T) {
 	// These keys are on the wire before anyone knows that it is broken.
 	thaw := link.Freeze()
 	defer thaw()
-	term.Type("4" + prefix + "1" + "not held up\r" + prefix + "2")
+	term.Type("4" + prefix + "1" + "not held up\r" + prefix + "0101\r")
 	r.ExpectFile("near.got", "not held up")
 	term.ExpectStatus("box stale since")
 	thaw()
@@ -115,7 +115,7 @@ func TestTheInboxAndTheWallSpanHosts(t *testing.T) {
 	term.Type("y")
 	expectLog(far, "asker", logged("chose", "Yes"))
 	term.Type(prefix + "c" + "\t\tsh -c 'pwd >made; cat'\t\tpod/fresh\r")
-	if term.Expect("3 pod/fresh"); far.ExpectFile("made") != far.Home+"\n" {
+	if term.Expect("┏ 103 pod/fresh"); far.ExpectFile("made") != far.Home+"\n" {
 		t.Errorf("it was started in %s", far.File("made"))
 	}
 }
@@ -188,7 +188,7 @@ done`)
 	r.Configure("[[hosts]]\nname = 'liar'\ncommand = ['./liar']")
 	term := r.Console(160, 40)
 	term.ExpectStatus("liar/.._near")
-	term.Type("mine\r" + prefix + "2" + prefix + "i")
+	term.Type("mine\r" + prefix + "0101\r" + prefix + "i")
 	r.ExpectFile("near.got", "mine")
 	term.Expect("lies")
 	printed := string(term.Output())

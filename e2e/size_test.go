@@ -104,7 +104,7 @@ func TestAnAgentFromTheFormStartsAtItsSize(t *testing.T) {
 	term := r.Console(150, 45)
 	term.Type(prefix + "c\t./logger\r")
 	term.Expect("┏ 1 logger")
-	if got, count := settle(r, "logger", size{}); got != (size{120, 42}) || count != 1 {
+	if got, count := settle(r, "logger", size{}); got != (size{120, 41}) || count != 1 {
 		t.Errorf("it is %v after %d sizes", got, count)
 	}
 }

@@ -28,8 +28,8 @@ func TestAnOperatorWatchesTypesSeesAnAlertDetachesAndReturns(t *testing.T) {
 	term.ExpectStatus("~ fix/login")
 	term.ExpectStatus("▲ migrate stuck:")
 	term.ExpectStatus("connection refused")
-	if rows := term.Rows(); !strings.Contains(rows[1], "▲ migrate") {
-		t.Errorf("the stuck agent does not lead the sidebar:\n%s", term.Text())
+	if rows := term.Rows(); !strings.Contains(rows[3], "3 ▲ migrate") {
+		t.Errorf("the stuck agent has not kept its place in the sidebar:\n%s", term.Text())
 	}
 	if a := r.Agent("stuck:any"); a.Name != "migrate" || a.Stuck.Reason != "error_loop" || a.State != wire.Working {
 		t.Errorf("the stuck agent is %+v, %+v", a, a.Stuck)

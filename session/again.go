@@ -13,14 +13,24 @@ import (
 	"tiller/session/wire"
 )
 
-// RefreshBranch looks up the agent's project and branch again.
+// projectOf returns the name and the root of the project that a spec starts an agent in.
+func projectOf(spec *wire.Spec) (name, root string) {
+	name, root = repo.Project(string(spec.Cwd))
+	if spec.Origin != nil {
+		root = repo.RootOfFile(string(spec.Origin.File))
+	}
+	return cmp.Or(spec.Project, name), cmp.Or(string(spec.ProjectRoot), root)
+}
+
+// RefreshBranch looks up the agent's branch again, and its project if it has none yet.
 func (a *Agent) RefreshBranch() {
 	info := a.Info()
-	project, branch := repo.Describe(info.Cwd)
-	if info.Worktree != "" {
-		_, branch = repo.Describe(info.Worktree)
+	branch, inRepository := repo.Branch(info.Dir())
+	project, root := *cmp.Or(info.Project, new("")), info.ProjectRoot
+	if inRepository && (project == "" || root == "") {
+		project, root = projectOf(a.Spec())
 	}
-	a.Status.SetBranch(cmp.Or(a.Spec().Project, project), branch)
+	a.Status.SetBranch(project, root, branch)
 }
 
 // Moved follows an agent into another worktree of its repository, and back.

@@ -59,6 +59,8 @@ func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailb
 
 	info := wire.Agent{ID: a.id, Argv: launch.Argv(spec), Cwd: string(spec.Cwd), Origin: spec.Origin, Parent: saved.Parent, Job: spec.Job}
 	info.Beside, info.Popup = saved.Spec.Beside, spec.Popup
+	project, root := projectOf(&spec)
+	info.Project, info.ProjectRoot = wire.OrNil(project), root
 	if box.Root != "" {
 		info.Socket, info.Outbox = new(filepath.Join(box.Root, box.Socket)), new(filepath.Join(box.Root, box.Outbox))
 	}

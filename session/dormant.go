@@ -175,6 +175,8 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	last, fresh := s.Run, req.Fresh || s.Ending == store.RestartFresh
 	s.Run, s.Ending, s.Snooze, s.FollowsAuth = store.Run{}, "", nil, false
 	s.Driven = s.Driven || by.Agent != "" // it gets the caller's variables
+	var displaced *Agent
+	s.Place, displaced = w.placeFor(s, &spec)
 	a := w.newAgent(s, spec, w.opt.Post.Open(s.ID, s.Name, config.Mailbox{}), false)
 	if len(req.Names) == 0 {
 		err = a.CheckUnnamed("resume")
@@ -190,6 +192,7 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	if err := a.admit(next); err != nil {
 		return err
 	}
+	w.makeWay(displaced)
 	a.Audit.Record(by, "resume", "", "ok")
 	result.Conversation, result.Missing = wire.OrNil(next.Outcome), a.command.Missing(s.Spec.Environ, w.Tuning.Settings().Env)
 	result.Note = strings.Join(next.Notes, "; ")

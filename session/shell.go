@@ -34,6 +34,7 @@ func (w *Workspace) OpenShell(by audit.Actor, open wire.OpenShell) (*Agent, erro
 		a.RefreshBranch()
 		about = a.Info()
 		spec.Cwd, spec.Project = wire.Bytes(about.Dir()), a.Spec().Project
+		spec.ProjectRoot = wire.Bytes(about.ProjectRoot)
 	}
 	switch {
 	case open.Popup != nil:
@@ -73,7 +74,7 @@ func (w *Workspace) twinOf(spec wire.Spec) *Agent {
 
 // popupVariables tell a pop-up's command of its agent. In its command line, an agent's words could run.
 func popupVariables(about *wire.Agent) []wire.Bytes {
-	_, branch := repo.Describe(about.Dir())
+	branch, _ := repo.Branch(about.Dir())
 	return wire.Convert[wire.Bytes]([]string{
 		config.EnvForName + "=" + about.Name, config.EnvForBranch + "=" + branch,
 		config.EnvForDir + "=" + about.Dir(), config.EnvForRoot + "=" + repo.Locate(about.Dir()).Root,
@@ -163,6 +164,7 @@ func (a *Agent) leaveShell(by audit.Actor, end bool) error {
 		return shell.remove(store.Remove)
 	}
 	shell.Status.SetFree()
+	a.ws.numberRest()
 	_ = shell.file.Save() // a failure is warned of
 	return nil
 }

@@ -93,10 +93,15 @@ func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b b
 	first := firstPlan(launch.Argv(spec))
 	first.cols, first.rows = cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows)
 	first.saved, saved.Conversation = b.saved, first.Conversation
+	_, root := projectOf(&spec)
+	spec.ProjectRoot = wire.Bytes(root) // so that it outlasts its worktree
+	var displaced *Agent
+	saved.Place, displaced = w.placeFor(saved, &spec)
 	a := w.newAgent(saved, spec, w.opt.Post.Open(saved.ID, saved.Name, config.Mailbox{}), false)
 	if err := a.admit(first); err != nil {
 		return nil, errors.Join(err, a.closeFile(store.Remove))
 	}
+	w.makeWay(displaced)
 	if by.Agent != "" {
 		by.Why = "it asked for a helper"
 		a.Audit.Record(by, "spawn", strings.Join(a.Info().Argv, " "), "ok")

@@ -59,6 +59,7 @@ func (w *Workspace) takeOver(held []*keeper.Child) {
 		})
 	}
 	group.Wait()
+	w.numberRest()
 	for _, a := range w.Agents() {
 		life := a.Status.Life()
 		if killed := life.Ending == store.Kill && life.Gone(); life.Ending != "" && !killed {

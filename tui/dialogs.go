@@ -19,32 +19,15 @@ import (
 const (
 	helpKeyWidth  = 8
 	ownTitleWidth = 20 // in the palette
-	statusWidth   = 20 // in the picker
 	labelWidth    = 9  // in an explanation
 )
-
-func openPicker(svc *service.Services, t *theme.Theme, r *roster.Roster, pick func(*roster.Entry)) {
-	var choices []dialog.Choice
-	for _, e := range r.ByRank {
-		status, _ := e.Status()
-		where := text.Place(e.Dir())
-		if e.Branch != nil {
-			where += " " + *e.Branch
-		}
-		state := t.Mark(e.Rank(), " "+text.Label(status)+" "+text.Age(time.Since(e.Since())))
-		choices = append(choices, dialog.Choice{
-			Name: e.Name, Search: strings.Join([]string{status, e.Profile, where}, " "),
-			Detail: text.Fit(state, statusWidth) + t.Muted.Render(text.Label(where)),
-			Pick:   func() { pick(e) },
-		})
-	}
-	svc.Overlays.Open(dialog.NewPicker("Go to agent", choices))
-}
 
 func spell(svc *service.Services, action config.Action) string {
 	var names []string
 	for _, k := range svc.Settings.Keys[action] {
-		names = append(names, k.String())
+		if len(names) == 0 || len(strings.Join(names, " ")+k.String()) < helpKeyWidth-1 {
+			names = append(names, k.String())
+		}
 	}
 	return strings.Join(names, " ")
 }

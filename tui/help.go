@@ -16,6 +16,7 @@ const (
 	// Three columns fit in the help's box at 80x24.
 	helpColumnWidth = 24
 	maxHelpColumns  = 3
+	helpHeight      = 19 // above the legend
 )
 
 // helpLine is some keys, and a few words for them.
@@ -65,10 +66,12 @@ func helpGroups(settings *config.Settings) []helpGroup {
 			w.line("send a prompt", config.Send),
 			w.line("mark; edit queue", config.Mark, config.Queue),
 			w.line("read conversation", config.Read),
+			w.line("hand off", config.HandOff),
 			w.line("why this state", config.Explain),
 		}},
 		{"Work", []helpLine{
 			w.line("new task", config.New),
+			w.line("backlog", config.Backlog),
 			w.line("review", config.Diff),
 			w.line("land; undo", config.Land, config.Undo),
 			w.line("compare attempts", config.Compare),
@@ -84,17 +87,24 @@ func helpGroups(settings *config.Settings) []helpGroup {
 		}},
 		{"Go to", []helpLine{
 			{"1-9", "by number"},
+			w.line("any number", config.Number),
 			w.line("a neighbour", config.Left, config.Down, config.Up, config.Right),
 			w.line("next; previous", config.Next, config.Previous),
-			w.line("the last one used", config.Last),
+			w.line("the last used", config.Last),
 			w.line("pick by name", config.Pick),
+			w.line("project", config.PreviousProject, config.NextProject),
 			w.line("workspace", config.Switch),
 		}},
 		{"Layout", []helpLine{
 			w.line("zoom", config.Zoom),
 			w.line("next layout", config.Layout),
+			w.line("split", config.SplitRight, config.SplitDown),
+			w.line("bring an agent", config.BringRight, config.BringDown),
+			w.line("resize", config.ResizeLeft, config.ResizeDown, config.ResizeUp, config.ResizeRight),
+			w.line("swap", config.SwapPrevious, config.SwapNext),
+			w.line("hide", config.Hide),
 			w.line("wall; sidebar", config.Wall, config.Sidebar),
-			w.line("fit to the pane", config.Fit),
+			w.line("fit to its pane", config.Fit),
 		}},
 		{"Console", []helpLine{
 			w.line("commands; keys", config.Palette, config.Help),
@@ -131,22 +141,24 @@ func (g helpGroup) rows(t *theme.Theme) []string {
 	return rows
 }
 
-// inColumns deals blocks out in order to the shortest columns that hold them. It splits only a block that is longer than a column.
+// inColumns deals blocks out in order to the shortest columns that hold them. It parts a block only to keep to one screen.
 func inColumns(blocks [][]string, count int) (columns [][]string) {
-	total := len(slices.Concat(blocks...))
-	for height := (total + count - 1) / count; len(columns) == 0 || len(columns) > count; height++ {
+	rows := slices.Concat(blocks...)
+	even := (len(rows) + count - 1) / count
+	for height := even; height <= helpHeight; height++ {
 		columns = nil
 		for _, block := range blocks {
-			for part := range slices.Chunk(block, height) {
-				if last := len(columns) - 1; last >= 0 && len(columns[last])+len(part) <= height {
-					columns[last] = append(columns[last], part...)
-				} else {
-					columns = append(columns, slices.Clone(part))
-				}
+			if last := len(columns) - 1; last >= 0 && len(columns[last])+len(block) <= height {
+				columns[last] = append(columns[last], block...)
+			} else {
+				columns = append(columns, slices.Clone(block))
 			}
 		}
+		if len(columns) <= count {
+			return columns
+		}
 	}
-	return columns
+	return slices.Collect(slices.Chunk(rows, even))
 }
 
 func openHelp(svc *service.Services) {

@@ -57,12 +57,13 @@ type model struct {
 	workflows workflows
 	hosts     hosts
 	spending  spending
+	queued    queuedTasks
 }
 
 func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.Attached, paste func() string) *model {
 	last := attached.Arrangement
 	if last.Layout == "" {
-		last = wire.Arrangement{Layout: opt.Settings.Layout, Sidebar: opt.Settings.Sidebar}
+		last.Layout, last.Sidebar = opt.Settings.Layout, opt.Settings.Sidebar
 	}
 	if opt.Zoom != "" {
 		last.Focus, last.Zoom = opt.Zoom, true
@@ -181,6 +182,8 @@ func (m *model) event(e wire.Event) {
 		notify(m.svc, e)
 	case wire.KindRun, wire.KindStep:
 		m.workflows.changed(e)
+	case wire.KindBacklog:
+		m.queued.note(e.Tasks)
 	case wire.KindStopped:
 		m.result.Outcome = Stopped
 	case wire.KindReconnecting:
@@ -194,7 +197,7 @@ func (m *model) event(e wire.Event) {
 
 func (m *model) applyRoster(change *wire.Roster) {
 	if m.roster == nil {
-		m.roster = &roster.Roster{}
+		m.roster = &roster.Roster{Hosts: m.svc.Client.Hosts()}
 		m.workflows.fetch()
 	}
 	old := m.roster
@@ -224,5 +227,5 @@ func (m *model) arrange() {
 		}
 	}
 	m.popups.Arrange(&view, w.width, w.height-1)
-	m.showing.tell(view, m.roster, w.dragging)
+	m.showing.tell(view, m.roster, w.dragging || m.panes.pointer.down.pulling)
 }

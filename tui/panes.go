@@ -19,92 +19,100 @@ import (
 	"tiller/tui/internal/uplink"
 )
 
-const (
-	// typingTime is how long after a key the operator may be in mid-sentence.
-	typingTime = 3 * time.Second
-	// narrow is the width of a phone, under which a console resizes no agent.
-	narrow = 80
-)
+// typingTime is how long after a key the operator may be in mid-sentence.
+const typingTime = 3 * time.Second
 
 var directions = map[config.Action][2]int{
 	config.Left: {-1, 0}, config.Right: {1, 0}, config.Up: {0, -1}, config.Down: {0, 1},
 	config.Previous: {-1, -1}, config.Next: {1, 1},
 }
 
-// panes is what lies under the overlays: the sidebar, and the grid with its wall and
-// scroll mode. It owns the focus and the marks, and is the only part that types at agents.
+// panes is what lies under the overlays: the tabs, the sidebar, and the grid with its wall and
+// scroll mode. It joins those parts, and is the only one that types at agents.
 type panes struct {
-	svc           *service.Services
-	uplink        uplink.Uplink
-	roster        *roster.Roster
-	width, height int // of the window
+	sender
+	roster *roster.Roster
 
-	grid        grid.Model
-	beforeWall  string          // the layout to go back to
-	polling     map[string]bool // the hosts that the wall has asked
-	sidebar     bars.Sidebar
-	showSidebar bool
-	marked      map[string]bool // the agents that the next prompt goes to
-	markChanges int             // tells the sidebar to draw itself again
+	frame     frame
+	grid      *grid.Model
+	arranging arranging
+	pointer   pointer
+	marks     marks
+	polling   map[string]bool // the hosts that the wall has asked
 
 	openedOn  string // the id of the agent that the console was opened on
 	arriving  string // the id of an agent just started, to focus once it is listed
 	lastTyped time.Time
-	pointer   pointer
 }
 
 func newPanes(svc *service.Services, link uplink.Uplink, last wire.Arrangement, openedOn string) panes {
-	p := panes{
-		svc: svc, uplink: link, roster: &roster.Roster{}, grid: grid.Model{Layout: last.Layout, Zoom: last.Zoom}, openedOn: openedOn,
-		beforeWall: config.LayoutGrid, polling: map[string]bool{}, showSidebar: last.Sidebar, marked: map[string]bool{},
+	g, out := grid.New(last), sender{svc, link}
+	return panes{
+		sender: out, roster: &roster.Roster{}, frame: frame{showSidebar: last.Sidebar}, grid: g, openedOn: openedOn,
+		arranging: arranging{svc: svc, grid: g}, pointer: pointer{sender: out, grid: g},
+		marks: marks{ids: map[string]bool{}}, polling: map[string]bool{},
 	}
-	p.focus(last.Focus)
-	return p
-}
-
-// area is all but the sidebar and the status bar. Everything else is drawn
-// over it, so that nothing but the layout resizes an agent.
-func (p *panes) area() layout.Rect {
-	x := 0
-	if p.showSidebar && !p.grid.Walled() {
-		x = bars.SidebarWidth(p.width)
-	}
-	return layout.Rect{X: x, W: p.width - x, H: p.height - 1}
 }
 
 // crops reports whether this console leaves agents the size that they have.
-func (p *panes) crops() bool { return p.svc.ReadOnly || p.width < narrow }
+func (p *panes) crops() bool { return p.svc.ReadOnly || p.frame.width < narrow }
 
 // arrange lays the agents out in a window, and returns what the server should know of that.
 func (p *panes) arrange(width, height int) wire.View {
-	p.width, p.height = width, height
-	p.grid.Arrange(p.roster, p.area())
-	wanted := p.grid.Wanted()
+	p.frame.fit(width, height, len(p.roster.Projects))
+	p.grid.Arrange(p.roster, p.frame.area(p.grid.Walled()))
+	view := wire.View{Arrangement: p.grid.Arrangement(), Panes: p.grid.Wanted()}
+	view.Sidebar = p.frame.showSidebar
 	if p.crops() {
-		for i := range wanted {
-			wanted[i].Cols, wanted[i].Rows = 0, 0
+		view.Own = nil // what suits a phone must not replace the desk's
+		for i := range view.Panes {
+			view.Panes[i].Cols, view.Panes[i].Rows = 0, 0
 		}
 	}
-	return wire.View{Arrangement: wire.Arrangement{Layout: p.grid.Layout, Zoom: p.grid.Zoom, Sidebar: p.showSidebar, Focus: p.grid.Focus()}, Panes: wanted}
+	return view
 }
 
 func (p *panes) sizeOfNext() (cols, rows int) {
-	if p.width == 0 { // the window has never been large enough
+	if p.frame.width == 0 { // the window has never been large enough
 		return 0, 0
 	}
-	return p.grid.SizeOfNext(p.roster, p.area())
+	return p.grid.SizeOfNext()
 }
 
-func (p *panes) draw(canvas *text.Canvas, look pane.Look, list *runs.List, now time.Time) []string {
-	area := p.area()
-	canvas.Reset(area.H)
-	if area.X > 0 {
-		canvas.Add(0, p.sidebar.View(bars.SidebarLook{
-			Roster: p.roster, Theme: look.Theme, Focus: p.grid.Focus(), Width: area.X, Height: area.H, Now: now, Marks: p.markChanges, Runs: list,
-		}, p.marked))
+// draw completes the look of the tabs.
+func (p *panes) draw(canvas *text.Canvas, look pane.Look, tabs bars.TabsLook, list *runs.List, now time.Time) []string {
+	area := p.frame.area(p.grid.Walled())
+	canvas.Reset(area.Y + area.H)
+	if p.frame.showTabs {
+		tabs.Roster, tabs.Theme, tabs.Current, tabs.Width = p.roster, look.Theme, p.grid.Project(), p.frame.width
+		canvas.Add(0, []string{p.frame.tabs.View(tabs)})
 	}
-	p.grid.Draw(canvas, look, p.marked, now)
+	if area.X > 0 {
+		canvas.Add(area.Y, p.frame.sidebar.View(bars.SidebarLook{
+			Roster: p.roster, Theme: look.Theme, Focus: p.grid.Focus(), Own: p.grid.Own(),
+			Width: area.X, Height: area.H, Now: now, Marks: p.marks.changes, Runs: list,
+		}, p.marks.ids))
+	}
+	p.grid.Draw(canvas, look, p.marks.ids, now)
 	return canvas.Rows()
+}
+
+// mode words the layout for the status bar.
+func (p *panes) mode() (words string) {
+	switch isOwn, cramped := p.grid.IsOwn(); {
+	case p.grid.Zoom:
+		return "zoom"
+	case p.arranging.repeating():
+		words = "resizing"
+	case cramped:
+		words = "no room for own layout"
+	case isOwn:
+		words = "own layout"
+	}
+	if page, pages := p.grid.Page(); pages > 1 {
+		words += fmt.Sprintf("  page %d/%d", page, pages)
+	}
+	return words
 }
 
 // preview draws an agent's live screen for an overlay.
@@ -123,15 +131,16 @@ func (p *panes) do(action config.Action) bool {
 	case config.Zoom:
 		p.grid.Zoom = !p.grid.Zoom
 	case config.Sidebar:
-		p.showSidebar = !p.showSidebar
+		p.frame.showSidebar = !p.frame.showSidebar
 	case config.Layout:
-		layouts := []string{config.LayoutGrid, config.LayoutMain, config.LayoutWall}
-		p.setLayout(layouts[(slices.Index(layouts, p.grid.Layout)+1)%len(layouts)])
+		p.grid.NextLayout()
+		p.pollWall()
 	case config.Wall:
-		if p.grid.Walled() {
-			p.setLayout(p.beforeWall)
-		} else {
-			p.setLayout(config.LayoutWall)
+		p.grid.ToggleWall()
+		p.pollWall()
+	case config.NextProject, config.PreviousProject:
+		if !p.grid.Turn(action == config.NextProject) {
+			p.svc.Notices.Inform("there is no other project; an agent started in another repository makes one")
 		}
 	case config.Attention:
 		p.attend()
@@ -142,7 +151,7 @@ func (p *panes) do(action config.Action) bool {
 	default:
 		d, ok := directions[action]
 		if ok {
-			p.moveFocus(d[0], d[1])
+			p.grid.Move(d[0], d[1])
 		}
 		return ok
 	}
@@ -153,38 +162,15 @@ func (p *panes) doTo(e *roster.Entry, action config.Action) {
 	placed, shows := p.grid.Showing(e.ID)
 	switch {
 	case action == config.Mark:
-		p.marked[e.ID] = !p.marked[e.ID]
-		p.markChanges++
+		p.marks.toggle(e.ID)
 	case !shows:
 	case action == config.Fit:
 		service.Tell(p.svc, fleet.Bind(p.svc.Client, wire.ReqResize), wire.Resize{Target: wire.Target{ID: e.ID}, Cols: placed.Size.W, Rows: placed.Size.H})
 	case action == config.Scroll && placed.Scroll != nil:
 		placed.Scroll.Peek = false
 	case action == config.Scroll:
-		p.openScroll(placed, false)
+		openScroll(p.svc, placed, false)
 	}
-}
-
-// markedOr returns the marked agents, or else the one given.
-func (p *panes) markedOr(e *roster.Entry) []*roster.Entry {
-	marked := slices.DeleteFunc(slices.Clone(p.roster.All), func(e *roster.Entry) bool { return !p.marked[e.ID] })
-	if len(marked) == 0 {
-		return []*roster.Entry{e}
-	}
-	return marked
-}
-
-func (p *panes) unmark(id string) {
-	delete(p.marked, id)
-	p.markChanges++
-}
-
-func (p *panes) setLayout(layout string) {
-	if p.grid.Layout != config.LayoutWall {
-		p.beforeWall = p.grid.Layout
-	}
-	p.grid.Layout, p.grid.Zoom = layout, false
-	p.pollWall()
 }
 
 // pollWall fetches the cards' contents while they show.
@@ -201,9 +187,9 @@ func (p *panes) pollWall() {
 }
 
 // openScroll fetches a pane's history. Opened by the wheel, it is a peek that starts a notch up.
-func (p *panes) openScroll(placed grid.Placed, byWheel bool) {
+func openScroll(svc *service.Services, placed grid.Placed, byWheel bool) {
 	read := wire.Read{Target: wire.Target{ID: placed.Agent.ID}, History: true}
-	service.Await(p.svc, fleet.Bind(p.svc.Client, wire.ReqRead), read, p.svc.Notices.Complain, func(screen wire.Screen) {
+	service.Await(svc, fleet.Bind(svc.Client, wire.ReqRead), read, svc.Notices.Complain, func(screen wire.Screen) {
 		placed.OpenScroll(screen, placed.Box.Inner(), byWheel)
 	})
 }
@@ -220,8 +206,8 @@ func (p *panes) target() *roster.Entry {
 }
 
 func (p *panes) focusNumber(n int) {
-	if n <= len(p.roster.All) {
-		p.focus(p.roster.All[n-1].ID)
+	if e := p.roster.Numbered(n); e != nil {
+		p.focus(e.ID)
 	} else {
 		p.svc.Notices.Inform(fmt.Sprint("there is no agent ", n))
 	}
@@ -240,28 +226,6 @@ func (p *panes) pick(e *roster.Entry) {
 func (p *panes) goTo(id string) {
 	p.focus(id)
 	p.grid.Zoom = p.grid.Zoom || p.grid.Walled()
-}
-
-// moveFocus goes to the neighbouring pane, or where there is none, along the numbers.
-func (p *panes) moveFocus(dx, dy int) {
-	from, all := p.roster.Get(p.grid.Focus()), p.roster.All
-	straight := dx == 0 || dy == 0
-	_, pages := p.grid.Page()
-	to, found := p.grid.Neighbour(dx, dy)
-	switch {
-	case len(all) == 0:
-	case from == nil:
-		p.focus(p.grid.Nearest(p.roster).ID)
-	case straight && p.grid.Walled():
-		if card := p.grid.Wall.Step(from, dx, dy); card != nil {
-			p.focus(card.ID)
-		}
-	case straight && found:
-		p.focus(to.Agent.ID)
-	case !straight || pages > 1 || p.grid.Zoom || p.grid.Layout == config.LayoutMain:
-		step := max(-1, min(dx+dy, 1))
-		p.focus(all[(from.Number-1+step+len(all))%len(all)].ID)
-	}
 }
 
 // attend goes round the agents that need the operator, most urgent first.
@@ -303,7 +267,7 @@ func (p *panes) stopTyping() { p.lastTyped = time.Time{} }
 // operator was typing, nobody gets it: the rest of the sentence is not for them.
 func (p *panes) keepFocus(old *roster.Roster) {
 	focus := p.grid.Focus()
-	if p.roster.Get(focus) != nil || focus == "" && len(old.All) > 0 {
+	if p.roster.ProjectOf(focus) != nil || focus == "" && len(old.All) > 0 {
 		return
 	}
 	// The agent that was asked for may be on a host that has yet to answer, and no other must get its keys.

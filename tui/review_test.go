@@ -46,7 +46,7 @@ func TestAFullSidebarHasAWordForEachReview(t *testing.T) {
 	}
 	c := reviewedConsole(t, wire.Review{}, nil)
 	c.list(agents...)
-	c.wantShown("✓ v        fails <1m")
+	c.wantShown("22 ✓ v     fails <1m")
 }
 
 func TestTheHintBarOffersALandOnlyIfThereIsWorkToLand(t *testing.T) {

@@ -43,6 +43,7 @@ func (m *model) route(msg tea.Msg) {
 	_, isClick := msg.(tea.MouseClickMsg)
 	if !isMouse || isClick {
 		m.input.Deliver()
+		m.panes.pointer.letGo()
 	}
 	if !isMouse || isClick && top == nil {
 		m.presence.noteInput(m.roster, time.Now())
@@ -54,6 +55,7 @@ func (m *model) route(msg tea.Msg) {
 	press, isKey := msg.(tea.KeyPressMsg)
 	key, prefix := host.Binding(press), m.svc.Settings.Prefix
 	switch {
+	case (!isMouse || isClick) && m.panes.arranging.repeat(key):
 	case isKey && key == prefix && !prefixed:
 		m.input.Prefixed, *m.svc.Notices = true, service.Notices{}
 		m.overlays.CloseDialogs()
@@ -91,12 +93,15 @@ func (m *model) command(key config.Key) {
 		// A command acts on the agent that the operator sees selected.
 		if id := page.Traits().Agent; id != "" {
 			m.panes.focus(id)
+			m.arrange()
 		}
 		m.overlays.CloseAll()
 	}
 	for action, keys := range settings.Keys {
 		if slices.Contains(keys, key) {
-			m.do(action)
+			if m.popups.Shows() || !m.panes.arranging.resize(action, key) {
+				m.do(action)
+			}
 			return
 		}
 	}
@@ -120,7 +125,7 @@ func (m *model) runOwn(c *config.OwnCommand) { m.popups.Run(c, m.panes.grid.Focu
 func (m *model) do(action config.Action) {
 	svc := m.svc
 	// The server would refuse these too, but only after the operator had typed it all.
-	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Shell, config.Send, config.Rename, config.HandOff, config.Try}, action) {
+	if svc.ReadOnly && slices.Contains([]config.Action{config.New, config.Shell, config.SplitRight, config.SplitDown, config.Send, config.Rename, config.HandOff, config.Try}, action) {
 		svc.Notices.Inform(service.ReadOnlyNotice)
 		return
 	}
@@ -140,6 +145,8 @@ func (m *model) do(action config.Action) {
 		openPalette(svc, m.window.theme, m.do, m.runOwn)
 	case config.Pick:
 		openPicker(svc, m.window.theme, m.roster, m.panes.pick)
+	case config.Number:
+		openNumber(svc, m.currentRoster, m.panes.pick)
 	case config.Inbox:
 		openInbox(&m.steering, &m.reviewing, m.roster, m.panes.goTo, func(e *roster.Entry) { m.doTo(e, config.Read) }, func(e *roster.Entry, box layout.Rect) []string {
 			return m.panes.preview(m.paneLook(), e, box)
@@ -203,7 +210,7 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 	case config.Mute:
 		service.Tell(svc, fleet.Bind(svc.Client, wire.ReqMute), wire.Mute{Target: target, Off: e.Muted})
 	case config.Send:
-		m.steering.send(m.panes.markedOr(e), m.panes.unmark)
+		m.steering.send(m.panes.marks.or(e, m.roster), m.panes.marks.remove)
 	case config.HandOff:
 		m.starting.handOff.Open(m.window.theme, e)
 	case config.Interrupt:
@@ -220,18 +227,20 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		m.panes.stopTyping()
 		m.reviewing.desk.Do(workVerbs[action], landing.Work{Entry: e})
 	case config.Compare:
-		m.reviewing.compare(e, m.panes.markedOr(e))
+		m.reviewing.compare(e, m.panes.marks.or(e, m.roster))
 	case config.Try:
-		like := m.panes.markedOr(e)
+		like := m.panes.marks.or(e, m.roster)
 		m.reviewing.try(like, func(started []wire.Agent) {
 			for _, old := range like {
-				m.panes.unmark(old.ID)
+				m.panes.marks.remove(old.ID)
 			}
 			m.panes.expect(started[0].ID)
 		})
 	case config.Rewind:
 		openRewind(svc, m.window.painter, wire.Rewind{Target: target}, svc.Notices.Complain, nil)
 	default:
-		m.panes.doTo(e, action)
+		if !m.panes.arranging.do(action, e, m.roster, m.window.theme, m.panes.expect) {
+			m.panes.doTo(e, action)
+		}
 	}
 }

@@ -62,7 +62,7 @@ func (c console) prefix() {
 
 func (c console) run(action config.Action) {
 	c.prefix()
-	c.press(c.svc.Settings.Keys[action][0].String())
+	c.press(strings.Replace(c.svc.Settings.Keys[action][0].String(), "Space", " ", 1))
 }
 
 func (c console) want(what string, got, want any) {

@@ -10,17 +10,11 @@ import (
 	"tiller/tui/internal/service"
 )
 
-// openShell starts the operator's shell in an agent's checkout or, with no agent's id, in the console's directory.
-// One beside the agent belongs to it, and any other stands free. Input is held until opened has the shell's id.
-func openShell(svc *service.Services, agentID string, beside bool, cols, rows int, opened func(id string)) {
-	open := wire.OpenShell{Target: wire.Target{ID: agentID}, Beside: beside, Cols: cols, Rows: rows}
-	service.Submit(svc, svc.Client.OpenShell, open, svc.Notices.Complain, func(shell wire.Agent) { opened(shell.ID) })
-}
-
 // paneActions act on a shell that has the focus. Every other is about work, and acts on the agent that it is beside.
 var paneActions = []config.Action{
 	config.Shell, config.Send, config.Mark, config.Close, config.Kill, config.Restart, config.Rename, config.Interrupt,
 	config.Explain, config.Ack, config.Mute, config.Scroll, config.Rewind, config.Fit, config.Reset,
+	config.SplitRight, config.SplitDown, config.BringRight, config.BringDown, config.SwapPrevious, config.SwapNext, config.Hide,
 }
 
 // goToShell goes to the shell beside an agent, which it opens if need be, or from that shell back to the agent.
@@ -29,8 +23,9 @@ func goToShell(p *panes, e *roster.Entry) {
 		p.goTo(e.Beside)
 		return
 	}
-	cols, rows := p.sizeOfNext()
-	openShell(p.svc, e.ID, true, cols, rows, p.expect)
+	open := wire.OpenShell{Target: wire.Target{ID: e.ID}, Beside: true}
+	open.Cols, open.Rows = p.grid.SizeOfShell(e.ID)
+	service.Submit(p.svc, p.svc.Client.OpenShell, open, p.svc.Notices.Complain, func(shell wire.Agent) { p.expect(shell.ID) })
 }
 
 // withBusyShell asks the server only about an agent that has a shell beside it.

@@ -31,10 +31,10 @@ type showing struct {
 	sizes  map[string]givenSize
 }
 
-// tell sends a view if it is news. While the window is dragged, the panes stay as they were.
+// tell sends a view if it is news. While the window or a border is dragged, the panes stay as they were.
 func (s *showing) tell(view wire.View, r *roster.Roster, dragging bool) {
 	if dragging {
-		view.Panes = s.last.Panes
+		view.Panes, view.Own = s.last.Panes, s.last.Own
 	} else {
 		maps.DeleteFunc(s.sizes, func(id string, _ givenSize) bool { return r.Get(id) == nil })
 		s.paceSizes(view.Panes, time.Now())

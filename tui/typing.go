@@ -11,18 +11,47 @@ import (
 	"tiller/session/fleet"
 	"tiller/session/wire"
 	"tiller/tui/internal/host"
+	"tiller/tui/internal/roster"
 	"tiller/tui/internal/service"
+	"tiller/tui/internal/uplink"
 )
 
 // update takes the input that no overlay wants.
 func (p *panes) update(msg tea.Msg) {
 	if mouse, ok := msg.(tea.MouseMsg); ok {
-		p.mouse(mouse)
+		if !p.pointer.update(mouse) {
+			p.clickBars(mouse.Mouse())
+		}
 	} else if p.grid.Walled() && len(p.roster.All) > 0 {
 		press, _ := msg.(tea.KeyPressMsg)
 		p.wallKey(commandKey(p.svc.Settings, press))
 	} else {
 		p.toPane(msg)
+	}
+}
+
+// clickBars takes a click on anything but a pane.
+func (p *panes) clickBars(at tea.Mouse) {
+	var agent *roster.Entry
+	var project *roster.Project
+	switch area := p.frame.area(p.grid.Walled()); {
+	case len(p.roster.All) == 0:
+	case at.Y < area.Y:
+		project = p.frame.tabs.At(at.X)
+	case at.Y >= area.Y+area.H:
+		if alerts := p.roster.Alerts(); len(alerts) > 0 {
+			agent = alerts[0]
+		}
+	case at.X < area.X:
+		agent, project = p.frame.sidebar.At(at.Y - area.Y)
+	case p.grid.Walled():
+		agent = p.grid.Wall.At(at.X, at.Y)
+		p.grid.Zoom = agent != nil && agent.ID == p.grid.Focus()
+	}
+	if agent != nil {
+		p.focus(agent.ID)
+	} else if project != nil {
+		p.grid.Enter(project)
 	}
 }
 
@@ -79,13 +108,19 @@ func (p *panes) toPane(msg tea.Msg) {
 	}
 }
 
-func (p *panes) send(agent string, in wire.Input) {
-	if p.svc.ReadOnly {
+// sender takes input to an agent, or says why it did not.
+type sender struct {
+	svc    *service.Services
+	uplink uplink.Uplink
+}
+
+func (s sender) send(agent string, in wire.Input) {
+	if s.svc.ReadOnly {
 		if in.Mouse == nil {
-			p.svc.Notices.Inform("this console is read-only, so that was not typed")
+			s.svc.Notices.Inform("this console is read-only, so that was not typed")
 		}
-	} else if err := p.uplink.Input(agent, in); err != nil {
-		p.svc.Notices.Complain(err)
+	} else if err := s.uplink.Input(agent, in); err != nil {
+		s.svc.Notices.Complain(err)
 	}
 }
 

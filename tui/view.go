@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -88,7 +87,8 @@ func (m *model) body(page overlay.Overlay, now time.Time) []string {
 	case page != nil:
 		return page.Content(w.theme, w.width, height).Rows
 	case len(m.roster.All) > 0:
-		return m.panes.draw(&w.canvas, m.paneLook(), m.workflows.list, now.Truncate(time.Second))
+		tabs := bars.TabsLook{Queued: m.queued.words, Spent: m.spending.status(now)}
+		return m.panes.draw(&w.canvas, m.paneLook(), tabs, m.workflows.list, now.Truncate(time.Second))
 	case m.overlays.Top() != nil:
 		return slices.Repeat([]string{text.Spaces(w.width)}, height)
 	}
@@ -118,7 +118,8 @@ func (m *model) drawStrip(rows []string, onPage bool, now time.Time) int {
 	}
 	switch {
 	case m.input.Prefixed:
-		strip = bars.Hints(m.svc.Settings, m.roster.Get(m.panes.grid.Focus()), t, width)
+		isOwn, _ := m.panes.grid.IsOwn()
+		strip = bars.Hints(m.svc.Settings, bars.Situation{Roster: m.roster, Focused: m.roster.Get(m.panes.grid.Focus()), OwnLayout: isOwn}, t, width)
 	case onPage:
 		bottom-- // its keys stay in sight
 	default:
@@ -133,12 +134,12 @@ func (m *model) statusBar(onPage bool) string {
 		GoKeys: m.svc.KeysFor(config.Attention), HelpKeys: m.svc.KeysFor(config.Help), Width: m.window.width,
 	}
 	top := m.overlays.Top()
-	switch page, pages := m.panes.grid.Page(); {
-	case onPage, top != nil && top.Traits().Shape == overlay.Full: // no layout shows
-	case m.panes.grid.Zoom && pages > 0:
-		look.Mode = "zoom"
-	case pages > 1:
-		look.Mode = fmt.Sprintf("page %d/%d", page, pages)
+	covered := onPage || top != nil && top.Traits().Shape == overlay.Full || len(m.roster.All) == 0
+	if !covered {
+		look.Mode = m.panes.mode()
+	}
+	if frame := &m.panes.frame; covered || !frame.showTabs || !frame.tabs.HasNotes() {
+		look.Queued, look.Spent = m.queued.words, m.spending.status(time.Now())
 	}
 	if m.svc.ReadOnly {
 		look.Mode += "  read-only"
@@ -148,6 +149,5 @@ func (m *model) statusBar(onPage bool) string {
 	}
 	look.Mode = strings.TrimSpace(look.Mode + "  " + m.workflows.status())
 	look.Trouble = m.hosts.status()
-	look.Spent = m.spending.status(time.Now())
 	return m.status.View(look)
 }

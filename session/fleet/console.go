@@ -116,6 +116,9 @@ func (f *Fleet) Show(ctx context.Context, host string, view wire.View) error {
 	} else if m.remote() {
 		view.Focus = ""
 	}
+	if m != f.home {
+		view.Own = nil // it keeps those of its own consoles
+	}
 	m.mu.Lock()
 	c, down := m.client, m.down
 	m.view = view

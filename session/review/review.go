@@ -142,7 +142,7 @@ func (s *Service) trackerOf(a *session.Agent) (*tracker, error) {
 	if info.Popup != nil {
 		return nil, wire.Errorf(wire.CodeRefused, "%s is only a pop-up; name an agent", info.Name)
 	}
-	if project, _ := repo.Describe(info.Dir()); project == "" {
+	if _, inRepository := repo.Branch(info.Dir()); !inRepository {
 		return nil, wire.Errorf(wire.CodeRefused, "%s works in %s, which is not in a git repository", info.Name, info.Dir())
 	}
 	at, err := worktree.Locate(s.ctx, info.Dir())

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -138,6 +139,10 @@ func (c *console) show(view wire.View) {
 	if from, to := focusOf(oldView), focusOf(view); from != to {
 		c.withAgent(from, func(a *session.Agent) { a.Term().Focus(false) })
 		c.withAgent(to, func(a *session.Agent) { a.Term().Focus(true) })
+	}
+	if view.Own != nil && !c.readOnly && !reflect.DeepEqual(view.Own, oldView.Own) {
+		c.conn.server.consoles.arranged(view.Own)
+		ws.Remember(c.conn.server.consoles.remembered()) // at once, as no console may be left to tell the next server
 	}
 	if view.Active {
 		c.conn.server.consoles.used(c, view)

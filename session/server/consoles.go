@@ -69,11 +69,19 @@ func (cs *consoles) used(c *console, view wire.View) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	if i := slices.Index(cs.list, c); i >= 0 {
+		view.Own = cs.notes.Arrangement.Own
 		cs.list, cs.notes.Arrangement = append(slices.Delete(cs.list, i, i+1), c), view.Arrangement
 	}
 	if view.Looking {
 		cs.notes.LastUsed = time.Now().UTC()
 	}
+}
+
+// arranged takes the layouts that a console has just changed. One that is only used leaves another's alone.
+func (cs *consoles) arranged(own *wire.Layouts) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.notes.Arrangement.Own = own
 }
 
 // tell is for what is not on the event stream. It goes to every console, and copied text to the one in use.

@@ -147,7 +147,14 @@ var agentHandlers = []handler{
 		if c.console == nil {
 			return nil, badRequest("send %q before %q", wire.TypeAttach, wire.TypeShowView)
 		}
+		problem := view.Own.Check()
+		if problem != nil {
+			view.Own = nil
+		}
 		c.console.show(view)
+		if problem != nil {
+			return nil, badRequest("the layout was not kept: %v", problem)
+		}
 		return nil, nil
 	}),
 }

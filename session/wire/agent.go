@@ -66,6 +66,10 @@ type Agent struct {
 	Review     *Review   `json:"review"`
 
 	// These are left out of the JSON unless they are set.
+	Number      int    `json:"number,omitempty"`       // by which a console goes to it; a shell beside an agent and a pop-up have none
+	Minor       bool   `json:"minor,omitempty"`        // a shell or a server: no agent has run in its pane for more than a moment
+	ProjectRoot string `json:"project_root,omitempty"` // the folder that tells its project from others of that name
+
 	Runtime    string     `json:"runtime,omitempty"` // "pty", only for a client whose Hello was not Quiet
 	Parent     string     `json:"parent,omitempty"`  // the id of the agent that spawned it
 	Channels   []string   `json:"channels,omitempty"`

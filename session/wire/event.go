@@ -15,6 +15,8 @@ type Arrangement struct {
 	Zoom    bool   `json:"zoom,omitempty"`
 	Sidebar bool   `json:"sidebar,omitempty"`
 	Focus   string `json:"focus,omitempty"` // an agent's id
+	// Own is kept apart from the rest: a view replaces it only by differing from that console's last, and never by nil.
+	Own *Layouts `json:"own,omitempty"`
 }
 
 // Attached is what a new console starts from.

@@ -56,11 +56,13 @@ type Spec struct {
 	Prompt  string `json:"prompt,omitempty"`  // queued as its first
 	Check   string `json:"check,omitempty"`   // the shell command that says its work is good, in place of that of the settings
 
-	Project string  `json:"project,omitempty"` // in place of the name of its git work tree
+	Project string  `json:"project,omitempty"` // in place of the name of its repository
 	Origin  *Origin `json:"origin,omitempty"`
 	Attempt string  `json:"attempt,omitempty"` // the same for rival attempts at one task, which are not warned of each other's changes
 	Job     *Job    `json:"job,omitempty"`
 	Restart string  `json:"restart,omitempty"` // after it exits by itself: "on-failure" or "always"
+
+	ProjectRoot Bytes `json:"project_root,omitempty"` // found from Origin or Cwd if it is empty
 
 	// These are set by an [OpenShell], and ignored in any other request.
 	Beside    string `json:"beside,omitempty"`

@@ -31,7 +31,7 @@ func Foresee(ctx context.Context, dir, base string) (Prospect, error) {
 	case commit == "":
 		return Prospect{}, fmt.Errorf("the repository lacks the settings' base, %.80q", base)
 	case base == "":
-		_, base = repo.Describe(from.Root)
+		base, _ = repo.Branch(from.Root)
 	}
 	names, err := g.line("for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/"+BranchPrefix)
 	return Prospect{base, strings.Fields(names)}, err

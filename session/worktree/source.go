@@ -16,6 +16,7 @@ import (
 	"tiller/config"
 	"tiller/config/plain"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/repo"
 	"tiller/session/wire"
 )
 
@@ -26,7 +27,7 @@ func Place(ctx context.Context, spec *wire.Spec, req Request, settings *config.S
 	if err != nil {
 		return err
 	}
-	spec.Project = cmp.Or(spec.Project, projectOf(ctx, req.Dir))
+	spec.Project = cmp.Or(spec.Project, projectOf(req.Dir))
 	// A program that git does not track is only where it was.
 	if program := string(spec.CLI); strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		if _, err := os.Stat(filepath.Join(dir, program)); err != nil {
@@ -47,11 +48,9 @@ func (req *Request) describe(spec wire.Spec, settings *config.Settings) {
 	req.Environ = append(req.Environ, wire.Convert[string](spec.Env)...)
 }
 
-func projectOf(ctx context.Context, dir string) string {
-	if origin, err := Locate(ctx, dir); err == nil {
-		dir = origin.Root
-	} // otherwise it is a bare repository
-	return filepath.Base(dir)
+func projectOf(dir string) string {
+	name, _ := repo.Project(dir)
+	return cmp.Or(name, strings.TrimSuffix(filepath.Base(dir), ".git")) // it may be a bare repository
 }
 
 // Source is where trees are to be made from, some time from now.
@@ -81,7 +80,7 @@ func FindSource(ctx context.Context, spec wire.Spec, base string, settings *conf
 			req.Dir = t.Origin
 		}
 	}
-	source := Source{Dir: wire.Bytes(req.Dir), Common: wire.Bytes(from.Common), Project: projectOf(ctx, req.Dir)}
+	source := Source{Dir: wire.Bytes(req.Dir), Common: wire.Bytes(from.Common), Project: projectOf(req.Dir)}
 	source.Base, _, err = git{ctx: ctx, dir: req.Dir}.findBase(req.Base, req.Base != "")
 	return source, err
 }

@@ -22,14 +22,13 @@ const (
 	reftableHead = ".invalid"
 )
 
-// Describe returns the name of the work tree that dir is in, and its branch
-// or, when detached, its commit. Both are empty outside a repository.
-func Describe(dir string) (project, branch string) {
+// Branch returns the branch of the work tree that dir is in or, when detached, its commit.
+func Branch(dir string) (branch string, inRepository bool) {
 	root, gitDir := find(dir)
 	if root == "" {
-		return "", ""
+		return "", false
 	}
-	return filepath.Base(root), branchOf(pointer(filepath.Join(gitDir, "HEAD")), root)
+	return branchOf(pointer(filepath.Join(gitDir, "HEAD")), root), true
 }
 
 func branchOf(head, root string) string {

@@ -36,6 +36,7 @@ type Status struct {
 	transcript bool        // the follower reads it
 	driven     bool        // see store.Agent
 	live       bool        // a run has been set, so that later changes are news
+	promotion  *time.Timer // runs while an agent is in a minor pane
 }
 
 // New returns the status that a file describes. Fixed has what never changes of the agent.
@@ -43,6 +44,7 @@ func New(fixed wire.Agent, saved store.Agent, events *hub.Hub, changed func()) *
 	s := &Status{events: events, changed: changed, parts: fixed, ending: saved.Ending, restarts: saved.Restarts, dialogs: saved.Dialogs, driven: saved.Driven}
 	s.parts.Name, s.parts.Channels, s.parts.Muted, s.parts.State = saved.Name, saved.Channels, saved.Muted, wire.Starting
 	s.parts.PID, s.parts.Problem, s.parts.Worktree = saved.Run.PID, saved.Run.Problem, saved.Worktree
+	s.parts.Number, s.parts.Minor = saved.Number, saved.Minor
 	s.exit.Ended = saved.Run.Ended || saved.Ending != "" && saved.Run.Exit == nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -64,6 +66,7 @@ func (s *Status) Save(a *store.Agent) {
 	p := &s.parts
 	a.Name, a.Channels, a.Muted, a.Snooze, a.Ending, a.Restarts, a.Dialogs = p.Name, p.Channels, p.Muted, s.snooze, s.ending, s.restarts, s.dialogs
 	a.Worktree, a.Spec.Beside, a.Driven = p.Worktree, p.Beside, s.driven
+	a.Number, a.Minor = p.Number, p.Minor
 	a.Run.PID, a.Run.Exit, a.Run.Ended, a.Run.Dialog, a.Run.Problem = p.PID, s.exit.Exit, s.exit.Ended, p.Dialog, p.Problem
 }
 
@@ -126,6 +129,7 @@ func (s *Status) SetRun(run term.Status) {
 		if run.Exit != nil {
 			p.Role = nil
 		}
+		s.noteRole()
 		p.Stuck, p.Dialog, p.Signals = run.Stuck, run.Dialog, run.Signals
 		s.exit.Exit, s.live = run.Exit, true
 	})
@@ -172,9 +176,11 @@ func (s *Status) SetWorktree(dir string) { s.update(func(p *wire.Agent) { p.Work
 func (s *Status) SetComeback(c *wire.Comeback) { s.update(func(p *wire.Agent) { p.Comeback = c }) }
 
 // SetBranch takes where the agent works.
-func (s *Status) SetBranch(project, branch string) {
-	if info := s.Info(); reflect.DeepEqual(info.Project, wire.OrNil(project)) && reflect.DeepEqual(info.Branch, wire.OrNil(branch)) {
+func (s *Status) SetBranch(project, root, branch string) {
+	if info := s.Info(); info.ProjectRoot == root && reflect.DeepEqual(info.Project, wire.OrNil(project)) && reflect.DeepEqual(info.Branch, wire.OrNil(branch)) {
 		return // as it mostly is, for each agent of each listing
 	}
-	s.update(func(p *wire.Agent) { p.Project, p.Branch = wire.OrNil(project), wire.OrNil(branch) })
+	s.update(func(p *wire.Agent) {
+		p.Project, p.ProjectRoot, p.Branch = wire.OrNil(project), root, wire.OrNil(branch)
+	})
 }

@@ -27,6 +27,7 @@ type Agent struct {
 	ID      string    `json:"id"`
 	Name    string    `json:"name"`
 	Created time.Time `json:"created"`
+	Place
 	// Spec has only the names of its variables. EnvChecks has a Check for each of Spec.Env.
 	Spec         wire.Spec         `json:"spec"`
 	EnvChecks    map[string]Check  `json:"env_checks,omitempty"`
@@ -52,6 +53,12 @@ type Agent struct {
 	SavedAt time.Time `json:"-"`
 	// Behind says that there were later changes, which could not be saved.
 	Behind bool `json:"-"`
+}
+
+// Place is how consoles list a pane. Its fields are as in wire.Agent.
+type Place struct {
+	Number int  `json:"number,omitempty"`
+	Minor  bool `json:"minor,omitempty"`
 }
 
 // Ending is why a run is being ended. It is saved before the first signal, so

@@ -37,9 +37,16 @@ type Workspace struct {
 
 // OpenWorkspace reads the file, if it can: nothing in it is needed.
 func OpenWorkspace(paths config.Workspace) *Workspace {
-	w := &Workspace{path: filepath.Join(paths.StateDir(), "workspace.json")}
+	return openWorkspace(filepath.Join(paths.StateDir(), "workspace.json"))
+}
+
+func openWorkspace(path string) *Workspace {
+	w := &Workspace{path: path}
 	if data, err := os.ReadFile(w.path); err != nil || json.Unmarshal(data, &w.last) != nil {
 		w.last = workspaceFile{}
+	}
+	if w.last.Arrangement.Own.Check() != nil {
+		w.last.Arrangement.Own = nil
 	}
 	return w
 }

@@ -6,20 +6,32 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/config"
+	"tiller/session/wire"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
 
-// maxNoticeRows is how much of the panes a notice may cover.
-const maxNoticeRows = 3
+const (
+	// maxNoticeRows is how much of the panes a notice may cover.
+	maxNoticeRows = 3
+	// crowd is how many agents make the wall worth a hint.
+	crowd = 9
+)
 
-// Hints draws the keys that may follow the prefix, on as many rows as they need. The focused agent may be nil.
-func Hints(s *config.Settings, focused *roster.Entry, t *theme.Theme, width int) []string {
+// Situation is what decides which keys matter now.
+type Situation struct {
+	Roster    *roster.Roster
+	Focused   *roster.Entry // may be nil
+	OwnLayout bool
+}
+
+// Hints draws the keys that may follow the prefix, on as many rows as they need.
+func Hints(s *config.Settings, now Situation, t *theme.Theme, width int) []string {
 	rows := []string{t.Chip.Render(" " + s.Prefix.String() + " ")}
 	for _, c := range config.Commands {
 		keys := s.Keys[c.Action]
-		if c.Hint == "" || len(keys) == 0 || !applies(c.Action, focused) {
+		if c.Hint == "" || len(keys) == 0 || !now.calls(c.Action) {
 			continue
 		}
 		hint := "  " + t.Accent.Render(keys[0].String()) + " " + c.Hint
@@ -31,13 +43,45 @@ func Hints(s *config.Settings, focused *roster.Entry, t *theme.Theme, width int)
 	return text.FitAll(rows, width)
 }
 
-// applies holds for an action about an agent's work only while there is some to act on.
-func applies(action config.Action, e *roster.Entry) bool {
+// calls reports whether an action has anything to act on.
+func (now Situation) calls(action config.Action) bool {
+	e, r := now.Focused, now.Roster
+	switch action {
+	case config.New, config.Backlog, config.Palette, config.Help, config.Detach:
+		return true
+	case config.Attention, config.Inbox:
+		return len(r.Needy()) > 0
+	case config.Pick:
+		return len(r.All) > 1 || e == nil && len(r.All) > 0
+	case config.NextProject:
+		return len(r.Projects) > 1
+	}
+	if e == nil {
+		return false
+	}
 	switch action {
 	case config.Land:
-		return e != nil && e.InWorktree() && !e.Review.Failed()
+		return e.InWorktree() && !e.Review.Failed()
 	case config.Compare:
-		return e != nil && e.InWorktree() && e.IsNumbered()
+		return e.InWorktree() && e.IsNumbered()
+	case config.Diff:
+		return e.Branch != nil
+	case config.Send:
+		return e.State != wire.Exited
+	case config.Read:
+		return e.Task != nil
+	case config.Explain:
+		return e.Rank() <= roster.Failed || e.Rank() == roster.Unknown
+	case config.Close:
+		return e.State == wire.Exited || e.Minor
+	case config.Restart:
+		return e.State == wire.Exited || e.Stuck != nil
+	case config.Zoom:
+		return len(r.All) > 1
+	case config.Layout, config.Hide:
+		return now.OwnLayout
+	case config.Wall:
+		return len(r.All) >= crowd
 	}
 	return true
 }

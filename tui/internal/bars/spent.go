@@ -16,8 +16,19 @@ type Spent struct {
 	LimitPercent float64
 }
 
-// words returns both parts, and the one to keep where there is room for only one.
-func (s Spent) words(t *theme.Theme) (long, short string) {
+// words returns all parts after the backlog's, and the one to keep where there is room for only one.
+func (s Spent) words(t *theme.Theme, queued string) (long, short string) {
+	long, short = s.ownWords(t)
+	switch {
+	case queued == "":
+		return long, short
+	case long == "":
+		return queued, queued
+	}
+	return queued + t.Muted.Render(" · ") + long, short
+}
+
+func (s Spent) ownWords(t *theme.Theme) (long, short string) {
 	switch {
 	case s.Limit == "" && s.Money == "":
 		return "", ""

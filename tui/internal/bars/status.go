@@ -3,7 +3,6 @@ package bars
 import (
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"tiller/tui/internal/roster"
@@ -25,6 +24,7 @@ type StatusLook struct {
 	Focus     string
 	Mode      string // such as "zoom" or the page
 	Trouble   string // with a host
+	Queued    string // as in TabsLook
 	Spent     Spent
 	GoKeys    string // that go to an alert
 	HelpKeys  string
@@ -58,7 +58,7 @@ func (s *Status) View(look StatusLook) string {
 	longPlace, shortPlace := s.place()
 
 	fits := [][2]string{{longPlace, hints}, {shortPlace, hints}, {shortPlace, help}, {shortPlace, ""}, {"", ""}}
-	if long, short := look.Spent.words(t); long != "" {
+	if long, short := look.Spent.words(t, look.Queued); long != "" {
 		withSpent := [][2]string{{longPlace, long + bar + hints}, {shortPlace, long + bar + hints}, {shortPlace, short + bar + help}, {shortPlace, short + " "}}
 		fits = append(withSpent, fits[1:]...)
 	}
@@ -95,16 +95,8 @@ func (s *Status) place() (long, short string) {
 }
 
 func (s *Status) counts() string {
-	var counts [roster.Ranks]int
-	for _, e := range s.look.Roster.All {
-		counts[e.Rank()]++
-	}
 	var b strings.Builder
-	for rank, n := range counts {
-		if n > 0 {
-			b.WriteString(" " + s.look.Theme.Mark(roster.Rank(rank), strconv.Itoa(n)))
-		}
-	}
+	b.WriteString(tally(s.look.Theme, s.look.Roster.Tally, roster.Ranks-1))
 	if s.look.Mode != "" {
 		b.WriteString("  " + s.look.Theme.Muted.Render(s.look.Mode))
 	}

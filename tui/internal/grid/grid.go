@@ -1,5 +1,7 @@
-// Package grid is the area of panes: which agents show, where, and which one
-// has the focus.
+// Package grid is the area of panes: which agents show, where, and which one has the focus.
+//
+// What shows follows from the focus: its project, and the page of that project's layout that has it.
+// A layout places leads, which are all panes but the shells beside agents. Such a shell shares its lead's box.
 package grid
 
 import (
@@ -17,44 +19,51 @@ import (
 
 // Placed is a pane on show.
 type Placed struct {
-	layout.Slot
+	Box  layout.Rect // with its border
+	Size layout.Rect // as in layout.Slot
 	*pane.Model
 	Agent *roster.Entry
 }
 
-// Model is the area of panes. Call Arrange after changing it.
-type Model struct {
-	Layout string
+// inputs is all that the picture depends on.
+type inputs struct {
+	Layout string // the automatic one
 	Zoom   bool
 
-	focus, last string // agents' ids
-	anchor      int    // the index of the agent whose page shows
-	page        layout.Page
-	placed      []Placed
-	Wall        wall.Model
-	panes       map[string]*pane.Model
+	roster  *roster.Roster
+	area    layout.Rect
+	focus   string // an agent's id
+	own     own
+	pending bool // a split waits for its shell, which must not be put elsewhere first
 }
 
-// Focus returns the id of the agent that gets the keys, if any.
-func (m *Model) Focus() string { return m.focus }
+// Model is the area of panes. Call Arrange after changing it.
+type Model struct {
+	inputs
+	Wall wall.Model
 
-// Last returns the id of the agent that had the focus before.
-func (m *Model) Last() string { return m.last }
-
-// SetFocus moves the focus; the empty id gives it to nobody.
-func (m *Model) SetFocus(id string) {
-	if id != m.focus && m.focus != "" {
-		m.last = m.focus
-	}
-	m.focus = id
+	arranged   inputs
+	plan       plan
+	project    string // the key of the one on show
+	anchor     int    // the index in the plan of the lead whose page shows
+	page       layout.Page
+	placed     []Placed
+	panes      map[string]*pane.Model
+	beforeWall string            // the layout to go back to
+	last       string            // the id that had the focus before
+	lastIn     map[string]string // the id that last had it, by project
 }
 
-// Nearest returns the agent that is, or now stands, where the focus last was.
-func (m *Model) Nearest(r *roster.Roster) *roster.Entry {
-	if len(r.All) == 0 {
-		return nil
-	}
-	return r.All[min(m.anchor, len(r.All)-1)]
+// New returns a grid that goes on from an arrangement.
+func New(last wire.Arrangement) *Model {
+	m := &Model{beforeWall: config.LayoutGrid, panes: map[string]*pane.Model{}, lastIn: map[string]string{}}
+	m.inputs = inputs{Layout: last.Layout, Zoom: last.Zoom, roster: &roster.Roster{}, focus: last.Focus, own: ownFrom(last.Own)}
+	return m
+}
+
+// Arrangement returns the grid's part of what the server keeps.
+func (m *Model) Arrangement() wire.Arrangement {
+	return wire.Arrangement{Layout: m.Layout, Zoom: m.Zoom, Focus: m.focus, Own: m.own.Layouts}
 }
 
 // Page returns the number of the page on show, and how many there are.
@@ -68,36 +77,83 @@ func (m *Model) Page() (number, count int) {
 // Walled reports whether cards show in place of panes.
 func (m *Model) Walled() bool { return m.Layout == config.LayoutWall && !m.Zoom }
 
-func (m *Model) pageFor(area layout.Rect, n, focus int) layout.Page {
-	switch {
-	case n == 0:
-		return layout.Page{}
-	case m.Zoom, m.Layout == config.LayoutWall:
-		return layout.Zoom(area, focus)
-	case m.Layout == config.LayoutMain:
-		return layout.Main(area, n, focus)
-	}
-	return layout.Grid(area, n, focus)
-}
+// Project returns the one on show, or nil if there are no agents.
+func (m *Model) Project() *roster.Project { return m.plan.project }
 
-// Arrange lays the agents out in an area.
+// Own returns what has been arranged by hand.
+func (m *Model) Own() *wire.Layouts { return m.own.Layouts }
+
+// IsOwn reports whether the project's layout is the operator's own, and if so whether the area is too small to show it.
+func (m *Model) IsOwn() (isOwn, cramped bool) { return m.plan.pages != nil, m.plan.cramped }
+
+// Arrange lays the agents out in an area. It does nothing if nothing has changed.
 func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
-	if e := r.Get(m.focus); e != nil {
-		m.anchor = e.Number - 1
+	m.roster, m.area = r, area
+	if m.inputs == m.arranged {
+		return
 	}
-	m.anchor = max(0, min(m.anchor, len(r.All)-1))
-	m.page, m.placed = m.pageFor(area, len(r.All), m.anchor), m.placed[:0]
+	lead, project := r.Lead(m.focus), r.ProjectOf(m.focus)
+	if project == nil {
+		project = m.nearestProject()
+	} else {
+		m.lastIn[project.Key] = m.focus
+		m.own = m.own.showing(lead)
+	}
+	m.plan = m.planFor(project)
+	if project != nil {
+		m.project = project.Key
+	}
+	if m.plan.added {
+		m.own = m.own.withPages(m.project, m.plan.pages, r)
+	}
+	if at := m.plan.index(lead); at >= 0 {
+		m.anchor = at
+	}
+	m.anchor = max(0, min(m.anchor, len(m.plan.leads)-1))
+	m.page, m.placed = layout.Page{}, nil
 	if m.Walled() {
-		m.Wall.Arrange(r, area, m.anchor)
-		m.page = layout.Page{}
-	}
-	for _, slot := range m.page.Slots {
-		e := r.All[slot.Index]
-		m.placed = append(m.placed, Placed{slot, m.Pane(e.ID), e})
+		m.Wall.Arrange(m.plan.leads, area, m.anchor)
+	} else if len(m.plan.leads) > 0 {
+		m.place()
 	}
 	for id := range m.panes {
 		if r.Get(id) == nil {
 			delete(m.panes, id)
+		}
+	}
+	m.arranged = m.inputs
+}
+
+func (m *Model) place() {
+	m.page = m.plan.pageOf(m.anchor)
+	if m.Zoom {
+		m.page = layout.Zoom(m.area, m.anchor)
+	}
+	for _, slot := range m.page.Slots {
+		lead := m.plan.leads[slot.Index]
+		shell, share := m.roster.ShellOf(lead.ID), m.own.Shares[lead.ID]
+		add := func(e *roster.Entry, box, size layout.Rect) {
+			m.placed = append(m.placed, Placed{box, size, m.Pane(e.ID), e})
+		}
+		if shell == nil {
+			add(lead, slot.Box, slot.Size)
+			continue
+		}
+		// A preview has the sizes that it will have in the large box.
+		leadSize, shellSize := slot.Size, slot.Size
+		if d, fits := layout.Beside(slot.Size.Outer(), share); fits && !m.Zoom {
+			first, second := d.Halves()
+			leadSize, shellSize = first.Inner(), second.Inner()
+		}
+		switch d, fits := layout.Beside(slot.Box, share); {
+		case fits && !m.Zoom:
+			first, second := d.Halves()
+			add(lead, first, leadSize)
+			add(shell, second, shellSize)
+		case m.focus == shell.ID:
+			add(shell, slot.Box, shellSize)
+		default:
+			add(lead, slot.Box, leadSize)
 		}
 	}
 }
@@ -105,21 +161,52 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
 // Pane returns the copy of an agent's screen. It is kept while the agent is
 // out of sight, as the server may still be sending changes to it.
 func (m *Model) Pane(id string) *pane.Model {
-	if m.panes == nil {
-		m.panes = map[string]*pane.Model{}
-	}
 	if m.panes[id] == nil {
 		m.panes[id] = &pane.Model{}
 	}
 	return m.panes[id]
 }
 
-// SizeOfNext returns the size that one more agent would get.
-func (m *Model) SizeOfNext(r *roster.Roster, area layout.Rect) (cols, rows int) {
-	n := len(r.All)
-	slots := m.pageFor(area, n+1, n).Slots
-	size := slots[slices.IndexFunc(slots, func(s layout.Slot) bool { return s.Index == n })].Size
+// SizeOfNext returns the size that one more agent would get in the project on show.
+func (m *Model) SizeOfNext() (cols, rows int) {
+	size := m.area.Inner()
+	if m.Zoom || m.Walled() {
+		return size.W, size.H
+	}
+	var project roster.Project
+	if m.plan.project != nil {
+		project = *m.plan.project
+	}
+	next, at := &roster.Entry{Agent: wire.Agent{ID: "next"}}, countAgents(project.Panes)
+	project.Panes = slices.Insert(slices.Clone(project.Panes), at, next)
+	plan := m.planFor(&project)
+	if at = plan.index(next.ID); at >= 0 {
+		slots := plan.pageOf(at).Slots
+		size = slots[slices.IndexFunc(slots, func(s layout.Slot) bool { return s.Index == at })].Size
+	}
 	return size.W, size.H
+}
+
+// SizeOfShell returns the size that a shell beside an agent would get.
+func (m *Model) SizeOfShell(id string) (cols, rows int) {
+	box, shows := m.boxOf(id)
+	if !shows {
+		box = m.area
+	}
+	if d, fits := layout.Beside(box, m.own.Shares[id]); fits && !m.Zoom {
+		_, box = d.Halves()
+	}
+	return box.Inner().W, box.Inner().H
+}
+
+// boxOf returns the box that a lead has, with its shell, if it is on show.
+func (m *Model) boxOf(lead string) (layout.Rect, bool) {
+	for _, slot := range m.page.Slots {
+		if m.plan.leads[slot.Index].ID == lead {
+			return slot.Box, true
+		}
+	}
+	return layout.Rect{}, false
 }
 
 // Wanted lists the panes on show for the server.
@@ -148,22 +235,12 @@ func (m *Model) At(x, y int) (Placed, bool) {
 	return m.find(func(p Placed) bool { return p.Box.Contains(x, y) })
 }
 
-// Neighbour returns the pane beside the focused one, in a direction given by
-// dx and dy of -1, 0 or 1. Only the even grid has neighbours.
-func (m *Model) Neighbour(dx, dy int) (Placed, bool) {
-	from, ok := m.Showing(m.focus)
-	if !ok || m.Layout == config.LayoutMain {
-		return Placed{}, false
-	}
-	b := from.Box
-	xs, ys := [...]int{b.X - 1, b.X + (b.W-1)/3, b.X + b.W}, [...]int{b.Y - 1, b.Y + b.H/2, b.Y + b.H}
-	return m.At(xs[dx+1], ys[dy+1])
-}
-
 // Draw adds the panes to the terminal's rows.
 func (m *Model) Draw(canvas *text.Canvas, look pane.Look, marked map[string]bool, now time.Time) {
 	if m.Walled() {
-		canvas.Add(0, m.Wall.View(look.Theme, m.focus, marked, now))
+		canvas.Add(m.area.Y, m.Wall.View(look.Theme, m.roster, m.focus, marked, now))
+	} else if len(m.placed) == 0 {
+		canvas.Add(m.area.Y, slices.Repeat([]string{text.Spaces(m.area.W)}, m.area.H))
 	}
 	for _, p := range m.placed {
 		look.Agent, look.Box, look.Focused, look.Marked = p.Agent, p.Box, p.Agent.ID == m.focus, marked[p.Agent.ID]

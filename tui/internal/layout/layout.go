@@ -24,6 +24,9 @@ func (r Rect) Contains(x, y int) bool { return x >= r.X && x < r.X+r.W && y >= r
 // Inner returns the area inside a border.
 func (r Rect) Inner() Rect { return Rect{r.X + 1, r.Y + 1, r.W - 2, r.H - 2} }
 
+// Outer returns the area with a border around it.
+func (r Rect) Outer() Rect { return Rect{r.X - 1, r.Y - 1, r.W + 2, r.H + 2} }
+
 // Slot is the place of one pane. Slots that share a row come left to right.
 type Slot struct {
 	Index int  // of the agent
@@ -78,6 +81,26 @@ func Grid(area Rect, n, focus int) Page {
 			page.Slots = append(page.Slots, Slot{first + i, box, box.Inner()})
 		}
 	}
+	return page
+}
+
+// AgentsFirst is Grid for n panes of which the first are agents. The rest share
+// a page with them only if all fit on one, so that they cost no agent its page.
+func AgentsFirst(area Rect, agents, n, focus int) Page {
+	page := Grid(area, n, focus)
+	if page.Count == 1 || agents == 0 || agents == n {
+		return page
+	}
+	first, rest := Grid(area, agents, min(focus, agents-1)), Grid(area, n-agents, max(focus-agents, 0))
+	page = first
+	if focus >= agents {
+		page = rest
+		page.Number += first.Count
+		for i := range page.Slots {
+			page.Slots[i].Index += agents
+		}
+	}
+	page.Count = first.Count + rest.Count
 	return page
 }
 

@@ -40,10 +40,10 @@ func tiles(page Page, area Rect) bool {
 	ends := slices.Repeat([]int{area.X}, area.H)
 	for _, s := range page.Slots {
 		for y := s.Box.Y; y < s.Box.Y+s.Box.H; y++ {
-			if ends[y] != s.Box.X {
+			if ends[y-area.Y] != s.Box.X {
 				return false
 			}
-			ends[y] += s.Box.W
+			ends[y-area.Y] += s.Box.W
 		}
 	}
 	return slices.Min(ends) == area.X+area.W && slices.Max(ends) == area.X+area.W

@@ -34,7 +34,7 @@ const (
 // Entry is an agent as the console shows it.
 type Entry struct {
 	wire.Agent
-	Number int // from 1, in order of creation
+	Number int // in this console, which tells the hosts' apart; 0 for a shell beside an agent
 }
 
 // Rank returns the agent's urgency.
@@ -68,7 +68,10 @@ var stateRanks = map[wire.State]Rank{
 
 // Title returns the agent's number and name, with a star if it is marked.
 func (e *Entry) Title(marked bool) string {
-	title := strconv.Itoa(e.Number) + " " + text.Label(e.Name)
+	title := text.Label(e.Name)
+	if e.Number > 0 {
+		title = strconv.Itoa(e.Number) + " " + title
+	}
 	if marked {
 		title += "*"
 	}
@@ -168,9 +171,15 @@ func Asked(d wire.Dialog) string {
 
 // Roster is all agents. It is never modified, so its pointer tells a change.
 type Roster struct {
-	All      []*Entry // by number
+	Hosts    []string // the home's first
+	All      []*Entry // oldest first, host by host; no pop-up, which only Get finds
 	ByRank   []*Entry // those that need the operator go by longest wait
+	Projects []*Project
+	Tally    Tally
+
 	position map[string]*Entry
+	shells   map[string]*Entry   // by the id of the agent that each is beside
+	projects map[string]*Project // by the ids of their Panes
 }
 
 // Apply returns the roster after a change.
@@ -179,18 +188,25 @@ func (r *Roster) Apply(change *wire.Roster) *Roster {
 	for _, a := range change.Changed {
 		changed[a.ID] = a
 	}
-	next := &Roster{position: map[string]*Entry{}}
-	for i, id := range change.Order {
+	next := &Roster{Hosts: r.Hosts, position: map[string]*Entry{}}
+	for _, id := range change.Order {
 		e := r.Get(id)
 		if a, ok := changed[id]; ok {
-			e = &Entry{a, i + 1}
-		} else if e == nil {
-			continue
-		} else if e.Number != i+1 {
-			e = &Entry{e.Agent, i + 1}
+			e = &Entry{Agent: a}
 		}
-		next.All, next.position[id] = append(next.All, e), e
+		switch {
+		case e == nil:
+		case e.Popup != nil:
+			next.position[id] = e
+		default:
+			next.All = append(next.All, e)
+		}
 	}
+	next.number(r)
+	for _, e := range next.All {
+		next.position[e.ID] = e
+	}
+	next.group()
 	next.ByRank = slices.Clone(next.All)
 	slices.SortStableFunc(next.ByRank, func(a, b *Entry) int {
 		if a.Rank() == b.Rank() && a.Rank() <= Done {

@@ -39,7 +39,7 @@ func TestWhoNeedsTheOperatorComesFirstByLongestWait(t *testing.T) {
 	if got := ids(r.Alerts()); got != "stuck asked asks server failed" {
 		t.Errorf("alerts for %s", got)
 	}
-	if r = r.Apply(&wire.Roster{Order: []string{"idle", "done"}}); r.Get("done").Number != 2 || ids(r.Needy()) != "done" {
+	if r = r.Apply(&wire.Roster{Order: []string{"idle", "done"}}); r.Get("done").Number != 5 || ids(r.Needy()) != "done" {
 		t.Errorf("after removals: %s", ids(r.All))
 	}
 }

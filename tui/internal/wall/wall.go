@@ -29,7 +29,7 @@ const (
 
 var bars = []rune("▁▂▃▅▆█")
 
-// Model is the wall. Cards keep the order of creation, so that none moves.
+// Model is the wall. Cards keep the order that they are given, whatever their states.
 type Model struct {
 	pulses map[string]wire.Pulse
 
@@ -53,18 +53,18 @@ func (m *Model) SetPulses(pulses []wire.Pulse, r *roster.Roster) {
 
 // Arrange takes the widest, roomiest cards that show every agent, or else the
 // page of the smallest that holds the focused one.
-func (m *Model) Arrange(r *roster.Roster, area layout.Rect, focus int) {
-	m.area, m.agents = area, r.All
+func (m *Model) Arrange(agents []*roster.Entry, area layout.Rect, focus int) {
+	m.area, m.agents = area, agents
 	maxCols := max(1, area.W/minCardWidth)
 	for _, m.height = range []int{roomyHeight, tightHeight} {
-		for m.cols = min(max(1, area.W/maxCardWidth), maxCols); m.cols < maxCols && m.cols*(area.H/m.height) < len(r.All); {
+		for m.cols = min(max(1, area.W/maxCardWidth), maxCols); m.cols < maxCols && m.cols*(area.H/m.height) < len(agents); {
 			m.cols++
 		}
-		if m.perPage = m.cols * max(1, area.H/m.height); m.perPage >= len(r.All) {
+		if m.perPage = m.cols * max(1, area.H/m.height); m.perPage >= len(agents) {
 			break
 		}
 	}
-	if cardRows := (len(r.All) + m.cols - 1) / m.cols; m.height == roomyHeight && m.perPage >= len(r.All) {
+	if cardRows := (len(agents) + m.cols - 1) / m.cols; m.height == roomyHeight && m.perPage >= len(agents) {
 		m.height = max(roomyHeight, min(area.H/max(1, cardRows), maxHeight))
 	}
 	m.width, m.first = area.W/m.cols, focus/m.perPage*m.perPage
@@ -75,9 +75,9 @@ func (m *Model) Page() (number, count int) {
 	return m.first/max(1, m.perPage) + 1, (len(m.agents) + m.perPage - 1) / max(1, m.perPage)
 }
 
-// Step returns the agent that is dx cards to the right and dy below another, or nil.
-func (m *Model) Step(from *roster.Entry, dx, dy int) *roster.Entry {
-	if i := from.Number - 1 + dx + dy*m.cols; i >= 0 && i < len(m.agents) {
+// Step returns the agent that is dx cards to the right and dy below an index, or nil.
+func (m *Model) Step(from, dx, dy int) *roster.Entry {
+	if i := from + dx + dy*m.cols; i >= 0 && i < len(m.agents) {
 		return m.agents[i]
 	}
 	return nil
@@ -93,10 +93,10 @@ func (m *Model) At(x, y int) *roster.Entry {
 }
 
 // View draws the wall.
-func (m *Model) View(t *theme.Theme, focus string, marked map[string]bool, now time.Time) []string {
+func (m *Model) View(t *theme.Theme, r *roster.Roster, focus string, marked map[string]bool, now time.Time) []string {
 	rows := make([]string, m.area.H)
 	for i, e := range m.agents[m.first:min(m.first+m.perPage, len(m.agents))] {
-		for y, row := range m.card(t, e, e.ID == focus, marked[e.ID], now) {
+		for y, row := range m.card(t, e, r.ShellOf(e.ID) != nil, e.ID == r.Lead(focus), marked[e.ID], now) {
 			if y += i / m.cols * m.height; y < len(rows) {
 				rows[y] += row
 			}
@@ -108,11 +108,14 @@ func (m *Model) View(t *theme.Theme, focus string, marked map[string]bool, now t
 	return rows
 }
 
-func (m *Model) card(t *theme.Theme, e *roster.Entry, focused, marked bool, now time.Time) []string {
+func (m *Model) card(t *theme.Theme, e *roster.Entry, hasShell, focused, marked bool, now time.Time) []string {
 	room, pulse := m.width-2, m.pulses[e.ID]
 	edge, name := t.Of(e.Rank()).Render("▏"), t.Bold.Render(e.Title(marked))
 	if focused {
 		edge, name = t.Accent.Render("█"), t.Chip.Render(e.Title(marked))
+	}
+	if hasShell {
+		name += t.Muted.Render(" + shell")
 	}
 	status, word := e.Status()
 	if word != "" {
