@@ -38,7 +38,7 @@ func consoleSettings() (*config.Settings, error) {
 }
 
 func (a *app) attach(ctx context.Context, args []string, readOnly bool) error {
-	opt := tui.Options{ReadOnly: readOnly, Version: version, Workspaces: surveyWorkspaces, Attempts: startAttempts}
+	opt := tui.Options{ReadOnly: readOnly, Version: version, Workspaces: surveyWorkspaces}
 	if len(args) > 0 {
 		if err := a.withAgent(ctx, args[0], func(_ *fleet.Fleet, agent wire.Target) error {
 			opt.Zoom = agent.ID

@@ -170,7 +170,7 @@ func TestOnlyTheOperatorStartsAnAgentWithAnothersVariables(t *testing.T) {
 	if err := c.SetDefaults(t.Context(), wire.Defaults{Confined: true, Cwd: wire.Bytes(r.Home)}); err != nil {
 		t.Fatal(err)
 	}
-	_, err := client.Do(t.Context(), c, wire.ReqSpawn, wire.Spawn{Agent: wire.Spec{CLI: "claude"}, Like: r.Agent("a").ID})
+	_, err := client.Do(t.Context(), c, wire.ReqAddTasks, wire.AddTasks{Texts: []string{"Look"}, Agent: wire.Spec{CLI: "claude"}, Like: r.Agent("a").ID})
 	if err == nil || !strings.Contains(err.Error(), "only the operator") {
 		t.Errorf("it gives %v", err)
 	}

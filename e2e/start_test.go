@@ -135,7 +135,7 @@ func TestTheDemoTakesATaskInThreeStepsButMakesNoWorktreeOfTheUsers(t *testing.T)
 	term.Expect("type a task, Enter")
 	term.Type(prefix + "c" + "Sell gift cards\r" + prefix + "z")
 	term.Expect("I wrote the task down")
-	term.Type(prefix + "c" + "Mine\t\t~/repo\t\t")
+	term.Type(prefix + "c" + "Mine\t\t~/repo")
 	term.Expect("the demo makes them only in its own repository")
 	term.Detach()
 	if left := demoFiles(r); len(left) > 0 || exists(r.Path("checked")) {

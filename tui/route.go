@@ -230,7 +230,7 @@ func (m *model) doTo(e *roster.Entry, action config.Action) {
 		m.reviewing.compare(e, m.panes.marks.or(e, m.roster))
 	case config.Try:
 		like := m.panes.marks.or(e, m.roster)
-		m.reviewing.try(like, func(started []wire.Agent) {
+		m.starting.form.Try(like, func(started []wire.Agent) {
 			for _, old := range like {
 				m.panes.marks.remove(old.ID)
 			}

@@ -34,9 +34,21 @@ func (p *Playground) confine(d *start.Desk) {
 		return place, err
 	}
 	d.Server.Add = func(ctx context.Context, add wire.AddTasks) (wire.AddedTasks, error) {
+		add.Agent = p.pin(add.Agent)
 		add.Agent.Environ = wire.Convert[wire.Bytes](p.Environ)
 		return free.Add(ctx, add)
 	}
+	d.Server.Spawn = func(ctx context.Context, conversation string, spec wire.Spec) (wire.Agent, error) {
+		return free.Spawn(ctx, conversation, p.pin(spec))
+	}
+}
+
+// pin says that the scripted agent is one, as nothing on its screen does.
+func (p *Playground) pin(spec wire.Spec) wire.Spec {
+	if string(spec.CLI) == p.Command {
+		spec.Role = wire.RoleAgent
+	}
+	return spec
 }
 
 // starting gives agents their work: by the form, from the backlog, and by hand-off.
@@ -48,7 +60,7 @@ type starting struct {
 func newStarting(svc *service.Services, opt Options, current func() *roster.Roster, size func() (cols, rows int), started func(id string)) starting {
 	f, environ := svc.Client, wire.Convert[wire.Bytes](os.Environ())
 	dir, _ := os.Getwd() // one that is gone is not offered
-	server := start.Server{Add: f.AddTasks, Spawn: f.SpawnIn, Earlier: f.Earlier, CheckName: f.CheckName}
+	server := start.Server{Add: f.AddTasks, Spawn: f.SpawnIn, Earlier: f.Earlier, Review: fleet.Bind(f, wire.ReqReview), CheckName: f.CheckName}
 	server.Place = func(ctx context.Context, host string, read wire.ReadPlace) (wire.Place, error) {
 		if !f.Remote(host + "/") {
 			read.Environ = environ

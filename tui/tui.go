@@ -51,7 +51,6 @@ type Options struct {
 	Playground *Playground // nil but in the demo
 
 	Workspaces func(context.Context) []Workspace // may be nil
-	Attempts   Attempts                          // may be nil
 }
 
 // Result is how a console ended.

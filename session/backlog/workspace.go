@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"tiller/detect"
@@ -57,11 +56,7 @@ func (w workspace) name(ctx context.Context, t task, reserved []string) string {
 	if t.Spec.Name == "" {
 		return tasktext.Name(t.Text, taken)
 	}
-	name := t.Spec.Name
-	for n := 2; taken(name); n++ {
-		name = t.Spec.Name + "-" + strconv.Itoa(n)
-	}
-	return name
+	return tasktext.Free(t.Spec.Name, taken)
 }
 
 func (w workspace) prepare(ctx context.Context, t task, spec *wire.Spec, again bool) (worktree.Trail, error) {

@@ -172,17 +172,6 @@ func (c *conn) complete(spec wire.Spec) wire.Spec {
 func (c *conn) spawn(spawn wire.Spawn) (wire.Agent, error) {
 	spec := c.complete(spawn.Agent)
 	spec.Prompt = cmp.Or(spec.Prompt, spawn.InitialTask)
-	if spawn.Like != "" {
-		if by := c.by(); by.Agent != "" || by.Confined {
-			return wire.Agent{}, wire.Errorf(wire.CodeForbidden, "only the operator may start an agent with another's variables; leave out `like`")
-		}
-		model, err := c.server.ws.Find(wire.Target{ID: spawn.Like})
-		if err != nil {
-			return wire.Agent{}, err
-		}
-		like := model.Spec()
-		spec.Environ, spec.Env, spec.Profile, spec.Role = like.Environ, like.Env, like.Profile, cmp.Or(like.Role, spec.Role)
-	}
 	a, err := c.server.ws.Spawn(c.by(), spec)
 	if err != nil {
 		return wire.Agent{}, err

@@ -25,8 +25,10 @@ const fillers = " a an the please can could would will you i we it its is are be
 
 // Name makes a name for an agent and its branch from the first words of a task, such as "fix-login-redirect".
 // It has only letters, digits and hyphens. While taken holds, which may be nil, a number is added.
-func Name(text string, taken func(name string) bool) string {
-	base := stem(text)
+func Name(text string, taken func(name string) bool) string { return Free(stem(text), taken) }
+
+// Free adds a number to a name while taken holds, which may be nil.
+func Free(base string, taken func(name string) bool) string {
 	name := base
 	for n := 2; taken != nil && taken(name); n++ {
 		name = base + "-" + strconv.Itoa(n)

@@ -32,8 +32,6 @@ type Agents struct {
 type Spawn struct {
 	Agent       Spec   `json:"agent"`
 	InitialTask string `json:"initial_task,omitempty"` // Agent Relay's name for Spec.Prompt
-	// Like is the id of an agent whose environment, variables, profile and role it gets. Only the operator may give it.
-	Like string `json:"like,omitempty"`
 }
 
 // Spec says how to start an agent.

@@ -82,6 +82,8 @@ type AddTasks struct {
 	Agent Spec   `json:"agent"`
 	Base  string `json:"base,omitempty"`  // the branch to start from; by default that of the settings, or the one that Cwd is on now
 	After []int  `json:"after,omitempty"` // the tasks that must have landed first
+	// Like is the id of an agent whose environment, variables, profile and role they get. Only the operator may give it.
+	Like string `json:"like,omitempty"`
 	// Now starts them at once, whatever the limit, and replies when they have started.
 	// One that cannot start stays as a failed task, and the error says why.
 	Now bool `json:"now,omitempty"`

@@ -24,12 +24,15 @@ func Foresee(ctx context.Context, dir, base string) (Prospect, error) {
 	} else if err != nil {
 		return Prospect{}, err
 	}
+	if t := from.Tree(); t != nil {
+		base = cmp.Or(base, t.Base)
+	}
 	g := git{ctx: ctx, dir: from.Root}
 	switch commit := g.commit(cmp.Or(base, "HEAD")); {
 	case commit == "" && base == "":
 		return Prospect{}, errors.New("the repository has no commit yet")
 	case commit == "":
-		return Prospect{}, fmt.Errorf("the repository lacks the settings' base, %.80q", base)
+		return Prospect{}, fmt.Errorf("the repository lacks the base %.80q", base)
 	case base == "":
 		base, _ = repo.Branch(from.Root)
 	}

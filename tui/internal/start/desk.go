@@ -30,6 +30,7 @@ type Server struct {
 	Add       func(context.Context, wire.AddTasks) (wire.AddedTasks, error)
 	Spawn     func(ctx context.Context, conversation string, spec wire.Spec) (wire.Agent, error)
 	Earlier   func(ctx context.Context, name string, list wire.ListEarlier) (wire.EarlierList, error)
+	Review    func(context.Context, wire.Target) (wire.ReviewReport, error)
 	CheckName func(name string) error
 }
 

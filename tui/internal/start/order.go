@@ -60,17 +60,20 @@ func (f *form) texts() []string {
 
 // agentName is the name that a task would get now.
 func (f *form) agentName(task string) string {
-	if name := fleet.Bare(f.typedName()); name != "" {
-		return name
-	}
-	if task == "" {
-		spec, _ := commandSpec(f.agent.value(f.commands())) // it is refused on Enter
-		return config.NameFrom(filepath.Base(cmp.Or(string(spec.CLI), "agent")))
-	}
-	return tasktext.Name(task, func(name string) bool {
+	taken := func(name string) bool {
 		named := func(e *roster.Entry) bool { return e.Name == qualified(f.target(), name) }
 		return slices.Contains(f.survey.place.Taken, name) || slices.ContainsFunc(f.desk.Roster().All, named)
-	})
+	}
+	switch typed := fleet.Bare(f.typedName()); {
+	case typed != "" && task != "" && f.actualWay() != inPlace:
+		return tasktext.Free(typed, taken)
+	case typed != "":
+		return typed
+	case task != "":
+		return tasktext.Name(task, taken)
+	}
+	spec, _ := commandSpec(f.agent.value(f.commands())) // it is refused on Enter
+	return config.NameFrom(filepath.Base(cmp.Or(string(spec.CLI), "agent")))
 }
 
 func qualified(host, name string) string { return strings.TrimPrefix(host+"/"+name, "/") }

@@ -178,13 +178,20 @@ func (f *form) help(t *theme.Theme, width, room int) []string {
 	case agentField:
 		return list(f.commands(), f.agent.value(f.commands()), hints("↑↓ choose", "→ edit", "or type a command"))
 	case dirField:
-		return list(f.directories(), f.dir.value(f.directories()), hints("↑↓ choose", "→ edit", "Tab complete"))
+		return list(f.directories(), f.dir.value(f.directories()), append(f.whyNoWorktree(t, width), hints("↑↓ choose", "→ edit", "Tab complete")...))
 	case nameField:
 		return hints("Of the agent and its branch.")
 	case wayField:
 		return append(f.remark(t, width), hints("↑↓ choose")...)
 	}
 	return append(f.remark(t, width), hints("C-j new line", "C-t how to start", "C-r earlier conversation")...)
+}
+
+func (f *form) whyNoWorktree(t *theme.Theme, width int) []string {
+	if why := f.survey.place.NoWorktree; why != "" {
+		return dialog.Wrap("No worktree: "+why+".", t.Bold, width)
+	}
+	return nil
 }
 
 // remark says what Enter would do that the fields do not show.
@@ -194,7 +201,7 @@ func (f *form) remark(t *theme.Theme, width int) []string {
 	case place.Problem != "" && f.surveyed():
 		return dialog.Wrap(place.Problem, t.Error, width)
 	case place.NoWorktree != "":
-		return dialog.Wrap("No worktree: "+place.NoWorktree+".", t.Bold, width)
+		return f.whyNoWorktree(t, width)
 	case len(items) > 1 && f.way == inBacklog:
 		return dialog.Wrap(fmt.Sprintf("This list becomes %d tasks.", len(items)), t.Accent, width)
 	case len(items) > 1:
