@@ -34,6 +34,6 @@ func (r *Roster) Siblings(e *Entry) []*Entry {
 	project := func(e *Entry) string { return *cmp.Or(e.Project, new("")) }
 	return slices.DeleteFunc(slices.Clone(r.All), func(other *Entry) bool {
 		alike := e.IsNumbered() && stem(other.Name) == stem(e.Name) && project(other) == project(e)
-		return !alike || other.Changes == nil
+		return !alike || other.Changes == nil && other.Review == nil // either may be known first
 	})
 }
