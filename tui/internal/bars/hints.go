@@ -1,6 +1,8 @@
 package bars
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -24,6 +26,7 @@ type Situation struct {
 	Roster    *roster.Roster
 	Focused   *roster.Entry // may be nil
 	OwnLayout bool
+	Popup     bool // one is open, and keeps most commands out
 }
 
 // Hints draws the keys that may follow the prefix, on as many rows as they need.
@@ -46,6 +49,9 @@ func Hints(s *config.Settings, now Situation, t *theme.Theme, width int) []strin
 // calls reports whether an action has anything to act on.
 func (now Situation) calls(action config.Action) bool {
 	e, r := now.Focused, now.Roster
+	if now.Popup {
+		return slices.Contains([]config.Action{config.Inbox, config.Close, config.Scroll, config.Help, config.Detach}, action)
+	}
 	switch action {
 	case config.New, config.Backlog, config.Palette, config.Help, config.Detach:
 		return true
@@ -59,17 +65,18 @@ func (now Situation) calls(action config.Action) bool {
 	if e == nil {
 		return false
 	}
+	work := cmp.Or(r.Get(e.Beside), e) // from a shell, commands about work are for its agent
 	switch action {
 	case config.Land:
-		return e.InWorktree() && !e.Review.Failed()
+		return work.InWorktree() && !work.Review.Failed()
 	case config.Compare:
-		return e.InWorktree() && e.IsNumbered()
+		return work.InWorktree() && work.IsNumbered()
 	case config.Diff:
 		return e.Branch != nil
 	case config.Send:
 		return e.State != wire.Exited
 	case config.Read:
-		return e.Task != nil
+		return work.Task != nil
 	case config.Explain:
 		return e.Rank() <= roster.Failed || e.Rank() == roster.Unknown
 	case config.Close:
