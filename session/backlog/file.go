@@ -56,8 +56,11 @@ func load(path string) (file, error) {
 	return f, nil
 }
 
-// beforeSave is where tests inject faults.
-var beforeSave = fault.Step
+// These are where tests inject faults, and spare the disk.
+var (
+	beforeSave  = fault.Step
+	replaceFile = func(path string, data []byte) error { return config.ReplaceFile(path, data, 0o600) }
+)
 
 // save writes nothing if the disk has it all. It needs b.mu.
 func (b *Backlog) save(f file) error {
@@ -69,7 +72,7 @@ func (b *Backlog) save(f file) error {
 	if err := errors.Join(beforeSave("save the backlog"), os.MkdirAll(filepath.Dir(b.path), 0o700)); err != nil {
 		return err
 	}
-	if err := config.ReplaceFile(b.path, data, 0o600); err != nil {
+	if err := replaceFile(b.path, data); err != nil {
 		return err
 	}
 	b.written = data
