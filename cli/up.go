@@ -64,7 +64,8 @@ with its conversation. Paths start from the file's folder.
 
   [worktree]                 # for each new worktree
   copy = [".env"]
-  setup = "npm ci"`,
+  setup = "npm ci"
+  teardown = "docker compose down"`,
 		Example: "  tiller up\n  tiller up -d ~/shop/tiller.toml",
 		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -133,11 +133,14 @@ func TestACrashAtEachStepOfAStartStartsTheTaskOnce(t *testing.T) {
 		id := addTask(r, text, "--name", name)
 		step = r.Inject(rig.Crash, n, func() {
 			r.Until("the limit to be raised", func() (string, bool) { return "", r.Run("task", "limit", "1").Code == 0 })
-			r.Until("an agent", func() (string, bool) { return r.Run("task").Stdout, strings.Contains(r.File("started"), name+"\n") })
+			r.Until("an agent", func() (string, bool) {
+				return r.File(".local/state/tiller/default/backlog.json"), strings.Contains(r.File("started"), name+"\n")
+			})
 		})
 		if steps[step] = true; steps["take up a process"] {
 			step = "" // the later steps are those of any prompt
 		}
+		r.Wait(name, "--for", "done")
 		expectTasks(r, "review")
 		if started, prompted := strings.Count(r.File("started"), name+"\n"), strings.Count(r.File("prompted"), text+"\n"); started != 1 || prompted != 1 {
 			t.Fatalf("after a crash at step %d it has started %d times, and been prompted %d times", n, started, prompted)
@@ -205,4 +208,15 @@ func TestAWorktreeHasItsPortAndIsTornDown(t *testing.T) {
 	r.Must("rm", "a")
 	r.Must("worktree", "rm", "a")
 	life("up", "pane", "pane", "check", "down", "up", "pane", "own")
+}
+
+func TestAnotherHostHasABacklogOfItsOwn(t *testing.T) {
+	r, far, _ := twoMachines(t)
+	git(far, ".", "init repo")
+	git(far, "repo", "-c user.name=t -c user.email=t@example.com commit --allow-empty -m start")
+	id := r.With("SECRET=mine").Must("task", "add", "--name", "box/", "--cwd", "~/repo", "--now", "Say it", "--", "sh", "-c", `echo "[$SECRET]" >$HOME/said; cat`)
+	far.ExpectFile("said", "[]\n")
+	expectText(t, id+r.Must("--host", "box", "task", "add", "--cwd", "repo", "--after", "box/1", "Later"), "box/1\nbox/2\n")
+	expectText(t, r.Must("task", "edit", "box/2", "Much later")+r.Must("task"), "task box/2: queued; waits for task 1", "box/say", "Much later")
+	r.Fails(4, "no task 2", "task", "rm", "2")
 }

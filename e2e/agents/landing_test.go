@@ -9,11 +9,17 @@ import (
 	"tiller/e2e/internal/rig"
 )
 
-func TestTheWorkOfClaudeCodeAndCodexIsLandedByKeysAlone(t *testing.T) {
+// withRepository is start with a repository in the project's folder.
+func withRepository(t *testing.T) *rig.Rig {
 	r := start(t).With("GIT_CONFIG_NOSYSTEM=1")
 	r.Write(".gitconfig", "[user]\nname = t\nemail = t@example.com\n")
 	r.Write(project+"/cart.txt", "empty\n")
 	must(r, r.Command(t.Context(), "sh", "-c", "cd "+project+" && git init -b main && git add . && git commit -m start").Run())
+	return r
+}
+
+func TestTheWorkOfClaudeCodeAndCodexIsLandedByKeysAlone(t *testing.T) {
+	r := withRepository(t)
 
 	// Codex's settings name one model, so it runs once. Claude Code finds its own by a variable.
 	agents := []*agent{configure(r, claude), configure(r, codex), configure(r, claude)}

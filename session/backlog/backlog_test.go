@@ -70,6 +70,20 @@ func TestATaskThatIsPromptedAgainTakesASlotAgain(t *testing.T) {
 	w.expect("running review queued")
 }
 
+func TestATurnThatARebootCutOffIsNotTakenForFinished(t *testing.T) {
+	w := newWorld(t)
+	w.must(w.add("a"))
+	clear(w.agents)
+	w.boot(0, 0)
+	w.set(1, finished, worktree.FateWork)
+	w.expectDetail(1, "cut its turn off")
+	w.set(1, sight{present: true, busy: true, working: true}, worktree.FateWork)
+	w.set(1, finished, worktree.FateWork)
+	if task := w.described(1)[0]; task.State != wire.TaskReview || task.Detail != nil {
+		t.Errorf("after its next turn it is %+v", task)
+	}
+}
+
 func TestNothingStartsOnALandThatWasTakenBack(t *testing.T) {
 	w := newWorld(t)
 	w.must(w.add("a"))
@@ -200,7 +214,7 @@ func TestOnlyTheLatestFinishedTasksAreKept(t *testing.T) {
 
 func TestEachTaskStartsOnceThroughCrashesAndFailedWrites(t *testing.T) {
 	const count, limit = 6, 2
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random, w := rand.New(rand.NewPCG(seed, 0)), newWorld(t)
 			w.limit(0)

@@ -196,7 +196,7 @@ func (s *server) forget(id string) {
 }
 
 func (s *server) dormant(id string) (dormant bool) {
-	s.locked(func() { dormant = s.saved[id] && s.agents[id] == sight{} })
+	s.locked(func() { dormant = s.saved[id] && !s.agents[id].present })
 	return dormant
 }
 

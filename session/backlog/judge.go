@@ -81,6 +81,8 @@ func judgeLive(t task, e evidence) (wire.TaskState, string) {
 		return wire.TaskFailed, "its prompt " + s.undelivered
 	case e.fate == worktree.FateUpstream || s.pull == "merged":
 		return wire.TaskReview, pullAdvice(t)
+	case t.Attempt.CutOff:
+		return wire.TaskReview, "a stop or a reboot has cut its turn off; `tiller send " + s.name + " continue` has it go on"
 	case s.asks && !hasWork:
 		return wire.TaskRunning, "it asks a question"
 	case s.checkFailed:

@@ -119,6 +119,7 @@ func (b *Backlog) take(t *task, found task) {
 	if s.present {
 		t.Attempt.AgentID, t.Attempt.Agent = s.id, s.name
 		t.Attempt.Worked = t.Attempt.Worked || s.working || s.finished || s.hasWork
+		t.Attempt.CutOff = t.Attempt.CutOff && !s.working && !s.finished
 	}
 	if !t.seen.looked && (t.State.Finished() || !s.present || s.exited) {
 		return

@@ -316,7 +316,7 @@ func (b *Backlog) SetLimit(by audit.Actor, limit int) (wire.Backlog, error) {
 		return wire.Backlog{}, wire.Errorf(wire.CodeBadRequest, "the limit %d is not from 0 to %d", limit, maxLimit)
 	}
 	err := b.change(func(f *file) error {
-		f.Limit = limit
+		by.Why, f.Limit = fmt.Sprint("it was ", f.Limit), limit
 		return nil
 	})
 	if err != nil {

@@ -20,14 +20,21 @@ type start struct {
 
 // recover queues the tasks again whose start was cut off before their agent ran.
 func (b *Backlog) recover() {
-	var unborn []int
+	var unborn, cutOff []int
 	for _, t := range b.file.Tasks {
-		if t.State == wire.TaskRunning && (!t.Attempt.Admitted || b.host.unborn(t.Attempt.AgentID)) {
+		switch {
+		case t.State != wire.TaskRunning:
+		case !t.Attempt.Admitted || b.host.unborn(t.Attempt.AgentID):
 			unborn = append(unborn, t.ID)
+		case b.host.dormant(t.Attempt.AgentID):
+			cutOff = append(cutOff, t.ID)
 		}
 	}
 	b.note(func(f *file) {
 		b.recoverEnvironments(f)
+		for _, id := range cutOff {
+			f.task(id).Attempt.CutOff = true
+		}
 		for _, id := range unborn {
 			t := f.task(id)
 			t.Attempt.Admitted = false

@@ -41,8 +41,9 @@ type attempt struct {
 	At       time.Time      `json:"at"`
 	Admitted bool           `json:"admitted,omitempty"`
 	Trail    worktree.Trail `json:"trail,omitzero"`
-	Worked   bool           `json:"worked,omitempty"` // its agent has been seen to
-	Lost     bool           `json:"lost,omitempty"`   // it has landed, but its base no longer has its work
+	Worked   bool           `json:"worked,omitempty"`  // its agent has been seen to
+	CutOff   bool           `json:"cut_off,omitempty"` // a stop or a reboot has ended its agent, which has not worked since
+	Lost     bool           `json:"lost,omitempty"`    // it has landed, but its base no longer has its work
 }
 
 func (t *task) become(state wire.TaskState, why string, now time.Time) {

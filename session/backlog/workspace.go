@@ -205,8 +205,6 @@ func (w workspace) warn(text string) { w.Events.Warn("", text) }
 
 func (w workspace) record(by audit.Actor, t task, action, outcome string) {
 	entry := audit.Entry{AgentID: t.Attempt.AgentID, Name: t.Attempt.Agent, Action: "task " + action, By: by.By, Detail: t.Text, Outcome: outcome}
-	if t.ID != 0 {
-		entry.Why = fmt.Sprint("it is task ", t.ID)
-	}
+	entry.Why = cmp.Or(by.Why, fmt.Sprint("it is task ", t.ID))
 	w.Record(entry)
 }
