@@ -56,12 +56,12 @@ git -C work/shop worktree add -q ../../side`)
 	}
 	expectText(t, r.Must("ls", "project:shop"), "linked")
 	term := r.Console(160, 30)
-	term.Expect("[shop (work)]", "┏ 1 deep", "╭ 2 linked")
+	term.Expect("[shop (work)", "┏ 1 deep", "╭ 2 linked")
 	term.Type(prefix + ")")
-	term.Expect("[shop (play)]", "┏ 3 toy")
+	term.Expect("[shop (play)", "┏ 3 toy")
 	term.ExpectGone("╭ 2 linked")
 	term.Type(prefix + "wshop (work)\x1b[B\r")
-	term.Expect("[shop (work)]", "┏ 2 linked")
+	term.Expect("[shop (work)", "┏ 2 linked")
 }
 
 func TestAnOwnLayoutOutlastsADetachACrashAndAStop(t *testing.T) {

@@ -61,7 +61,11 @@ func TestTheStatusBarHasTodaysMoneyAndTheNearestLimit(t *testing.T) {
 
 func TestTheHelpFitsOneScreen(t *testing.T) {
 	c := busyConsole(t, 80)
+	for _, key := range "ABDEFGIJKM" {
+		c.svc.Settings.OwnCommands = append(c.svc.Settings.OwnCommands, config.OwnCommand{Key: new(config.Key{Name: string(key)}), Title: "run " + string(key)})
+	}
 	c.run(config.Help)
-	c.wantShown("read conversation", "drag to copy")
+	c.want("a key is in no group", c.shows("More"), false)
+	c.wantShown("run A", "run M", "C-←↓↑→ resize", "read conversation", "drag to copy")
 	c.want("it scrolls", c.shows("↑↓ more"), false)
 }

@@ -53,7 +53,7 @@ func TestTheGridShowsTheProjectOfTheFocus(t *testing.T) {
 	c.want("the other project's pane", c.box("owl"), layout.Rect{})
 	c.run(config.Next)
 	c.run(config.Attention)
-	c.wantShown(" shop │[web]◆1", "┏ 4 owl")
+	c.wantShown(" shop │[web ◆1]", "┏ 4 owl")
 	c.Update(tea.MouseClickMsg{X: 2, Button: tea.MouseLeft})
 	c.want("the focus that the project had", c.panes.grid.Focus(), "bee")
 	c.list(ant, asking)

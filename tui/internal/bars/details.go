@@ -3,6 +3,7 @@ package bars
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -18,10 +19,12 @@ const indent = "   "
 // of it, and are blank while there is nothing to say, so that no change of state moves a row.
 type details struct{ activity, branch, notes int }
 
+func (d details) rows() int { return d.activity + d.branch + d.notes }
+
 // allot shares out the spare rows, the most telling kind first.
 func allot(items []item, room int) {
 	activity := func(i *item) (*int, bool) { return &i.activity, !i.agent.Minor || i.agent.Task != nil }
-	branch := func(i *item) (*int, bool) { return &i.branch, hasOwnWork(i.agent) }
+	branch := func(i *item) (*int, bool) { return &i.branch, i.hasOwnWork() }
 	notes := func(i *item) (*int, bool) { return &i.notes, i.branch > 0 || i.agent.Review != nil && !i.agent.Minor }
 	for _, kind := range []func(*item) (rows *int, wanted bool){activity, branch, notes, activity, notes} {
 		for i := range items {
@@ -37,18 +40,24 @@ func allot(items []item, room int) {
 }
 
 // hasOwnWork is false for a shell or a server that only shares an agent's checkout.
-func hasOwnWork(e *roster.Entry) bool {
-	return e.InWorktree() || e.Changes != nil && (!e.Minor || len(e.Changes.Overlaps) > 0)
+func (i *item) hasOwnWork() bool {
+	e := i.agent
+	if !e.Minor {
+		return e.Changes != nil || e.InWorktree()
+	}
+	sharer := func(other *roster.Entry) bool { return !other.Minor && other.Dir() == e.Dir() }
+	overlaps := e.Changes != nil && len(e.Changes.Overlaps) > 0
+	return (e.InWorktree() || overlaps) && !slices.ContainsFunc(i.project.Panes, sharer)
 }
 
-// detailRows also reports whether they say how the agent's work stands. The blank ones come last.
+// detailRows also reports whether they say how the agent's work stands.
 func (s *Sidebar) detailRows(e *roster.Entry, d details) (rows []string, hasReview bool) {
 	t, width := s.look.Theme, s.look.Width-len(indent)
 	rows = s.activityRows(e, d.activity)
 	if d.branch > 0 && e.Changes != nil {
 		rows = append(rows, s.branchRow(e, width))
 	}
-	all := d.activity + d.branch + d.notes
+	all := d.rows()
 	if e.Changes != nil && len(e.Changes.Overlaps) > 0 && len(rows) < all {
 		rows = append(rows, t.Of(roster.Waiting).Render("! overlaps "+text.Label(e.Changes.Overlaps[0].Name)))
 	}
@@ -56,7 +65,6 @@ func (s *Sidebar) detailRows(e *roster.Entry, d details) (rows []string, hasRevi
 	for _, line := range review[:min(len(review), all-len(rows))] {
 		rows, hasReview = append(rows, landing.Style(e.Review, t).Render(line)), true
 	}
-	rows = append(rows, make([]string, all-len(rows))...)
 	for i, row := range rows {
 		rows[i] = indent + text.Fit(row, width)
 	}

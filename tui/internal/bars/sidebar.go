@@ -84,19 +84,29 @@ func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 	for _, e := range look.Roster.All {
 		digits = max(digits, len(strconv.Itoa(e.Number)))
 	}
+	height := 0 // of the rows so far, with those that they leave blank
 	for _, it := range items {
+		if it.agent == nil || it.agent.Beside == "" { // a shell keeps close to its agent
+			s.pad(height)
+		}
 		rows := []string{s.heading(it.project)}
 		if it.agent != nil {
 			details, hasReview := s.detailRows(it.agent, it.details)
 			rows = append([]string{s.row(it.agent, digits, marked[it.agent.ID], hasReview)}, details...)
 		}
 		s.rows, s.listed = append(s.rows, rows...), append(s.listed, slices.Repeat([]item{it}, len(rows))...)
+		height += 1 + it.rows()
 	}
-	s.rows = append(s.rows, end...)
-	for len(s.rows) < look.Height {
-		s.rows = append(s.rows, text.Spaces(look.Width))
-	}
+	s.pad(height)
+	s.rows, s.listed = append(s.rows, end...), append(s.listed, make([]item, len(end))...)
+	s.pad(look.Height)
 	return s.rows
+}
+
+func (s *Sidebar) pad(height int) {
+	for len(s.rows) < height {
+		s.rows, s.listed = append(s.rows, text.Spaces(s.look.Width)), append(s.listed, item{})
+	}
 }
 
 // items returns what there is room for, and the panes that are left out: shells

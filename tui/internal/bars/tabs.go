@@ -88,14 +88,12 @@ func (b *Tabs) join() string {
 func (b *Tabs) all(nameWidth int) (tabs []tab) {
 	t := b.look.Theme
 	for _, p := range b.look.Roster.Projects {
-		name := " " + text.Cut(p.Name, nameWidth) + " "
+		name, counts := text.Cut(p.Name, nameWidth), tally(t, p.Tally, roster.Working)
+		label := " " + name + counts + " "
 		if p == b.look.Current {
-			name = t.Chip.Render("[" + text.Cut(p.Name, nameWidth) + "]")
+			label = t.Accent.Render("[") + t.Chip.Render(name) + counts + t.Accent.Render("]")
 		}
-		if counts := tally(t, p.Tally, roster.Working); counts != "" {
-			name += counts[1:] + " "
-		}
-		tabs = append(tabs, tab{name, p})
+		tabs = append(tabs, tab{label, p})
 	}
 	return tabs
 }
