@@ -145,7 +145,7 @@ func TestAnOwnLayoutTakesInNewAgentsAndComesBackAfterASmallWindow(t *testing.T) 
 	c.list(ant, bee, cow)
 	c.want("a bystander's box", c.box("bee"), left)
 	c.want("the newcomer's height", c.box("cow").H, right.H/2)
-	c.size(40, 24)
+	c.size(80, 24)
 	c.wantShown("┏ 1 ant", "no room")
 	c.size(200, 50)
 	c.list()
@@ -182,6 +182,19 @@ func TestAShellStaysWithItsAgent(t *testing.T) {
 
 	c = consoleOf(t, 80, 24, ant, bee, shell)
 	c.want("below it when narrow", c.box("sh").Y, c.box("ant").H)
+}
+
+func TestLeavingAShellGivesTheFocusBackButLosingOneInMidLineDoesNot(t *testing.T) {
+	shell := agentIn("shop", "sh", 5)
+	shell.Minor, shell.Role = true, new(wire.RoleShell)
+	for last, focus := range map[rune]string{tea.KeyEnter: "ant", 't': ""} {
+		c := consoleOf(t, 200, 50, ant, bee, shell)
+		c.prefix()
+		c.press("5exi")
+		c.arrow(last, 0)
+		c.list(ant, bee)
+		c.want("the focus", c.panes.grid.Focus(), focus)
+	}
 }
 
 func TestAnotherAgentCanBeBroughtBelow(t *testing.T) {

@@ -133,11 +133,12 @@ func (p *pointer) drag(placed grid.Placed, at tea.Mouse) {
 }
 
 func (p *pointer) release(placed grid.Placed, at tea.Mouse) {
-	if p.down.border != nil && !p.down.pulling {
+	switch {
+	case p.down.border != nil && !p.down.pulling:
 		p.grid.SetFocus(placed.Agent.ID) // it was only a click
-	} else if p.down.forwarded {
+	case p.down.forwarded:
 		p.forward(placed, at, wire.MouseRelease)
-	} else if p.down.selecting && placed.Scroll != nil {
+	case p.down.selecting && placed.Scroll != nil:
 		p.svc.Copy(placed.Scroll.Take(), "")
 		if placed.Scroll.Resting() {
 			placed.Scroll = nil

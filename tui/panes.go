@@ -19,8 +19,12 @@ import (
 	"tiller/tui/internal/uplink"
 )
 
-// typingTime is how long after a key the operator may be in mid-sentence.
-const typingTime = 3 * time.Second
+const (
+	// typingTime is how long after a key the operator may be in mid-sentence.
+	typingTime = 3 * time.Second
+	// leavingTime is how long a shell may take to go once it is told to.
+	leavingTime = time.Second
+)
 
 var directions = map[config.Action][2]int{
 	config.Left: {-1, 0}, config.Right: {1, 0}, config.Up: {0, -1}, config.Down: {0, 1},
@@ -43,6 +47,7 @@ type panes struct {
 	openedOn  string // the id of the agent that the console was opened on
 	arriving  string // the id of an agent just started, to focus once it is listed
 	lastTyped time.Time
+	endedLine bool // that key was one that may end a shell
 }
 
 func newPanes(svc *service.Services, link uplink.Uplink, last wire.Arrangement, openedOn string) panes {
@@ -263,6 +268,11 @@ func (p *panes) setRoster(r *roster.Roster) {
 
 func (p *panes) stopTyping() { p.lastTyped = time.Time{} }
 
+// justLeft reports whether the operator has ended a shell, by `exit` or Ctrl+D.
+func (p *panes) justLeft(gone *roster.Entry) bool {
+	return p.endedLine && time.Since(p.lastTyped) < leavingTime && gone.Minor && !gone.TakesProse()
+}
+
 // keepFocus finds the focus a new place when its agent has gone. If the
 // operator was typing, nobody gets it: the rest of the sentence is not for them.
 func (p *panes) keepFocus(old *roster.Roster) {
@@ -278,7 +288,7 @@ func (p *panes) keepFocus(old *roster.Roster) {
 	switch {
 	case next == nil:
 		p.focus("")
-	case gone != nil && time.Since(p.lastTyped) < typingTime:
+	case gone != nil && time.Since(p.lastTyped) < typingTime && !p.justLeft(gone):
 		p.focus("")
 		p.svc.Notices.Complain(fmt.Errorf("%s was removed while you typed; %s picks another agent", gone.Name, p.svc.KeysFor(config.Pick)))
 	default:

@@ -97,7 +97,8 @@ func (p *panes) toPane(msg tea.Msg) {
 		p.svc.Notices.Complain(fmt.Errorf("%s has exited, so that was not typed; %s", e.Name, exitHint(p.svc)))
 		return
 	}
-	p.lastTyped = time.Now()
+	press, _ := msg.(tea.KeyPressMsg)
+	p.lastTyped, p.endedLine = time.Now(), press.Code == tea.KeyEnter || press.Code == 'd' && press.Mod&tea.ModCtrl != 0
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		p.send(e.ID, wire.Input{Key: new(host.Key(msg))})

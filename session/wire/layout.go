@@ -25,6 +25,8 @@ type Layouts struct {
 type OwnLayout struct {
 	Project string  `json:"project"` // the console's key for it
 	Pages   []*Tile `json:"pages"`
+	Cols    int     `json:"cols,omitempty"` // of the area in which it was last changed by hand
+	Rows    int     `json:"rows,omitempty"`
 	Off     bool    `json:"off,omitempty"` // an automatic layout shows in its place
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tiller/config"
+	"tiller/session/wire"
 	"tiller/tui/internal/layout"
 )
 
@@ -33,7 +34,7 @@ func (m *Model) editable() (plan, error) {
 }
 
 func (m *Model) keep(project string, pages layout.Pages) {
-	m.own = m.own.withPages(project, pages, m.roster)
+	m.own = m.own.withPages(wire.OwnLayout{Project: project, Cols: m.area.W, Rows: m.area.H}, pages, m.roster)
 }
 
 // Swap exchanges the focused pane with the next, or with a step of -1 the previous.

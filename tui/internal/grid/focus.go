@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"tiller/config"
-	"tiller/session/wire"
 	"tiller/tui/internal/roster"
 )
 
@@ -35,6 +34,10 @@ func (m *Model) nearestProject() *roster.Project {
 func (m *Model) Nearest(r *roster.Roster) *roster.Entry {
 	if lead := m.roster.Lead(m.focus); r.ProjectOf(lead) != nil {
 		return r.Get(lead) // its shell has closed
+	}
+	gone := m.roster.Get(m.focus)
+	if _, shows := m.Showing(m.last); shows && gone != nil && gone.Minor && r.Get(m.last) != nil {
+		return r.Get(m.last) // from which it was split
 	}
 	m.roster = r
 	project := m.nearestProject()
@@ -117,9 +120,9 @@ func (m *Model) NextLayout() {
 	automatic := []string{config.LayoutGrid, config.LayoutMain, config.LayoutWall}
 	next := automatic[(slices.Index(automatic, m.Layout)+1)%len(automatic)]
 	if m.plan.project != nil {
-		if pages, on := m.own.pagesOf(m.plan.project); pages != nil && (on || m.Layout == config.LayoutWall) {
-			next = config.LayoutGrid
-			m.own = m.own.with(wire.OwnLayout{Project: m.project, Pages: pages, Off: m.Layout != config.LayoutWall})
+		if l := m.own.layoutOf(m.plan.project); l.Pages != nil && (!l.Off || m.Layout == config.LayoutWall) {
+			next, l.Off = config.LayoutGrid, m.Layout != config.LayoutWall
+			m.own = m.own.with(l)
 		}
 	}
 	m.setLayout(next)

@@ -104,7 +104,7 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
 		m.project = project.Key
 	}
 	if m.plan.added {
-		m.own = m.own.withPages(m.project, m.plan.pages, r)
+		m.own = m.own.withPages(m.own.layoutOf(project), m.plan.pages, r)
 	}
 	if at := m.plan.index(lead); at >= 0 {
 		m.anchor = at

@@ -29,29 +29,31 @@ func stale(ids []string, r *roster.Roster) func(string) bool {
 	return func(id string) bool { return len(absent) > maxAbsent && r.Get(id) == nil }
 }
 
-// pagesOf returns a project's layout, and whether it is in use. One whose panes have all gone is none.
-func (o own) pagesOf(p *roster.Project) (pages layout.Pages, on bool) {
-	at := slices.IndexFunc(o.Projects, func(l wire.OwnLayout) bool { return l.Project == p.Key })
-	if at < 0 {
-		return nil, false
+// layoutOf returns a project's, which has no pages if there is none or its panes have all gone.
+func (o own) layoutOf(p *roster.Project) wire.OwnLayout {
+	for _, l := range o.Projects {
+		if l.Project != p.Key {
+			continue
+		}
+		ids := layout.Pages(l.Pages).IDs()
+		if slices.ContainsFunc(p.Panes, func(e *roster.Entry) bool { return slices.Contains(ids, e.ID) }) {
+			return l
+		}
 	}
-	pages = o.Projects[at].Pages
-	ids := pages.IDs()
-	if !slices.ContainsFunc(p.Panes, func(e *roster.Entry) bool { return slices.Contains(ids, e.ID) }) {
-		return nil, false
-	}
-	return pages, !o.Projects[at].Off
+	return wire.OwnLayout{}
 }
 
 func (o own) with(l wire.OwnLayout) own {
 	next := *o.Layouts
 	others := slices.DeleteFunc(slices.Clone(o.Projects), func(other wire.OwnLayout) bool { return other.Project == l.Project })
-	next.Projects = append(others[max(0, len(others)+1-wire.MaxOwnLayouts):], l)
+	others = append(others, l)
+	next.Projects = others[max(0, len(others)-wire.MaxOwnLayouts):]
 	return own{&next}
 }
 
-func (o own) withPages(project string, pages layout.Pages, r *roster.Roster) own {
-	return o.with(wire.OwnLayout{Project: project, Pages: pages.Without(stale(pages.IDs(), r))})
+func (o own) withPages(l wire.OwnLayout, pages layout.Pages, r *roster.Roster) own {
+	l.Pages = pages.Without(stale(pages.IDs(), r))
+	return o.with(l)
 }
 
 func (o own) withShare(id string, share int, r *roster.Roster) own {

@@ -40,8 +40,9 @@ func (m *Model) planFor(project *roster.Project) plan {
 		p.leads = wallOrder(m.roster)
 	}
 	p.leads = slices.DeleteFunc(p.leads, func(e *roster.Entry) bool { return m.own.hides(e.ID) })
-	if pages, on := m.own.pagesOf(project); on && m.Layout != config.LayoutWall {
-		p.follow(pages, m.pending)
+	if l := m.own.layoutOf(project); l.Pages != nil && !l.Off && m.Layout != config.LayoutWall {
+		p.follow(l.Pages, m.pending)
+		p.cramped = p.cramped || slices.ContainsFunc(p.tilings, func(t layout.Tiling) bool { return t.Squeezed(p.area, l.Cols, l.Rows) })
 	}
 	return p
 }

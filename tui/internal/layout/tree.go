@@ -89,6 +89,15 @@ type Tiling struct {
 	Dividers []Divider
 }
 
+// Squeezed reports whether a layout that was made for a much larger area leaves a pane of this one too small to work in.
+func (tiling Tiling) Squeezed(area Rect, madeCols, madeRows int) bool {
+	const workWidth, workHeight = 40, 9
+	narrower, lower := 4*area.W < 3*madeCols, 4*area.H < 3*madeRows
+	return slices.ContainsFunc(tiling.Boxes, func(b Box) bool {
+		return narrower && b.W < min(workWidth, area.W) || lower && b.H < min(workHeight, area.H)
+	})
+}
+
 // least returns the smallest area that a tree fits in, which is empty if none of it shows.
 func least(t *wire.Tile, shows Shows) Rect {
 	if t.ID != "" {
