@@ -216,7 +216,7 @@ func TestAnotherHostHasABacklogOfItsOwn(t *testing.T) {
 	git(far, "repo", "-c user.name=t -c user.email=t@example.com commit --allow-empty -m start")
 	id := r.With("SECRET=mine").Must("task", "add", "--name", "box/", "--cwd", "~/repo", "--now", "Say it", "--", "sh", "-c", `echo "[$SECRET]" >$HOME/said; cat`)
 	far.ExpectFile("said", "[]\n")
-	expectText(t, id+r.Must("--host", "box", "task", "add", "--cwd", "repo", "--after", "box/1", "Later"), "box/1\nbox/2\n")
+	expectText(t, id+r.Must("--host", "box", "task", "add", "--cwd", "~/repo", "--after", "box/1", "Later"), "box/1\nbox/2\n")
 	expectText(t, r.Must("task", "edit", "box/2", "Much later")+r.Must("task"), "task box/2: queued; waits for task 1", "box/say", "Much later")
 	r.Fails(4, "no task 2", "task", "rm", "2")
 }
