@@ -111,7 +111,7 @@ func (p *page) runsOffTheBottom(i int) bool {
 func (p *page) liveMenu(m *menu.Menu) *sighting {
 	in := p.findInput(m.Last + 1)
 	asks := m.Shape == menu.Numbered && in.kind != noInput && p.text(m.Last+1, in.top) == 0 && p.rows[in.top].asksForChoice()
-	if in.kind != noInput && !asks {
+	if in.kind != noInput && !asks && !p.isFieldOf(m, in) {
 		return nil
 	}
 	trailer, resting := p.trailerOf(m)
@@ -143,6 +143,13 @@ func (p *page) liveMenu(m *menu.Menu) *sighting {
 		s.Layout, s.Question = LayoutLine, cmp.Or(s.Question, line.Clean(p.rows[in.top].Text, maxQuestion))
 	}
 	return s
+}
+
+// isFieldOf reports whether an input area is where the selected option takes its words: under the menu's keys, with no footer.
+func (p *page) isFieldOf(m *menu.Menu, in input) bool {
+	last := m.Choices[len(m.Choices)-1]
+	wantsWords := last.Pointed && Meaning(p.profile.means(ruleOption, last.Label)) == MeaningText
+	return wantsWords && in.kind == composerBox && in.bottom == p.end-1 && p.isRule(in.top-1) && p.says(ruleHint, m.Last+1, in.top)
 }
 
 // couldBeDraft reports whether the choices may be a list that is being typed in a composer.

@@ -67,8 +67,8 @@ func (p *page) viewInput(in input) inputView {
 	if first.is(rulePlaceholder) {
 		onItsRows = cursor.Y == head // a field in the footer may look like a later row of a draft
 	}
-	v.cursorIn = onItsRows && (cursor.Visible || v.glyph != "" && cursor.X > first.Indent)
 	drawn := utf8.RuneCountInString(p.Rows[cursor.Y].Highlight) == 1
+	v.cursorIn = onItsRows && (cursor.Visible || drawn || v.glyph != "" && cursor.X > first.Indent)
 	v.cursorShown = v.cursorIn && (cursor.Visible || drawn)
 	v.atStart = v.cursorIn && cursor.Y == head && cursor.X <= first.Indent+len("> ")
 	return v

@@ -31,6 +31,7 @@ type row struct {
 	profile *profile
 	answers []answer
 	entry   *history.Entry
+	title   *row
 	// keyInTrouble is the entry's key with its ids masked, if that differs.
 	keyInTrouble uint64
 	// roundKey is its key without the number of a round, if it has one.
@@ -59,6 +60,14 @@ func (r *row) is(kind ruleKind) bool {
 	}
 	r.answers = append(r.answers, answer{kind, yes})
 	return yes
+}
+
+// titleRow returns the words in a rule as a row of their own.
+func (r *row) titleRow() *row {
+	if r.title == nil {
+		r.title = &row{Line: line.Parse(r.Title()), profile: r.profile}
+	}
+	return r.title
 }
 
 // rowCache makes rows from text.

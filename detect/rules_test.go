@@ -20,7 +20,7 @@ func mustLoad(t *testing.T, texts ...string) *Rules {
 }
 
 func TestBuiltInProfiles(t *testing.T) {
-	want := []string{"claude", "codex", "gemini", "generic", "opencode", "shell"}
+	want := []string{"claude", "codex", "copilot", "gemini", "generic", "opencode", "pi", "qwen", "shell"}
 	if got := mustLoad(t).Profiles(); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

@@ -99,6 +99,9 @@ func (p *page) findStatus(now time.Duration, in input, moves []motion, calm func
 		last = last && (r.Indent > p.Cols/2 || r.is(ruleIgnore) && !r.is(ruleWorking))
 	}
 	if in.kind == composerBox {
+		if title := p.rows[in.top].titleRow(); s.row == nil && title.is(ruleWorking) {
+			s.row = title
+		}
 		for i := in.bottom + 1; i < p.end; i++ {
 			switch r := p.rows[i]; {
 			case r.is(ruleWorking) || r.is(ruleRetry):
@@ -122,12 +125,15 @@ func (p *page) readStatus(s *status, in input) {
 			s.tokens *= 1000
 		}
 	}
+	if !s.row.is(ruleRetry) {
+		return
+	}
 	const maxDetail = 3
+	s.retry = p.profile.without(ruleRetryNoise, s.row.Body)
 	for i := s.at; i < p.end; i++ {
-		if p.rows[i] != s.row || !s.row.is(ruleRetry) {
+		if p.rows[i] != s.row {
 			continue
 		}
-		s.retry = p.profile.without(ruleRetryNoise, s.row.Body)
 		for j := i + 1; j < min(p.end, i+1+maxDetail); j++ {
 			if p.rows[j].Text == "" || p.rows[j].is(ruleIgnore) || in.kind != noInput && j == in.top {
 				break

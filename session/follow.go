@@ -14,6 +14,7 @@ import (
 type followed struct{ *Agent }
 
 func (f followed) Foreground() int               { return f.Term().Foreground() }
+func (f followed) Known() kind.Conversation      { return f.conversation.get() }
 func (f followed) ScreenAnswer() wire.LastAnswer { return f.Term().LastAnswer() }
 func (f followed) Observe(o detect.Observation)  { _ = f.Term().Observe(o) } // not for one that has exited
 func (f followed) Publish(s follow.Summary)      { f.Status.SetConversation(status.Conversation(s)) }

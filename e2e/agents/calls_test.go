@@ -24,7 +24,9 @@ func (a *agent) writing(file, text string) *mockmodel.Call {
 	switch a.kind {
 	case claude:
 		return call("Write", `{"file_path":%s,"content":%s}`, path, text)
-	case gemini:
+	case copilot:
+		return call("create", `{"path":%s,"file_text":%s}`, path, text)
+	case gemini, qwen:
 		return call("write_file", `{"file_path":%s,"content":%s}`, path, text)
 	case opencode:
 		return call("write", `{"filePath":%s,"content":%s}`, path, text)

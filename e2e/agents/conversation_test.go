@@ -93,7 +93,7 @@ func TestTwoInOneDirectoryAreNeverConfused(t *testing.T) {
 		b.expectTurns("its start", b.secret())
 
 		leave := "/clear"
-		if a.kind == codex || a.kind == opencode {
+		if a.kind == codex || a.kind == opencode || a.kind == pi {
 			leave = "/new"
 		}
 		const anew, question = "Remember that you are new", "Who are you?"
@@ -132,7 +132,7 @@ func TestAnAgentIsFoundBehindAScriptInAShell(t *testing.T) {
 
 func (a *agent) showsComposer() bool {
 	screen := a.Must("read", a.pane)
-	return slices.ContainsFunc([]string{"❯", "Ask Codex", "Type your message", "Ask anything"}, func(mark string) bool { return strings.Contains(screen, mark) })
+	return slices.ContainsFunc([]string{"❯", "Ask Codex", "Type your message", "Ask anything", "(auto)", "/ commands"}, func(mark string) bool { return strings.Contains(screen, mark) })
 }
 
 func TestClaudeCodesCostComesByItsStatusLineAndTheUsersOwnStillShows(t *testing.T) {

@@ -128,11 +128,13 @@ func (a *agent) sweepCommand() {
 		codex:    {"permission", "run the following command?", longCommand, false, []string{"Yes, proceed", "No, and tell Codex what to do differently"}},
 		gemini:   {"permission", "Allow execution", longCommand, false, []string{"Allow once", "Allow for this session", "No"}},
 		opencode: {"permission", "Permission required", longCommand, false, []string{"Allow once", "Allow always", "Reject"}},
+		qwen:     {"permission", "Allow execution", longCommand, false, []string{"Yes, allow once", "Always allow", "Always allow", "No"}},
+		copilot:  {"permission", "run this command?", longCommand, false, []string{"Yes", "Yes, and don't ask", "No"}},
 	}[a.kind])
 }
 
 func TestPermissionsAreSeenAtEverySize(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachAsker(t, func(t *testing.T, a *agent) {
 		a.launch(a.asking...)
 		a.sweepCommand()
 		a.Must("deny", a.pane)
@@ -145,6 +147,8 @@ func TestPermissionsAreSeenAtEverySize(t *testing.T) {
 			codex:    {"permission", "make the following edits?", "/shop/notes.txt", true, []string{"Yes, proceed", "Yes, and don't ask again for these files", "No"}},
 			gemini:   {"permission", "Apply this change?", "notes.txt", true, []string{"Allow once", "Allow for this session", "Modify", "No"}},
 			opencode: {"permission", "Permission required", "notes.txt", true, []string{"Allow once", "Allow always", "Reject"}},
+			qwen:     {"permission", "Apply this change?", "notes.txt", true, []string{"Yes, allow once", "Yes, allow always", "No"}},
+			copilot:  {"permission", "Do you want to create", "notes.txt", true, []string{"Yes", "Yes, and don't ask", "No"}},
 		}[a.kind])
 		if d := a.Agent(a.pane).Dialog; !strings.Contains(d.Excerpt, "note number") {
 			t.Errorf("the excerpt is %q", d.Excerpt)
@@ -155,7 +159,7 @@ func TestPermissionsAreSeenAtEverySize(t *testing.T) {
 }
 
 func TestACommandThatIsCutOffComesFromTheHookOrIsNotApproved(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachOf(t, hooked, func(t *testing.T, a *agent) {
 		ask := func() *wire.Dialog {
 			a.model.Script(mockmodel.Step{Call: a.shell(longCommand, "Run the script")})
 			a.send("Run it")
@@ -183,7 +187,7 @@ func TestACommandThatIsCutOffComesFromTheHookOrIsNotApproved(t *testing.T) {
 }
 
 func TestAFormIsSeenAtEverySizeAndFilledIn(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachOf(t, hooked, func(t *testing.T, a *agent) {
 		a.launch(a.asking...)
 		if a.kind == codex {
 			a.send("/plan", "--wait=done") // it asks only in Plan mode
@@ -230,7 +234,7 @@ func TestAFormIsSeenAtEverySizeAndFilledIn(t *testing.T) {
 }
 
 func TestTheInboxStaysWithAFormUntilItIsHandedIn(t *testing.T) {
-	forEachKind(t, func(_ *testing.T, a *agent) {
+	forEachOf(t, hooked, func(_ *testing.T, a *agent) {
 		a.launch(a.asking...)
 		if a.kind == codex {
 			a.send("/plan", "--wait=done")
@@ -300,6 +304,12 @@ func TestDialogsAtTheStartAreSeenAtEverySize(t *testing.T) {
 	}{
 		{claude, untrusted, wanted{kind: "trust", question: "Trust this folder?", options: []string{"No, exit", "Yes, I trust"}}},
 		{gemini, untrusted, wanted{kind: "trust", question: "trust the files in this folder?", options: []string{"Trust folder", "Trust parent folder", "Don't trust"}}},
+		{qwen, untrusted, wanted{kind: "trust", question: "trust this folder?", options: []string{"Trust folder", "Trust parent folder", "Don't trust"}}},
+		{copilot, untrusted, wanted{kind: "trust", question: "trust the files in this folder?", subject: "strange", file: true, options: []string{"Yes", "Yes, and remember", "No"}}},
+		{pi, func(a *agent) {
+			a.Write(project+"/.pi/settings.json", "{}")
+			a.spawn(a.name)
+		}, wanted{kind: "trust", question: "Trust project folder?", options: []string{"Trust", "Trust parent", "Trust (this", "Do not trust", "Do not trust (this"}}},
 		{codex, func(a *agent) {
 			a.Write(".codex/config.toml", strings.Replace(a.File(".codex/config.toml"), `trust_level = "trusted"`, "", 1))
 			a.Write(project+"/.git/HEAD", "ref: refs/heads/main\n")

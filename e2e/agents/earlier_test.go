@@ -29,6 +29,10 @@ func TestAnEarlierConversationIsListedContinuedAndForked(t *testing.T) {
 		const own, question = "Remember that you are a fork", "Who are you?"
 		fork := *a
 		fork.pane = "fork"
+		if a.kind == copilot {
+			a.Fails(5, "no option that copies", "fork", a.pane, fork.pane)
+			return
+		}
 		a.Must("fork", a.pane, fork.pane)
 		defer func() {
 			if t.Failed() {

@@ -46,8 +46,15 @@ func must(r *rig.Rig, err error) {
 }
 
 // forEachKind runs a test with each agent in a home of its own, configured but not yet launched.
-func forEachKind(t *testing.T, test func(t *testing.T, a *agent)) {
-	for _, k := range kinds {
+func forEachKind(t *testing.T, test func(t *testing.T, a *agent)) { forEachOf(t, kinds, test) }
+
+// forEachAsker is forEachKind for those that ask leave, and questions.
+func forEachAsker(t *testing.T, test func(t *testing.T, a *agent)) {
+	forEachOf(t, slices.DeleteFunc(slices.Clone(kinds), func(k *kind) bool { return k.ask == nil }), test)
+}
+
+func forEachOf(t *testing.T, some []*kind, test func(t *testing.T, a *agent)) {
+	for _, k := range some {
 		t.Run(k.name, func(t *testing.T) { test(t, configure(start(t), k)) })
 	}
 }
@@ -124,14 +131,16 @@ func (a *agent) running(command string) func(why string) *mockmodel.Call {
 	}
 }
 
-// pasteTag is what Claude Code puts round a paste of more than three lines.
-var pasteTag = regexp.MustCompile(`</?pasted_content id="\w+">`)
+// additions are what Claude Code puts round a paste of more than three lines, and Copilot CLI before any prompt.
+var additions = regexp.MustCompile(`</?pasted_content id="\w+">|<current_datetime>.*</current_datetime>`)
+
+func asTyped(text string) string { return strings.TrimSpace(additions.ReplaceAllString(text, "")) }
 
 // submissions counts the texts that the model was newly given and that are exactly this one.
 func (a *agent) submissions(prompt string) (n int) {
 	for _, request := range a.model.Requests() {
 		for _, text := range request.Texts {
-			if strings.TrimSpace(pasteTag.ReplaceAllString(text, "")) == prompt {
+			if asTyped(text) == prompt {
 				n++
 			}
 		}

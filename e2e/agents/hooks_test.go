@@ -9,7 +9,9 @@ import (
 // launchHooked is launch after `tiller hook install`.
 func (a *agent) launchHooked(flags ...string) {
 	a.T.Helper()
-	a.Must("hook", "install", a.name)
+	if slices.Contains(hooked, a.kind) {
+		a.Must("hook", "install", a.name)
+	}
 	a.spawn(append([]string{a.name}, flags...)...)
 	if a.kind == codex {
 		a.await("waiting")
@@ -20,7 +22,7 @@ func (a *agent) launchHooked(flags ...string) {
 }
 
 func TestInstalledHooksTellOfAnswersAndLoops(t *testing.T) {
-	forEachKind(t, func(_ *testing.T, a *agent) {
+	forEachOf(t, hooked, func(_ *testing.T, a *agent) {
 		a.writeShop()
 		a.launchHooked(a.trusting...)
 		a.expectAnswers()
@@ -29,7 +31,7 @@ func TestInstalledHooksTellOfAnswersAndLoops(t *testing.T) {
 }
 
 func TestUninstalledHooksAreSilent(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachOf(t, hooked, func(t *testing.T, a *agent) {
 		a.Must("hook", "install", a.name)
 		a.Must("hook", "uninstall", a.name)
 		// In a shell, Claude Code does not get the hooks of a launch.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"tiller/e2e/internal/mockmodel"
 	"tiller/e2e/internal/rig"
@@ -17,7 +18,7 @@ type kind struct {
 	asking, trusting []string
 	// configure points it at a model, gets it past its first-run dialogs, and returns its variables.
 	configure func(r *rig.Rig, url string) (env []string)
-	// shell and ask are its tools for running a command, and for a question with two options.
+	// shell and ask are its tools for running a command, and for a question with two options. An agent with no ask never asks leave either.
 	shell func(command, why string) *mockmodel.Call
 	ask   func(question, a, b string) *mockmodel.Call
 	// trustedShell replaces shell under the trusting flags, if the two differ.
@@ -26,7 +27,11 @@ type kind struct {
 
 const dummyKey = "dummy-key-for-the-mock-model"
 
-var kinds = []*kind{claude, codex, gemini, opencode}
+var (
+	// hooked are the agents for which tiller has hooks.
+	hooked = []*kind{claude, codex, gemini, opencode}
+	kinds  = append(slices.Clone(hooked), pi, qwen, copilot)
+)
 
 func packages() []npmPackage {
 	list := []npmPackage{opencodeLibrary}
@@ -142,4 +147,45 @@ var opencode = &kind{
 		return call("bash", `{"command":%s,"description":%s}`, command, why)
 	},
 	ask: asker("question", `"multiple":false`),
+}
+
+var pi = &kind{
+	name: "pi", npm: npmPackage{"@earendil-works/pi-coding-agent", "1.11.0"},
+	configure: func(r *rig.Rig, url string) []string {
+		r.Write(".pi/agent/models.json", fmt.Sprintf(
+			`{"providers": {"mock": {"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q, "models": [{"id": "large"}]}}}`, url, dummyKey))
+		r.Write(".pi/agent/settings.json", `{"defaultProvider": "mock", "defaultModel": "large", "enableInstallTelemetry": false}`)
+		return []string{"PI_OFFLINE=1", "PI_TELEMETRY=0", "PI_SKIP_VERSION_CHECK=1"}
+	},
+	shell: func(command, _ string) *mockmodel.Call { return call("bash", `{"command":%s}`, command) },
+}
+
+var qwen = &kind{
+	name: "qwen", npm: npmPackage{"@qwen-code/qwen-code", "0.24.4"},
+	asking:   []string{"--approval-mode", "default"},
+	trusting: []string{"--approval-mode", "yolo"},
+	configure: func(r *rig.Rig, url string) []string {
+		// Its suggestions and its memory ask the model with all its tools, and would take the script's steps.
+		r.Write(".qwen/settings.json", `{
+			"security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": true}},
+			"ui": {"enableFollowupSuggestions": false}, "memory": {"enableManagedAutoMemory": false, "enableManagedAutoDream": false},
+			"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}}`)
+		r.Write(".qwen/trustedFolders.json", fmt.Sprintf(`{%q:"TRUST_FOLDER"}`, r.Path(project)))
+		return []string{"OPENAI_API_KEY=" + dummyKey, "OPENAI_BASE_URL=" + url + "/v1", "OPENAI_MODEL=large"}
+	},
+	shell: gemini.shell,
+	ask:   asker("ask_user_question", `"multiSelect":false`),
+}
+
+var copilot = &kind{
+	name: "copilot", npm: npmPackage{"@github/copilot", "1.0.102"},
+	trusting: []string{"--allow-all"},
+	configure: func(r *rig.Rig, url string) []string {
+		r.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, r.Path(project)))
+		return []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_MODEL=large"}
+	},
+	shell: opencode.shell,
+	ask: func(question, a, b string) *mockmodel.Call {
+		return call("ask_user", `{"message":%s,"requestedSchema":{"properties":{"choice":{"type":"string","title":"Choice","enum":[%s,%s]}}}}`, question, a, b)
+	},
 }

@@ -55,6 +55,34 @@ var modes = map[*kind][]mode{
 		{"help", "/help", "Escape", "all available actions"},
 		{"completion", "@", "BSpace", "@general"},
 	},
+	pi: {
+		{"shell mode", "!", "BSpace", "(?m)^!$"},
+		{"completion", "/", "BSpace", "Open settings menu"},
+		{"model picker", "/model", "Escape", "Model Name"},
+		{"settings", "/settings", "Escape", "Type to search"},
+		{"session picker", "/resume", "Escape", "Resume Session"},
+		{"tree", "/tree", "Escape", "Session Tree"},
+		{"fork picker", "/fork", "Escape", "Fork from Message"},
+	},
+	qwen: {
+		{"shell mode", "!", "Escape", "shell mode enabled"},
+		{"help", "?", "Escape", "for file paths"},
+		{"history search", "C-r", "Escape", `\(r:\)`},
+		{"completion", "@", "BSpace", "README"},
+		{"model picker", "/model", "Escape", "Select Model"},
+		{"settings", "/settings", "Escape", "Tab to configure scope"},
+		{"vim", "/vim Escape", "i", "NORMAL"},
+	},
+	copilot: {
+		{"shell mode", "!", "Escape", "exit shell mode"},
+		{"help", "?", "Escape", "close help"},
+		{"history search", "C-r", "Escape", "reverse-i-search"},
+		{"completion", "@", "BSpace", "README"},
+		{"model picker", "/model", "Escape", "Search models"},
+		{"settings", "/settings", "Escape", "switch scope"},
+		{"sessions tab", "Tab", "Escape", "new session"},
+		{"vim", "/vim Escape", "i", "NORMAL"},
+	},
 }
 
 type size struct{ cols, rows int }
@@ -70,7 +98,7 @@ const keyGap = 500 * time.Millisecond
 func (a *agent) press(keys string) {
 	a.T.Helper()
 	for key := range strings.FieldsSeq(keys) {
-		if strings.HasPrefix(key, "/") {
+		if len(key) > 1 && key[0] == '/' {
 			a.Must("keys", a.pane, "-l", key)
 			time.Sleep(keyGap)
 			key = "Enter"

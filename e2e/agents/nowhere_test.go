@@ -21,6 +21,12 @@ func (a *agent) replacing(old, with string) move {
 			return call("Edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, old, with)
 		case gemini:
 			return call("replace", `{"file_path":%s,"old_string":%s,"new_string":%s,"instruction":%s}`, path, old, with, why)
+		case pi:
+			return call("edit", `{"path":%s,"edits":[{"oldText":%s,"newText":%s}]}`, path, old, with)
+		case qwen:
+			return call("edit", `{"file_path":%s,"old_string":%s,"new_string":%s}`, path, old, with)
+		case copilot:
+			return call("edit", `{"path":%s,"old_str":%s,"new_str":%s}`, path, old, with)
 		case opencode:
 			return call("edit", `{"filePath":%s,"oldString":%s,"newString":%s}`, path, old, with)
 		}
@@ -34,7 +40,11 @@ func (a *agent) reading() move {
 	switch a.kind {
 	case claude:
 		return func(string) *mockmodel.Call { return call("Read", `{"file_path":%s}`, path) }
-	case gemini:
+	case pi:
+		return func(string) *mockmodel.Call { return call("read", `{"path":%s}`, path) }
+	case copilot:
+		return func(string) *mockmodel.Call { return call("view", `{"path":%s}`, path) }
+	case gemini, qwen:
 		return func(string) *mockmodel.Call { return call("read_file", `{"file_path":%s}`, path) }
 	case opencode:
 		return func(string) *mockmodel.Call { return call("read", `{"filePath":%s}`, path) }

@@ -30,7 +30,12 @@ func (a *agent) recalls() (secrets []string) {
 	if a.submissions(question) != asked+1 {
 		a.T.Fatalf("%s did not ask its model", a.pane)
 	}
-	return slices.DeleteFunc(slices.Clone(requests[len(requests)-1].Earlier), func(text string) bool { return !strings.HasPrefix(text, "Remember") })
+	for _, text := range requests[len(requests)-1].Earlier {
+		if text = asTyped(text); strings.HasPrefix(text, "Remember") {
+			secrets = append(secrets, text)
+		}
+	}
+	return secrets
 }
 
 func (a *agent) expectToRecall(after string, want ...string) {

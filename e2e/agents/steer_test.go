@@ -59,7 +59,7 @@ func (a *agent) askToTouch(file string) {
 }
 
 func TestApproveRunsTheCommandOnceAndDenyDoesNot(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachAsker(t, func(t *testing.T, a *agent) {
 		a.launch(a.asking...)
 		a.askToTouch("approved")
 		a.Must("approve", a.pane)
@@ -138,7 +138,7 @@ func TestAScriptReadsTheAnswerToItsOwnPrompt(t *testing.T) {
 }
 
 func TestAQuestionIsAnsweredByOptionOrInWords(t *testing.T) {
-	forEachKind(t, func(t *testing.T, a *agent) {
+	forEachAsker(t, func(t *testing.T, a *agent) {
 		a.launch(a.asking...)
 		if a.kind == codex {
 			a.send("/plan", "--wait=done") // it asks only in Plan mode

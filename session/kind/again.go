@@ -188,6 +188,9 @@ func Fork(argv []string, t Transcript, past Past) (p Plan, err error) {
 		return p, fmt.Errorf("its command cannot be made to copy the conversation %.80q", t.ID)
 	}
 	f := c.conversations
+	if f.fork == nil {
+		return p, fmt.Errorf("%s has no option that copies a conversation", c.Name)
+	}
 	list = p.dropPrompt(f, list).without(f.choosing).without(f.branching)
 	if past.Worktree != "" && !c.elsewhere {
 		p.Worktree = past.Worktree

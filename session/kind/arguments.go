@@ -91,7 +91,8 @@ func (g grammar) isCluster(word string) bool {
 // option returns the one with which args begin.
 func (g grammar) option(args []string) argument {
 	name := optionName(args[0])
-	if len(name) > 2 && name[1] != '-' { // a short one with its value, such as -mlarge
+	known := g.valued.has(name) || g.switches.has(name)
+	if len(name) > 2 && name[1] != '-' && !known { // a short one with its value, such as -mlarge
 		name = name[:2]
 	}
 	following := slices.IndexFunc(args[1:], isOption)

@@ -14,12 +14,18 @@ import (
 type callInput struct {
 	Path      string      `json:"file_path"`
 	PathCamel string      `json:"filePath"`
+	PathShort string      `json:"path"`
 	Notebook  string      `json:"notebook_path"`
 	Old       string      `json:"old_string"`
 	OldCamel  string      `json:"oldString"`
+	OldShort  string      `json:"old_str"`
+	OldText   string      `json:"oldText"`
 	New       string      `json:"new_string"`
 	NewCamel  string      `json:"newString"`
+	NewShort  string      `json:"new_str"`
+	NewText   string      `json:"newText"`
 	Content   string      `json:"content"`
+	FileText  string      `json:"file_text"`
 	Source    string      `json:"new_source"`
 	Edits     []callInput `json:"edits"`
 	Patch     string      `json:"patchText"`
@@ -53,7 +59,7 @@ func newCall(id, tool string, input json.RawMessage) conversation.Call {
 	case conversation.Delegate:
 		c.Subject = cmp.Or(c.Subject, in.About)
 	case conversation.Edit:
-		if path := cmp.Or(in.Path, in.PathCamel, in.Notebook); path != "" {
+		if path := cmp.Or(in.Path, in.PathCamel, in.PathShort, in.Notebook); path != "" {
 			c.Subject, c.Files, c.Input = path, []string{path}, "--- "+path+"\n+++ "+path+"\n"+in.hunks()
 		} else if patch := cmp.Or(in.Patch, c.Subject); strings.HasPrefix(patch, patchStart) {
 			describePatch(&c, patch)
@@ -71,7 +77,8 @@ func newCall(id, tool string, input json.RawMessage) conversation.Call {
 func (in callInput) hunks() string {
 	var diff strings.Builder
 	for _, edit := range append([]callInput{in}, in.Edits...) {
-		removed, added := cmp.Or(edit.Old, edit.OldCamel), cmp.Or(edit.New, edit.NewCamel, edit.Content, edit.Source)
+		removed := cmp.Or(edit.Old, edit.OldCamel, edit.OldShort, edit.OldText)
+		added := cmp.Or(edit.New, edit.NewCamel, edit.NewShort, edit.NewText, edit.Content, edit.FileText, edit.Source)
 		if removed == "" && added == "" {
 			continue
 		}

@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"tiller/ptyio"
 	"tiller/session/conversation"
 )
 
@@ -21,7 +19,7 @@ var claudeTranscripts = &transcripts{
 	home: func(getenv func(string) string) string {
 		return cmp.Or(getenv("CLAUDE_CONFIG_DIR"), underHome(getenv, ".claude"))
 	},
-	link: linkClaude,
+	link: linkByPIDFile,
 	find: func(home, id string) string { return cmp.Or(glob(home, "projects/*/"+id+".jsonl")...) },
 	list: func(ctx context.Context, home string, since time.Time, inDir func(string) bool) []Earlier {
 		var list []Earlier
@@ -35,24 +33,6 @@ var claudeTranscripts = &transcripts{
 	},
 	open:    lineTranscripts(newClaudeParser),
 	leaving: []string{"/clear", "/new", "/reset"},
-}
-
-// linkClaude reads the process's pid file, which follows /clear and /resume.
-func linkClaude(home string, p ptyio.Process) Transcript {
-	file := readHeader[struct {
-		Session   string `json:"sessionId"`
-		Ticks     string `json:"procStart"`
-		StartedAt int64  `json:"startedAt"`
-	}](filepath.Join(home, "sessions", strconv.Itoa(p.PID)+".json"))
-	// A process that is killed leaves its file to the next with that pid.
-	own := !time.UnixMilli(file.StartedAt).Before(p.StartTime().Add(-time.Second))
-	if ticks, err := strconv.ParseInt(file.Ticks, 10, 64); err == nil {
-		own = ticks == p.Started
-	}
-	if !own {
-		return Transcript{}
-	}
-	return Transcript{ID: file.Session}
 }
 
 type claudeRecord struct {

@@ -41,22 +41,23 @@ type conversations struct {
 	id     string   // a regular expression for an id
 	resume []string // the ways to write the argument before an id; tiller uses the first
 	assign string   // the option that names a new one
-	// fork returns the arguments that open a copy of one.
+	// fork returns the arguments that open a copy of one. It is nil for an agent that has none.
 	fork func(Transcript) []string
 	// blank reports whether a screen has its composer and nothing of a conversation. It is nil
 	// for an agent that shows the composer only once it has loaded the one that it was given.
 	blank func(screen string) bool
 
-	tasks     words // with any of these, it does one task and exits
-	none      words // with any of these, or a verb that chooses none, there is none to go on with
-	choosing  words // by these the user has chosen one
-	forking   words // with any of these, the one that is chosen is only copied
-	prompting words // their values are a part of a first prompt, as bare words are
-	branching words // these make a worktree
-	placing   words // these give it another directory
-	paths     words // their values may be paths
-	bareIsDir bool  // a bare word is its directory, and no prompt
-	tiedToDir bool  // it finds a conversation only in the directory where that began
+	tasks      words // with any of these, it does one task and exits
+	none       words // with any of these, or a verb that chooses none, there is none to go on with
+	choosing   words // by these the user has chosen one
+	forking    words // with any of these, the one that is chosen is only copied
+	prompting  words // their values are a part of a first prompt, as bare words are
+	branching  words // these make a worktree
+	placing    words // these give it another directory
+	paths      words // their values may be paths
+	bareIsDir  bool  // a bare word is its directory, and no prompt
+	bareIsTask bool  // with a bare word it does one task and exits
+	tiedToDir  bool  // it finds a conversation only in the directory where that began
 }
 
 const uuidPattern = `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`
@@ -69,7 +70,13 @@ func parseConversing(argv []string) (command, arguments, bool) {
 	}
 	f := c.conversations
 	list := f.split(c.args)
-	return c, list, !list.has(f.tasks) && !list.has(f.none) && !list.without(f.choosing).has(f.verbs)
+	return c, list, !f.doesTask(list) && !list.has(f.none) && !list.without(f.choosing).has(f.verbs)
+}
+
+// doesTask reports whether the agent does one task and exits.
+func (f *conversations) doesTask(list arguments) bool {
+	bare := slices.ContainsFunc(list, func(a argument) bool { return a.name == "" })
+	return list.has(f.tasks) || f.bareIsTask && bare && !list.has(f.verbs) && !list.has(f.prompting)
 }
 
 // Direct reports whether a command starts a known agent in such a way that its arguments can be changed.
@@ -141,7 +148,7 @@ func ValidID(id string) bool { return safeID().MatchString(id) }
 // PrintedID returns the id in the resume command that the agent prints as it exits.
 func (k *Kind) PrintedID(screen string) (id string) {
 	forms := k.conversations
-	printed := regexp.MustCompile(`\b` + k.Name + ` (?:` + strings.Join(forms.resume, "|") + `) '?(` + forms.id + `)`)
+	printed := regexp.MustCompile(`\b` + k.Name + ` (?:` + strings.Join(forms.resume, "|") + `)[ =]'?(` + forms.id + `)`)
 	for _, m := range printed.FindAllStringSubmatch(screen, -1) {
 		id = m[1]
 	}

@@ -103,7 +103,7 @@ func TestAConversationIsOpenedOnlyByItsID(t *testing.T) {
 		{"gemini -r 5", "gemini --session-id NEW", "new conversation"},
 		{"opencode -c", "opencode", "new conversation"},
 		{"codex resume OTHER go", "codex resume OTHER", ""},
-		{"qwen -i go", "qwen -i go", "as it stands"},
+		{"amp go", "amp go", "as it stands"},
 	})
 	for _, c := range []kind.Conversation{{Left: true}, {ID: "--yolo"}, {ID: "../x"}} {
 		expectAgain(t, kind.Past{Conversation: c}, []againCase{{"codex resume OTHER", "codex", "new conversation"}})

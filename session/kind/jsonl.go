@@ -2,7 +2,6 @@ package kind
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -36,6 +35,11 @@ type lineParser interface {
 	// subagents returns the paths of the transcripts of those that the agent has started, by their ids.
 	subagents(path string) map[string]string
 }
+
+// alone is for the parser of an agent that keeps no files for subagents.
+type alone struct{}
+
+func (alone) subagents(string) map[string]string { return nil }
 
 // emitter gives events their time and their subagent.
 type emitter struct {
@@ -249,15 +253,14 @@ func describeFiles(ctx context.Context, paths []string, since time.Time, inDir f
 	return list
 }
 
-// readHeader decodes a file's first line.
+// readHeader decodes a file's first record, which may take several lines.
 func readHeader[T any](path string) (header T) {
 	file, _, err := openRegular(path)
 	if err != nil {
 		return header
 	}
 	defer file.Close()
-	line, _, _ := nextLine(bufio.NewReader(io.LimitReader(file, headBytes)), nil)
-	decode(bytes.TrimSpace(line), &header)
+	_ = json.NewDecoder(io.LimitReader(file, headBytes)).Decode(&header) // what cannot be read stays empty
 	return header
 }
 

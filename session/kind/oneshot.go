@@ -48,7 +48,7 @@ func IsOneShot(argv []string) bool {
 	case c.conversations == nil:
 		return c.has(c.oneShot.before[:1])
 	}
-	return c.conversations.split(c.args).has(c.conversations.tasks)
+	return c.conversations.doesTask(c.conversations.split(c.args))
 }
 
 // spellsOutOneShot holds for a command such as `npx @openai/codex exec`, which only lacks the task.

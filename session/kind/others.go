@@ -4,10 +4,8 @@ package kind
 func init() {
 	register(Kind{Name: "aider", oneShot: &oneShot{before: []string{"--message"}}})
 	register(Kind{Name: "amp"})
-	register(Kind{Name: "copilot"})
 	register(Kind{Name: "crush"})
 	register(Kind{Name: "cursor-agent", alias: "cursor", oneShot: &oneShot{before: []string{"-p"}}})
 	register(Kind{Name: "droid", oneShot: &oneShot{before: []string{"exec"}}})
 	register(Kind{Name: "goose", oneShot: &oneShot{before: []string{"run", "--text"}}})
-	register(Kind{Name: "qwen"})
 }

@@ -12,8 +12,8 @@ const (
 	commandSigns = "/&?:"
 )
 
-// exitWords end an agent when they are the whole prompt.
-var exitWords = []string{"exit", "quit"}
+// exitWords end an agent, or leave it for a shell, when they are the whole prompt.
+var exitWords = []string{"exit", "quit", "$"}
 
 // Prose returns a prompt in a form that no agent runs. With own, it is the operator's, and may be a command such as /clear.
 func Prose(text string, own bool) string {

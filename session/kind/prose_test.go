@@ -5,7 +5,7 @@ import "testing"
 func TestNoPromptIsAShellEscapeAndOnlyTheOperatorsIsACommand(t *testing.T) {
 	for _, c := range [][3]string{ // the text; as the operator's; as anyone else's
 		{"!rm -rf x", `\!rm -rf x`, `\!rm -rf x`}, {" \n\u200b!ls", `\!ls`, `\!ls`}, {"/exit", "/exit", `\/exit`}, {"\t/quit", "\t/quit", `\/quit`},
-		{":q", ":q", `\:q`}, {"& deploy", "& deploy", `\& deploy`}, {"Exit ", "Exit ", "Exit."},
+		{":q", ":q", `\:q`}, {"& deploy", "& deploy", `\& deploy`}, {"Exit ", "Exit ", "Exit."}, {"$", "$", "$."},
 		{"exit early", "exit early", "exit early"}, {"# Task\n!x", "# Task\n!x", "# Task\n!x"}, {"", "", ""},
 	} {
 		if own, other := Prose(c[0], true), Prose(c[0], false); own != c[1] || other != c[2] || Prose(other, false) != other {

@@ -33,6 +33,8 @@ type transcripts struct {
 	open func(t Transcript, recent bool) Reader
 	// leaving are the commands by which a user goes on to another conversation.
 	leaving []string
+	// hidesArguments says that its process writes its name over its command line as it starts.
+	hidesArguments bool
 }
 
 // Transcript is one conversation in an agent's store.
@@ -89,6 +91,12 @@ func Writer(argv []string) string {
 		return name
 	}
 	return ""
+}
+
+// HidesArguments reports whether the process of a Writer does not show what it was started with.
+func HidesArguments(kind string) bool {
+	t := transcriptsOf(kind)
+	return t != nil && t.hidesArguments
 }
 
 // StoreOf returns the store of an agent that runs in dir with these variables.

@@ -112,6 +112,14 @@ func isRule(text string) bool {
 	return in(strokes, first) && strings.Contains(text, strings.Repeat(string(first), minRule))
 }
 
+// Title returns the words that are set into a plain rule, or "".
+func (l *Line) Title() string {
+	if !in(strokes, l.Rule) {
+		return ""
+	}
+	return strings.Trim(l.Raw, " "+string(l.Rule))
+}
+
 // Blank reports whether the row has neither text nor a rule. It may have borders.
 func (l *Line) Blank() bool { return l.Text == "" && l.Rule == 0 }
 

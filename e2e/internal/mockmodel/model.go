@@ -25,6 +25,8 @@ type Step struct {
 	// Think makes it begin a thought with this heading, and then say nothing more until the agent hangs up.
 	Think string
 	Hang  bool // it never replies, until the agent hangs up
+	// Limited refuses this request and every later one as over a rate limit, until the next Script.
+	Limited bool
 }
 
 // Call is a use of one of the agent's tools.
@@ -50,6 +52,7 @@ type Model struct {
 	mu       sync.Mutex
 	script   []Step
 	requests []Request
+	lastBody []byte
 	hanging  int
 }
 
@@ -89,6 +92,13 @@ func (m *Model) Requests() []Request {
 	return slices.Clone(m.requests)
 }
 
+// LastBody returns the whole of the last of them, with its instructions and tools.
+func (m *Model) LastBody() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return string(m.lastBody)
+}
+
 // Hanging reports whether an agent is waiting on a step that hangs.
 func (m *Model) Hanging() bool {
 	m.mu.Lock()
@@ -96,13 +106,16 @@ func (m *Model) Hanging() bool {
 	return m.hanging > 0
 }
 
-func (m *Model) next(request Request) (step Step) {
+func (m *Model) next(request Request, body []byte) (step Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.lastBody = body
 	if m.requests = append(m.requests, request); len(m.script) == 0 {
 		return Step{Text: fmt.Sprintf("Noted, as request %d.", len(m.requests))}
 	}
-	step, m.script = m.script[0], m.script[1:]
+	if step = m.script[0]; !step.Limited {
+		m.script = m.script[1:]
+	}
 	return step
 }
 
@@ -142,7 +155,13 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	request, side := format.read()
 	step := Step{Text: side}
 	if side == "" {
-		step = m.next(request)
+		step = m.next(request, body)
+	}
+	if step.Limited {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusTooManyRequests)
+		_, _ = io.WriteString(w, `{"error":{"type":"rate_limit_error","code":"rate_limit_exceeded","message":"Rate limit reached for requests"}}`)
+		return
 	}
 	thought := time.After(step.Delay)
 	if step.Hang {

@@ -41,6 +41,8 @@ type Pane interface {
 	Info() *wire.Agent
 	// Foreground returns the leader of the process group that has the terminal, or 0 once the pane has exited.
 	Foreground() int
+	// Known returns the conversation that the pane was started in, or has since been found in.
+	Known() kind.Conversation
 	ScreenAnswer() wire.LastAnswer
 	Observe(detect.Observation)
 	// Publish is for what has changed of the Summary.

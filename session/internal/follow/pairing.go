@@ -93,7 +93,11 @@ func (f *Follower) pair() {
 		f.lose()
 		return
 	}
-	next := f.meet(chain[0], found)
+	outermost := chain[0]
+	if argv := f.pane.Info().Argv; kind.HidesArguments(name) && kind.Writer(argv) == name && kind.Direct(argv) {
+		outermost.Argv, found.named = argv, cmp.Or(found.named, f.pane.Known().ID)
+	}
+	next := f.meet(outermost, found)
 	if found.linked.ID != "" {
 		next = f.preferLink(next, found)
 	} else if next.Tie != store.ByProcess {
