@@ -118,7 +118,7 @@ has exited, 5 refused.`,
 		}},
 		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
 		{groupPast, "Recordings:", []*cobra.Command{a.grepVerb(), a.replayVerb(), a.exportVerb()}},
-		{groupPrograms, "For programs:", []*cobra.Command{a.tailVerb(), a.eventsVerb(), a.serveVerb(), a.mcpVerb()}},
+		{groupPrograms, "For programs:", []*cobra.Command{a.tailVerb(), a.eventsVerb(), a.serveVerb(), a.mcpVerb(), a.skillVerb()}},
 		{groupOther, "Workspace and set-up:", []*cobra.Command{
 			a.infoVerb(), a.workspacesVerb(), a.upgradeVerb(), a.stopVerb(), a.configVerb(), a.doctorVerb(), a.completionVerb(), a.versionVerb(),
 		}},

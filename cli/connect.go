@@ -20,7 +20,7 @@ import (
 const everyLocal = config.LocalHost + "/"
 
 // localVerbs work on this machine's files or processes.
-var localVerbs = []string{"demo", "up", "down", "workflow", "worktree", "undo", "hook", "serve", "mcp", "workspaces", "upgrade", "config", "doctor"}
+var localVerbs = []string{"demo", "up", "down", "workflow", "worktree", "undo", "hook", "serve", "mcp", "skill", "workspaces", "upgrade", "config", "doctor"}
 
 func (a *app) checkHost(cmd *cobra.Command) error {
 	if strings.EqualFold(a.host, config.LocalHost) {

@@ -16,6 +16,8 @@ const (
 const (
 	// needsCursor is the means of a ready rule that holds only while the cursor is in the composer.
 	needsCursor = "cursor"
+	// needsBare is for a composer with no glyph to know it by. It must also be ruled off, and have no field of its own.
+	needsBare = "bare"
 	// panelReach is how many rows of text above a composer may belong to a panel that it has opened.
 	panelReach = 5
 )
@@ -36,6 +38,7 @@ type inputView struct {
 	above, below []*row // the rows near it
 	cursorIn     bool   // the cursor rests in it
 	cursorShown  bool   // and can be seen there, be it the terminal's or a drawn one
+	bare         bool   // it is ruled off above and below, and the cursor is not at the start of a field that has a glyph
 	atStart      bool   // and stands where a draft would begin, so that any words are a placeholder
 }
 
@@ -71,6 +74,8 @@ func (p *page) viewInput(in input) inputView {
 	v.cursorIn = onItsRows && (cursor.Visible || drawn || v.glyph != "" && cursor.X > first.Indent)
 	v.cursorShown = v.cursorIn && (cursor.Visible || drawn)
 	v.atStart = v.cursorIn && cursor.Y == head && cursor.X <= first.Indent+len("> ")
+	inField := p.rows[cursor.Y].Prompts() && cursor.X <= p.rows[cursor.Y].Indent+len("> ")
+	v.bare = p.isRule(in.top) && p.isRule(in.bottom) && !inField
 	return v
 }
 
@@ -108,9 +113,9 @@ func (s *screenReader) readMode(p *page) string {
 	}
 	ready := p.profile.find(ruleReady, v.withoutDraft())
 	switch {
-	case ready == nil:
+	case ready == nil, ready.means == needsBare && !v.bare:
 		return modeUnknown
-	case !v.cursorIn && (s.keepsCursor || ready.means == needsCursor):
+	case !v.cursorIn && (s.keepsCursor || ready.means != ""):
 		return modeAway
 	case s.vim == VimNormal && !drafting:
 		return modeVim

@@ -201,7 +201,7 @@ func (s ruleSpec) compile() (r *rule, key string, err error) {
 		}
 	case ruleReady:
 		if s.Means != "" {
-			r.means, err = parseMeans(s, []string{needsCursor})
+			r.means, err = parseMeans(s, []string{needsCursor, needsBare})
 		}
 	default:
 		if s.Means != "" {

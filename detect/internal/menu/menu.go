@@ -119,14 +119,25 @@ func list(rows []*line.Line, at int, s Screen) (Menu, bool) {
 		}
 		return (rows[i].Lead == 0 || strings.ContainsRune(radios, rows[i].Lead)) && !line.Asks(rows[i].Body) && !s.IsHint(rows[i].Text)
 	}
+	// A label that is too long may go on under the pointer's column.
+	spills := func(i int) bool {
+		if i <= 0 || i >= len(rows) || rows[i].Lead != 0 || rows[i].Indent != rows[at].Indent || s.IsHint(rows[i].Text) {
+			return false
+		}
+		return rows[i-1].BodyCol == rows[at].BodyCol && line.Wraps(rows[i-1], rows[i], s.Cols)
+	}
 	m := Menu{Shape: List, First: at, Last: at}
-	for sibling(m.First-1) && !strings.HasSuffix(rows[m.First-1].Body, ":") {
+	for sibling(m.First-1) && !strings.HasSuffix(rows[m.First-1].Body, ":") || spills(m.First-1) && sibling(m.First-2) {
 		m.First--
 	}
-	for sibling(m.Last + 1) {
+	for sibling(m.Last+1) || spills(m.Last+1) && sibling(m.Last+2) {
 		m.Last++
 	}
 	for i := m.First; i <= m.Last; i++ {
+		if last := len(m.Choices) - 1; last >= 0 && spills(i) {
+			m.Choices[last].Label = line.Join(m.Choices[last].Label, rows[i].Text)
+			continue
+		}
 		c := Choice{N: len(m.Choices) + 1, Row: i, Pointed: i == at}
 		c.read(rows[i].Body, rows[i:i+1], s)
 		m.Choices = append(m.Choices, c)
