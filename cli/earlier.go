@@ -19,9 +19,9 @@ func (a *app) conversationsVerb() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "conversations",
 		Short: "List this repository's earlier conversations, of any agent",
-		Long: `List the conversations that Claude Code, Codex, Gemini CLI and OpenCode have stored
-of this repository and its worktrees, the latest first, whether or not they ran in
-tiller. "tiller new --resume ID" goes on with one.`,
+		Long: `List the conversations that agents have stored of this repository and its
+worktrees, the latest first, whether or not they ran in tiller.
+"tiller new --resume ID" goes on with one.`,
 		Example: "  tiller conversations\n  tiller conversations --cwd ~/shop --json",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

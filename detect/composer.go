@@ -121,6 +121,8 @@ func (p *page) composerAt(i int) (input, bool) {
 		if r.Prompts() && p.draftReaches(i, y) {
 			in.bottom = max(in.bottom, y)
 		}
+	case r.Prompts() && p.profile.hasBareComposer(): // the glyph is a part of a draft, or of another field
+		return in, false
 	case r.Prompts() && p.draftReaches(i, y) && p.Cursor.X > 0:
 		in.bottom = y
 	case r.Prompts() && p.onlyHints(i+1) && (r.Body == "" || p.text(i+1, p.end) > 0):

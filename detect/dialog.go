@@ -111,10 +111,14 @@ func (p *page) runsOffTheBottom(i int) bool {
 func (p *page) liveMenu(m *menu.Menu) *sighting {
 	in := p.findInput(m.Last + 1)
 	asks := m.Shape == menu.Numbered && in.kind != noInput && p.text(m.Last+1, in.top) == 0 && p.rows[in.top].asksForChoice()
-	if in.kind != noInput && !asks && !p.isFieldOf(m, in) {
+	field := p.isFieldOf(m, in)
+	if in.kind != noInput && !asks && !field {
 		return nil
 	}
 	trailer, resting := p.trailerOf(m)
+	if field {
+		trailer = 0
+	}
 	if !resting || m.Shape == menu.List && p.underComposer(m.First) {
 		return nil
 	}

@@ -43,12 +43,11 @@ func (r *row) startsContent() bool {
 }
 
 // questionOverCommand finds an agent's own opening of a dialog that has no border, however
-// long the rest is. It takes the highest, since a command can hold any words,
-// but not one that stands further in, as the model's words above it do. It returns -1 for none.
+// long the rest is. It takes the highest, since a command can hold any words. It returns -1 for none.
 func (p *page) questionOverCommand(first int) int {
 	top := -1
 	for i := first - 1; i >= 0 && !p.rows[i].startsContent() && (p.rows[i].Rule == 0 || p.rows[i].Indent > 0); i-- {
-		if p.rows[i].is(ruleOpening) && (top < 0 || p.rows[i].Indent <= p.rows[top].Indent) {
+		if p.rows[i].is(ruleOpening) {
 			top = i
 		}
 	}

@@ -164,3 +164,7 @@ func nextVim(before Vim, p *profile, v inputView) Vim {
 func (p *profile) knowsComposer() bool {
 	return p.agent() && slices.ContainsFunc(p.own, func(r *rule) bool { return r.kind == ruleReady })
 }
+
+func (p *profile) hasBareComposer() bool {
+	return slices.ContainsFunc(p.byKind[ruleReady], func(r *rule) bool { return r.means == needsBare })
+}

@@ -55,6 +55,8 @@ func (r *row) is(kind ruleKind) bool {
 	case kind == ruleComposer:
 		yes = r.profile.matches(kind, r.Raw)
 	case r.Text == "":
+	case kind == ruleOpening:
+		yes = r.profile.matches(kind, r.Text) || r.profile.matches(kind, r.Raw)
 	default:
 		yes = r.profile.matches(kind, r.Text)
 	}

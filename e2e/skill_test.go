@@ -61,7 +61,7 @@ func TestEveryCommandOfTheSkillDoesWhatItSaysInAnAgentsPane(t *testing.T) {
 	}
 
 	prints := map[string]string{
-		"tiller read tests --last": "Add tests for the cart", "tiller diff tests --stat": "made.txt", "tiller diff tests": "+made by a helper",
+		"tiller read tests --last": "You said", "tiller diff tests --stat": "made.txt", "tiller diff tests": "+made by a helper",
 		"tiller turns docs": "Describe the cart", "tiller task ls": "Show the tax",
 	}
 	commands := regexp.MustCompile("(?m)(?:^|`)(tiller [a-z]+[^`\n]*)(?:`|$)")

@@ -87,11 +87,45 @@ func TestAFirstPromptIsNotGivenAgain(t *testing.T) {
 		{"gemini --session-file a.json", "gemini --resume id", ""},
 		{"opencode shop --prompt='fix the cart'", "opencode --session id shop", ""},
 		{"opencode --agent run --prompt go --novel x", "opencode --session id --agent run --novel x", ""},
+		{"pi -xt bash -ne @plan.md go -n cart", "pi --session-id id -xt bash -ne -n cart", ""},
+		{"pi --session OTHER -t read go", "pi --session-id id -t read", ""},
+		{"npx @earendil-works/pi-coding-agent@1 -c", "npx @earendil-works/pi-coding-agent@1 --session-id id", ""},
+		{"qwen -i 'fix the cart' --allowed-tools a b -y", "qwen --resume id --allowed-tools a b -y", ""},
+		{"node --expose-gc /x/@qwen-code/qwen-code/cli.js -c", "node --expose-gc /x/@qwen-code/qwen-code/cli.js --resume id", ""},
+		{"copilot --allow-tool write shell -i go --resume=OTHER", "copilot --session-id id --allow-tool write shell", ""},
+		{"npx -y @github/copilot --continue --yolo", "npx -y @github/copilot --session-id id --yolo", ""},
 	})
 	expectAgain(t, kind.Past{Conversation: own, Fresh: true}, []againCase{
 		{"claude -c go", "claude --session-id NEW", ""},
 		{"codex resume OTHER go", "codex", ""},
 	})
+}
+
+func TestABareWordIsATaskOnlyForQwenCode(t *testing.T) {
+	for line, want := range map[string]bool{
+		"qwen fix it": true, "qwen -m large": false, "qwen -i fix it": false, "qwen mcp list": false, "qwen -p go": true,
+		"pi fix it": false, "pi -p go": true, "copilot -i go": false, "copilot -p go": true,
+	} {
+		argv := strings.Fields(line)
+		if first, _ := kind.First(argv); kind.IsOneShot(argv) != want || want && !slices.Equal(first, argv) {
+			t.Errorf("%s: one-shot %v, and it starts as %q", line, kind.IsOneShot(argv), first)
+		}
+	}
+}
+
+func TestTheIDThatAnAgentPrintsAsItExitsIsRead(t *testing.T) {
+	for _, printed := range []string{"pi --session ", "qwen --resume ", "copilot --resume="} {
+		if got := kind.Conversing(strings.Fields(printed)[:1]).PrintedID("Resume  " + printed + otherID); got != otherID {
+			t.Errorf("%s gives %q", printed, got)
+		}
+	}
+}
+
+func TestAnAgentWithNoOptionToForkIsRefused(t *testing.T) {
+	_, err := kind.Fork([]string{"copilot"}, kind.Transcript{ID: otherID, Path: "/a"}, kind.Past{})
+	if err == nil || !strings.Contains(err.Error(), "no option") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAConversationIsOpenedOnlyByItsID(t *testing.T) {

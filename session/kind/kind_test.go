@@ -117,11 +117,14 @@ func TestEveryKindIsRecognisedByItsNameAndEveryInstalledEventIsRead(t *testing.T
 		if c, _ := parse([]string{k.Name}); c.Kind != k {
 			t.Errorf("%s is not recognised", k.Name)
 		}
+		if got := profileOf([]string{k.Name}); k.conversations != nil && got != k.Name {
+			t.Errorf("%s has the profile %s", k.Name, got)
+		}
+		if k.transcripts != nil && k.conversations == nil {
+			t.Errorf("%s has transcripts, but no way to go on with one", k.Name)
+		}
 		if k.hooks == nil {
 			continue
-		}
-		if got := profileOf([]string{k.Name}); got != k.Name {
-			t.Errorf("%s has the profile %s", k.Name, got)
 		}
 		events, _ := k.hooks.Format.(hooks.Events)
 		for _, name := range events.Names {

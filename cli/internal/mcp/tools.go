@@ -184,7 +184,7 @@ func send(ctx context.Context, c *client.Client, in sendArgs) (wire.Prompt, erro
 
 type spawnArgs struct {
 	Name   string `json:"name,omitempty"`
-	CLI    string `json:"cli" jsonschema:"claude, codex, gemini, opencode, or another profile of the operator's"`
+	CLI    string `json:"cli" jsonschema:"claude, codex, gemini, opencode, pi, qwen, copilot, or another profile of the operator's"`
 	Prompt string `json:"prompt,omitempty" jsonschema:"its task"`
 	Cwd    string `json:"cwd,omitempty"`
 }
