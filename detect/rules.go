@@ -35,7 +35,7 @@ type Rules struct {
 	commands command.Table
 }
 
-// ruleKind says which question a rule answers. docs/rules.md describes each.
+// ruleKind says which question a rule answers. docs/detection.md describes each.
 type ruleKind string
 
 var (

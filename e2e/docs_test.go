@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +54,7 @@ func TestEveryVerbIsInTheManualAndHasAnExample(t *testing.T) {
 
 func TestTheManualsSettingsAreAccepted(t *testing.T) {
 	r := start(t)
-	for _, name := range []string{"settings.md", "policies.md", "notifications.md", "hosts.md", "workspaces.md", "recordings.md", "review.md"} {
+	for _, name := range []string{"settings.md", "steering.md", "workspaces.md", "terminal.md", "tasks.md", "agents.md", "console.md"} {
 		examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, name), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", name)
@@ -74,10 +76,47 @@ func TestTheManualsProjectAndWorkflowAreAccepted(t *testing.T) {
 	}
 	r.Write("flow.yaml", example("workflows.md", "yaml"))
 	expectText(t, r.Must("workflow", "validate", "flow.yaml"), "is valid: 2 steps in 2 waves")
-	r.Write("tiller.toml", example("projects.md", "toml"))
+	r.Write("tiller.toml", example("workflows.md", "toml"))
 	for _, file := range []string{r.Path("tiller.toml"), "../examples/slug/tiller.toml"} {
 		if _, err := config.LoadProject(file); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+// anchors returns the fragments that GitHub gives a page's headings.
+func anchors(text string) []string {
+	prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(text, "")
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	var found []string
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.+)`).FindAllStringSubmatch(prose, -1) {
+		found = append(found, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return found
+}
+
+func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	pages, err := fs.Glob(os.DirFS("../docs"), "*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("found no pages: %v", err)
+	}
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	for _, name := range append(pages, "../README.md", "../CHANGELOG.md") {
+		for _, match := range link.FindAllStringSubmatch(page(t, name), -1) {
+			target, anchor := name, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(name), match[1])
+			}
+			if _, err := os.Stat(filepath.Join("..", "docs", target)); err != nil {
+				t.Errorf("%s: %v", name, err)
+			} else if anchor != "" && !slices.Contains(anchors(page(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", name, target, anchor)
+			}
+		}
+	}
+	for _, name := range pages {
+		if !strings.Contains(page(t, "../README.md"), "(docs/"+name) {
+			t.Errorf("the README does not lead to %s", name)
 		}
 	}
 }
