@@ -82,9 +82,9 @@ func TestABacklogIsKeptByKeysAlone(t *testing.T) {
 	term.Type("\t\t~/re\t")
 	term.Expect("~/repo/", "Enter add 3 tasks")
 	term.Type("\r")
-	term.Expect("3 queued")
+	term.Expect("3 queued", "▸1")
 	term.Type("xy")
-	term.Expect("2 queued", "▸2")
+	term.Expect("▸2")
 	term.Type("je twice\r" + "K" + "jwcat\r")
 	term.Expect("(after 3) Mend the fence")
 	term.Type("k+")
@@ -141,4 +141,24 @@ func TestTheDemoTakesATaskInThreeStepsButMakesNoWorktreeOfTheUsers(t *testing.T)
 	if left := demoFiles(r); len(left) > 0 || exists(r.Path("checked")) {
 		t.Errorf("the demo left %q, or ran the user's set-up", left)
 	}
+}
+
+func TestTheFormAndTheBacklogReachAnotherHost(t *testing.T) {
+	r, far := start(t), withAgent(repository(t), "amp")
+	r.Configure(fmt.Sprintf("[[hosts]]\nname = 'pod'\ncommand = ['env', 'HOME=%s', 'TILLER_TMPDIR=%[1]s', 'tiller', 'serve', '--stdio']", far.Home))
+	far.Shell("there", "cat")
+	far.Configure(fmt.Sprintf("[env]\nPATH = '%s:/usr/bin:/bin'", far.Path("bin")))
+	term := r.Console(120, 30)
+	term.Expect("pod/there")
+	term.Type(prefix + "c" + "Fix the login" + "\t " + "\t\t~/re\t")
+	term.Expect("amp", "~/repo/", "tiller/fix-login from main")
+	term.Type("\r")
+	term.Expect("pod/fix-login")
+	expectPrompt(far, "fix-login", logged("prompt", "Fix the login"))
+	term.Type(prefix + "T")
+	term.Expect("No tasks")
+	term.Type("\t")
+	term.Expect("▸1 ✓ review", "pod/fix-login")
+	far.Must("task", "limit", "7")
+	term.Expect("limit 7")
 }

@@ -106,7 +106,7 @@ func (f *form) fieldRows(t *theme.Theme, width int) (rows []string) {
 
 	texts := f.texts()
 	name := f.agentName(strings.Join(texts, "\n"))
-	if len(texts) > 1 {
+	if f.way == inBacklog && len(texts) != 1 {
 		name = cmp.Or(f.typedName(), "from each task")
 	}
 	if f.name.Placeholder = text.Label(name); f.current == nameField {
@@ -206,6 +206,8 @@ func (f *form) remark(t *theme.Theme, width int) []string {
 		return dialog.Wrap(fmt.Sprintf("This list becomes %d tasks.", len(items)), t.Accent, width)
 	case len(items) > 1:
 		return dialog.Wrap(fmt.Sprintf("One agent gets this whole list. In the backlog it becomes %d tasks.", len(items)), t.Bold, width)
+	case f.way == inBacklog && strings.Contains(f.text(), "\n"):
+		return dialog.Wrap("This is one task. In a list, each begins with - or a number.", t.Bold, width)
 	case f.text() == "" && f.way != inBacklog:
 		return dialog.Wrap("With no task, Enter starts the program in the directory itself.", t.Muted, width)
 	}
