@@ -28,6 +28,8 @@ type InputState struct {
 	Behind bool
 	// Fresh says that a known agent has only just drawn its composer; Bare, that nothing stands above that.
 	Fresh, Bare bool
+	// Unannounced says that it is Fresh, and of a kind that reports when it is ready, and has not.
+	Unannounced bool
 	// Untried says that it has not finished a turn yet.
 	Untried bool
 	// Prompt says that the cursor rests at a line prompt instead.
@@ -52,6 +54,12 @@ type Keys struct {
 	Text      []string // open the field of a dialog's option for words, once it is selected
 }
 
+// awaitsReport holds while a banner shows whose agent has not reported a state of its own.
+func (d *Detector) awaitsReport() bool {
+	_, reported := d.signals.records[""]
+	return !reported && slices.ContainsFunc(d.screen.page.rows, func(r *row) bool { return r.is(ruleBanner) })
+}
+
 // InputState describes the last frame.
 func (d *Detector) InputState() InputState {
 	s := &d.screen
@@ -65,6 +73,7 @@ func (d *Detector) InputState() InputState {
 	in.Mode, in.Vim = s.mode, s.vim
 	in.Behind = d.state == Working && (d.why == whyRunsBehind || d.why == whyComputesBehind)
 	in.Fresh, in.Bare = in.Agent && in.Untried && d.now-d.since < freshTime, s.bareComposer()
+	in.Unannounced = in.Fresh && d.awaitsReport()
 	if in.Keys.Interrupt == nil {
 		in.Keys.Interrupt = []string{"C-c"}
 		if slices.ContainsFunc(s.page.rows[min(s.status.at, len(s.page.rows)):], func(r *row) bool {

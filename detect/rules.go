@@ -50,6 +50,7 @@ var (
 	ruleRunning      = newRuleKind("running")
 	ruleRetry        = newRuleKind("retry")
 	ruleAsk          = newRuleKind("ask")
+	ruleBanner       = newRuleKind("banner")
 	ruleIgnore       = newRuleKind("ignore")
 	ruleProse        = newRuleKind("prose")
 	ruleAction       = newRuleKind("action")

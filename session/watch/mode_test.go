@@ -182,3 +182,17 @@ func TestRecordedComposersAtRestHaveNoMode(t *testing.T) {
 		t.Error("no recording came to rest")
 	}
 }
+
+func TestCodexIsNotReadyBeforeItSaysSo(t *testing.T) {
+	const first = ">_ OpenAI Codex (v0.177.3)\n  ~/shop\n\n› ¦Ask Codex to do anything\n\n  ? for shortcuts"
+	unannounced := func(p *pane) bool {
+		p.watch.AdvanceNow(p.now)
+		return p.watch.InputState().Unannounced
+	}
+	if p := newPane(t, "codex").show(first); !unannounced(p) || unannounced(p.print("\x1b]7501;state=idle:app=codex\x1b\\")) {
+		t.Error("its report is not what it waits for")
+	}
+	if unannounced(newPane(t, "codex").show(first).wait(11 * second)) {
+		t.Error("one that never reports waits for ever")
+	}
+}

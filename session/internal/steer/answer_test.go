@@ -83,6 +83,7 @@ func TestHowADialogIsAnswered(t *testing.T) {
 		{"a digit that answers", detect.LayoutNumbered, same, closes, approve, "2", ""},
 		{"a digit that only selects", detect.LayoutNumbered, same, menu, approve, "2|enter", ""},
 		{"no digit for a stranger's selection", detect.LayoutNumbered, func(s *snapshot) { s.Input.Agent = false }, menu, pick("1"), "enter", ""},
+		{"no digit for a selected trust", detect.LayoutNumbered, func(s *snapshot) { s.Dialog.Kind = detect.KindTrust }, menu, pick("1"), "enter", ""},
 		{"arrows", detect.LayoutList, same, menu, pick("no"), "down|down|enter", ""},
 		{"arrows back", detect.LayoutButtons, func(s *snapshot) { menu(s, "3") }, menu, pick("allow"), "left|enter", ""},
 		{"a key", detect.LayoutKeys, same, menu, pick("always"), "a", ""},

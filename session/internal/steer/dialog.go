@@ -101,8 +101,9 @@ func (d dialogDriver) takesDigit(option detect.Option) bool {
 	unnumbered := option.Meaning == detect.MeaningSubmit && option.Key == ""
 	// A field for words would take the digit as one of them.
 	inField := selected.Meaning == detect.MeaningText || d.mayBeDraft(s, selected)
-	// A program that we do not know may take no digits, but Enter takes what is selected.
-	return numbered && !unnumbered && !inField && (s.Input.Agent || !same(selected, option))
+	// A program that we do not know may take no digits, and at Codex's question of trust one only selects. Enter takes what is selected.
+	digitAnswers := s.Input.Agent && d.first.Dialog.Kind != detect.KindTrust
+	return numbered && !unnumbered && !inField && (digitAnswers || !same(selected, option))
 }
 
 // mayBeDraft reports whether a question's selection is at its end, where words that were typed take the place of the field's label.

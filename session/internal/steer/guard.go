@@ -91,10 +91,10 @@ func guardInput(s term.Snapshot) *obstacle {
 
 // loading reports whether an agent has drawn its composer before it is ready. With no
 // banner it may lack the conversation that it resumes, and with no bracketed paste it
-// would take a prompt's characters for shortcuts.
+// would take a prompt's characters for shortcuts. Before its report it may still ask whether to trust its folder.
 func loading(s term.Snapshot) bool {
 	fresh := s.Input.Fresh && s.Input.Composer && s.State == detect.Idle
-	return fresh && (s.Input.Bare || !s.Pastes)
+	return fresh && (s.Input.Bare || !s.Pastes || s.Input.Unannounced)
 }
 
 // ownTurnIsDue holds until the turn has shown, and a short one shows only its answer.

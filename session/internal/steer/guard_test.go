@@ -35,6 +35,7 @@ func TestWhatTheGuardWaitsFor(t *testing.T) {
 		{idleAgent, func(s *snapshot) { s.Asking = true }, "briefly: a dialog that may be opening"},
 		{idleAgent, func(s *snapshot) { s.State = detect.Starting }, "wait: the agent to start"},
 		{idleAgent, func(s *snapshot) { s.Input.Fresh = true }, "go"},
+		{idleAgent, func(s *snapshot) { s.Input.Fresh, s.Input.Unannounced = true, true }, "wait: the agent to start"},
 		{idleAgent, func(s *snapshot) { s.Input.Fresh, s.Input.Bare = true, true }, "wait: the agent to start"},
 		{idleAgent, func(s *snapshot) { s.Input.Fresh, s.Pastes = true, false }, "wait: the agent to start"},
 		{idleAgent, func(s *snapshot) { s.Draft = "half" }, "wait: the draft"},
