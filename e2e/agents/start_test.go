@@ -33,3 +33,25 @@ func TestATaskOfTheFormArrivesOnceItsFolderIsTrusted(t *testing.T) {
 		})
 	}
 }
+
+func TestClaudeCodesWorkIsHandedOffToANewCodex(t *testing.T) {
+	from := configure(start(t), claude)
+	to := configure(from.Rig, codex)
+	from.model.Script(mockmodel.Step{Text: "/exit is how one leaves."})
+	to.model.Script(mockmodel.Step{Text: "I agree with it."})
+	from.launch(from.asking...)
+	from.send("How does one leave?", "--wait=done")
+
+	term := to.Console(200, 50)
+	term.Type(rig.Prefix + "H" + "\r" + "new codex\r" + "Is this right?\r")
+	term.Expect("I agree with it.")
+	var told string
+	for _, request := range to.model.Requests() {
+		told += strings.Join(request.Texts, "\n")
+	}
+	for _, want := range []string{"Is this right?\n\nThis is the work of another agent", "How does one leave?", "/exit is how one leaves."} {
+		if !strings.Contains(told, want) {
+			t.Errorf("Codex's model was not told %q\n%s", want, to.describe())
+		}
+	}
+}

@@ -2,11 +2,13 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"tiller/config"
 	"tiller/session/fleet"
@@ -71,17 +73,23 @@ func (d *Desk) Open(t *theme.Theme, from *roster.Entry) {
 func (d *Desk) gather(ctx context.Context, from wire.Agent) (m material, err error) {
 	f, target := d.Services.Client, wire.Target{ID: from.ID}
 	m.agent = from
-	if m.answer, err = fleet.Do(ctx, f, wire.ReqLastAnswer, target); err != nil {
-		return m, err
-	}
+	var (
+		turns               wire.Turns
+		place               wire.Place
+		answerErr, placeErr error
+		group               sync.WaitGroup
+	)
+	group.Go(func() { m.answer, answerErr = fleet.Do(ctx, f, wire.ReqLastAnswer, target) })
+	group.Go(func() {
+		place, placeErr = d.Place(ctx, fleet.HostOf(from.ID), wire.ReadPlace{Dir: wire.Bytes(from.Dir())})
+	})
 	// An agent outside a repository has no diff or review, and one with no transcript may have no turns.
-	m.diff, _ = fleet.Do(ctx, f, wire.ReqDiff, wire.ReadDiff{Target: target})
-	m.review, _ = fleet.Do(ctx, f, wire.ReqReview, target)
-	turns, _ := fleet.Do(ctx, f, wire.ReqTurns, wire.ReadTurns{Target: target})
-	m.turns = slices.DeleteFunc(turns.Turns, func(t wire.Turn) bool { return t.Prompt == "" })
-	place, err := d.Place(ctx, fleet.HostOf(from.ID), wire.ReadPlace{Dir: wire.Bytes(from.Dir())})
-	m.programs = place.Programs
-	return m, err
+	group.Go(func() { m.diff, _ = fleet.Do(ctx, f, wire.ReqDiff, wire.ReadDiff{Target: target}) })
+	group.Go(func() { m.review, _ = fleet.Do(ctx, f, wire.ReqReview, target) })
+	group.Go(func() { turns, _ = fleet.Do(ctx, f, wire.ReqTurns, wire.ReadTurns{Target: target}) })
+	group.Wait()
+	m.turns, m.programs = slices.DeleteFunc(turns.Turns, func(t wire.Turn) bool { return t.Prompt == "" }), place.Programs
+	return m, cmp.Or(answerErr, placeErr)
 }
 
 // readers returns the agents that could be given prose, those of the same project first.
