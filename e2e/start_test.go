@@ -10,9 +10,9 @@ import (
 	"tiller/session/wire"
 )
 
-// withAgent installs an actor under a name that the form offers.
-func withAgent(r *rig.Rig, name string, flags ...string) *rig.Rig {
-	r.Write("bin/"+name, "#!/bin/sh\nexec '"+strings.Join(actorCommand(r, flags...), "' '")+"'\n")
+// withAmp installs an actor under a name that the form offers.
+func withAmp(r *rig.Rig, flags ...string) *rig.Rig {
+	r.Write("bin/amp", "#!/bin/sh\nexec '"+strings.Join(actorCommand(r, flags...), "' '")+"'\n")
 	return r.With("PATH=" + r.Path("bin") + ":/usr/bin:/bin")
 }
 
@@ -24,7 +24,7 @@ func expectPrompt(r *rig.Rig, name, want string) {
 }
 
 func TestATaskStartsInThreeStepsAndWaitsOutAnOpeningDialog(t *testing.T) {
-	r := withAgent(repository(t), "amp", "-first", "ask trust this folder")
+	r := withAmp(repository(t), "-first", "ask trust this folder")
 	inWorktree(r, "focused")
 	term := r.Console(80, 24)
 	term.Type(prefix + "c" + "Fix the login")
@@ -73,7 +73,7 @@ func TestTheServerTellsWhatADirectoryAllows(t *testing.T) {
 }
 
 func TestABacklogIsKeptByKeysAlone(t *testing.T) {
-	r := withAgent(repository(t), "amp")
+	r := withAmp(repository(t))
 	r.Must("task", "limit", "0")
 	term := r.Console(100, 30)
 	term.Type(prefix + "T")
@@ -99,7 +99,7 @@ func TestABacklogIsKeptByKeysAlone(t *testing.T) {
 }
 
 func TestWorkIsHandedOffToANewAgentAndBackAsText(t *testing.T) {
-	r := withAgent(repository(t), "amp")
+	r := withAmp(repository(t))
 	r.Write("work", "echo three >>api/cart.go; echo The cart has three.")
 	r.Must(append([]string{"new", "first", "--worktree", "--cwd", "repo", "--"}, actorCommand(r, "-script", r.Path("work"))...)...)
 	r.Must("send", "first", "Add a third", "--wait=done")
@@ -144,7 +144,7 @@ func TestTheDemoTakesATaskInThreeStepsButMakesNoWorktreeOfTheUsers(t *testing.T)
 }
 
 func TestTheFormAndTheBacklogReachAnotherHost(t *testing.T) {
-	far, r := withAgent(repository(t), "amp"), rig.New(t)
+	far, r := withAmp(repository(t)), rig.New(t)
 	r.Configure(fmt.Sprintf("[[hosts]]\nname = 'pod'\ncommand = ['env', 'HOME=%s', 'TILLER_TMPDIR=%[1]s', 'tiller', 'serve', '--stdio']", far.Home))
 	far.Shell("there", "cat")
 	far.Configure(fmt.Sprintf("[env]\nPATH = '%s:/usr/bin:/bin'", far.Path("bin")))

@@ -134,7 +134,7 @@ func (l *list) set(b wire.Backlog) {
 		}
 	}
 	slices.Reverse(finished)
-	l.tasks, l.limit, l.loaded, l.problem = append(open, finished...), b.Limit, true, ""
+	l.tasks, l.limit, l.loaded, l.problem = slices.Concat(open, finished), b.Limit, true, ""
 	if l.index() < 0 {
 		l.choose(at)
 		if had {

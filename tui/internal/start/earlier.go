@@ -16,6 +16,9 @@ func Age(e wire.Earlier) string { return text.Age(max(0, time.Since(e.UpdatedAt)
 
 // offerEarlier lists the conversations of the form's repository. The task, if there is one, is the next prompt of the one that is chosen.
 func (d *Desk) offerEarlier(f *form) {
+	if f.way == inBacklog { // a conversation goes on now, or not at all
+		f.way = inPlace
+	}
 	o, ok := d.complete(f)
 	if !ok {
 		return

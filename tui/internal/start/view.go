@@ -40,8 +40,7 @@ func (f *form) Content(t *theme.Theme, width, height int) overlay.Content {
 	rows := dialog.ViewArea(&f.task, width, taskRows)
 	f.task.Focus()
 
-	below := append(news, f.help(t, width, helpRows-len(news))...)
-	below = append(below, make([]string, helpRows)...)[:helpRows]
+	below := slices.Concat(news, f.help(t, width, helpRows-len(news)), make([]string, helpRows))[:helpRows]
 	if free < taskRows+helpRows { // what went wrong must show, whatever else is cut off
 		return overlay.Content{Title: "New task", Keys: f.keys(), Rows: slices.Concat(rows, news, fields)}
 	}
@@ -118,11 +117,12 @@ func (f *form) fieldRows(t *theme.Theme, width int) (rows []string) {
 
 	label := "Start"
 	for w, words := range [wayCount]string{inWorktree: "now, in a new worktree", inBacklog: "later, from the backlog", inPlace: "now, in the directory"} {
-		if way(w) == f.actualWay() {
+		switch {
+		case way(w) == f.actualWay():
 			add(wayField, label, "(•) "+words)
-		} else if way(w) == inWorktree && f.survey.place.NoWorktree != "" {
+		case way(w) == inWorktree && f.survey.place.NoWorktree != "":
 			add(wayField, label, t.Muted.Render("(-) "+words))
-		} else {
+		default:
 			add(wayField, label, t.Muted.Render("( ) "+words))
 		}
 		label = ""
