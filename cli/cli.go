@@ -51,6 +51,7 @@ func Main(args []string) int {
 }
 
 const (
+	groupDaily    = "daily"
 	groupConsole  = "console"
 	groupAgents   = "agents"
 	groupSteering = "steering"
@@ -69,12 +70,19 @@ func (a *app) root() *cobra.Command {
 		Long: `tiller runs coding agents side by side, and tells you who needs you and who is
 going nowhere. With no verb it opens the console.
 
+Run tiller in a repository, and start a task in three steps:
+  1. Press Ctrl+Q, then c.
+  2. Type the task.
+  3. Press Enter.
+
+Then Ctrl+Q i opens the inbox, where you answer, review and land. Ctrl+Q ? lists
+the keys. To try it all with no agent or account, run "tiller demo".
+
 Where a verb takes NAMES, give a name, a list such as "a,b", "all", "state:idle",
 "stuck:any", "stuck:REASON" or "project:NAME". An agent on another machine is HOST/NAME.
-
 Exit status: 0 done, 1 failed, 2 bad usage, 3 timed out, 4 no such agent or it
 has exited, 5 refused.`,
-		Example:       "  tiller demo\n  tiller new api -- claude\n  tiller",
+		Example:       "  tiller\n  tiller task add 'Add a tax field' -- claude\n  tiller new api -- codex",
 		Version:       version,
 		SilenceErrors: true, SilenceUsage: true,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -103,18 +111,21 @@ has exited, 5 refused.`,
 		id, title string
 		verbs     []*cobra.Command
 	}{
+		{groupDaily, "Every day:", []*cobra.Command{
+			a.taskVerb(), a.newVerb(), a.lsVerb(), a.inboxVerb(), a.approveVerb(), a.sendVerb(), a.readVerb(), a.diffVerb(), a.landVerb(), a.undoVerb(),
+		}},
 		{groupConsole, "Console:", []*cobra.Command{a.attachVerb(), a.demoVerb()}},
 		{groupAgents, "Agents:", []*cobra.Command{
-			a.newVerb(), a.lsVerb(), a.readVerb(), a.turnsVerb(), a.usageVerb(), a.keysVerb(), a.waitVerb(),
+			a.turnsVerb(), a.usageVerb(), a.keysVerb(), a.waitVerb(),
 			a.renameVerb(), a.restartVerb(), a.killVerb(), a.rmVerb(), a.resetVerb(), a.resumeVerb(), a.conversationsVerb(), a.forkVerb(),
 		}},
 		{groupSteering, "Steering:", []*cobra.Command{
-			a.inboxVerb(), a.approveVerb(), a.denyVerb(), a.answerVerb(), a.sendVerb(), a.queueVerb(),
+			a.denyVerb(), a.answerVerb(), a.queueVerb(),
 			a.interruptVerb(), a.ackVerb(), a.muteVerb(), a.logVerb(),
 		}},
-		{groupTeams, "Teams:", []*cobra.Command{a.taskVerb(), a.upVerb(), a.downVerb(), a.workflowVerb(), a.worktreeVerb()}},
+		{groupTeams, "Teams:", []*cobra.Command{a.upVerb(), a.downVerb(), a.workflowVerb(), a.worktreeVerb()}},
 		{groupReview, "Review:", []*cobra.Command{
-			a.diffVerb(), a.reviewVerb(), a.checkVerb(), a.commentVerb(), a.landVerb(), a.discardVerb(), a.rollbackVerb(), a.undoVerb(),
+			a.reviewVerb(), a.checkVerb(), a.commentVerb(), a.discardVerb(), a.rollbackVerb(),
 		}},
 		{groupStatus, "Detection:", []*cobra.Command{a.explainVerb(), a.reportVerb(), a.hookVerb()}},
 		{groupPast, "Recordings:", []*cobra.Command{a.grepVerb(), a.replayVerb(), a.exportVerb()}},

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tiller/config"
+	"tiller/e2e/internal/rig"
 )
 
 func page(t *testing.T, name string) string {
@@ -19,6 +22,51 @@ func page(t *testing.T, name string) string {
 	}
 	return string(text)
 }
+
+// examples returns a page's blocks of code in one language. It must have some.
+func examples(t *testing.T, name, language string) (blocks []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page(t, name), -1) {
+		blocks = append(blocks, match[1])
+	}
+	if len(blocks) == 0 {
+		t.Fatalf("%s has no example in %s", name, language)
+	}
+	return blocks
+}
+
+// runLine runs a line of the manual as a reader would, by a shell in a folder of the home. It must succeed.
+func runLine(r *rig.Rig, dir, line string) string {
+	r.T.Helper()
+	ctx, cancel := context.WithTimeout(r.T.Context(), rig.Patience)
+	defer cancel()
+	cmd := r.Command(ctx, "sh", "-c", line)
+	cmd.Dir, cmd.WaitDelay = r.Path(dir), time.Second
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		r.T.Fatalf("%s: %v\n%s%s", line, err, out, r.Run("ls").Stdout)
+	}
+	return string(out)
+}
+
+func TestTheHelpLeadsWithTheStartAndTheDailyVerbs(t *testing.T) {
+	help := start(t).Must("--help")
+	opening, verbs, _ := strings.Cut(help, "\nEvery day:\n")
+	expectText(t, strings.Join(strings.SplitN(opening, "\n", 11)[:10], "\n"), "1. ", "Ctrl+Q", "2. Type the task", "3. Press Enter")
+	if early := listedVerb().FindString(opening); early != "" {
+		t.Errorf("%q comes before the daily verbs", early)
+	}
+	group, _, _ := strings.Cut(verbs, "\n\n")
+	var daily []string
+	for _, verb := range listedVerb().FindAllStringSubmatch(group, -1) {
+		daily = append(daily, verb[1])
+	}
+	if want := strings.Fields("task new ls inbox approve send read diff land undo"); !slices.Equal(daily, want) {
+		t.Errorf("the daily verbs are %q, want %q", daily, want)
+	}
+}
+
+// listedVerb matches a verb's line in a help text.
+func listedVerb() *regexp.Regexp { return regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`) }
 
 func TestTheManualListsEveryKey(t *testing.T) {
 	text := page(t, "console.md")
@@ -35,7 +83,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 
 func TestEveryVerbIsInTheManualAndHasAnExample(t *testing.T) {
 	r, text := start(t), page(t, "cli.md")
-	listed := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`)
+	listed := listedVerb()
 	verbs := listed.FindAllStringSubmatch(r.Must("--help"), -1)
 	if len(verbs) < 20 {
 		t.Fatalf("found only %q", verbs)
@@ -55,12 +103,8 @@ func TestEveryVerbIsInTheManualAndHasAnExample(t *testing.T) {
 func TestTheManualsSettingsAreAccepted(t *testing.T) {
 	r := start(t)
 	for _, name := range []string{"settings.md", "steering.md", "workspaces.md", "terminal.md", "tasks.md", "agents.md", "console.md"} {
-		examples := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, name), -1)
-		if len(examples) == 0 {
-			t.Errorf("%s has no example", name)
-		}
-		for _, example := range examples {
-			r.Configure(example[1])
+		for _, example := range examples(t, name, "toml") {
+			r.Configure(example)
 			printed := r.Must("config")
 			if r.Configure(printed); r.Must("config") != printed {
 				t.Errorf("what `tiller config` prints for %s does not read back the same", name)
@@ -71,12 +115,9 @@ func TestTheManualsSettingsAreAccepted(t *testing.T) {
 
 func TestTheManualsProjectAndWorkflowAreAccepted(t *testing.T) {
 	r := start(t)
-	example := func(name, language string) string {
-		return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(page(t, name))[1]
-	}
-	r.Write("flow.yaml", example("workflows.md", "yaml"))
+	r.Write("flow.yaml", examples(t, "workflows.md", "yaml")[0])
 	expectText(t, r.Must("workflow", "validate", "flow.yaml"), "is valid: 2 steps in 2 waves")
-	r.Write("tiller.toml", example("workflows.md", "toml"))
+	r.Write("tiller.toml", examples(t, "workflows.md", "toml")[0])
 	for _, file := range []string{r.Path("tiller.toml"), "../examples/slug/tiller.toml"} {
 		if _, err := config.LoadProject(file); err != nil {
 			t.Error(err)

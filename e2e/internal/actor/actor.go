@@ -35,8 +35,9 @@ type actor struct {
 	draft      string
 	ghost      string
 	script     string
-	noEnter    bool // Enter does nothing
-	ambush     bool // the next paste opens a dialog
+	permission string // a command that it asks about before its next ordinary turn
+	noEnter    bool   // Enter does nothing
+	ambush     bool   // the next paste opens a dialog
 	deaf       time.Duration
 }
 
@@ -50,6 +51,7 @@ func play(args []string, turn func(a *actor, prompt string)) {
 	first := flags.String("first", "", "a prompt to begin with")
 	flags.StringVar(&a.ghost, "ghost", "", "a dim suggestion in the empty composer")
 	flags.StringVar(&a.script, "script", "", "a shell script that reads each ordinary prompt and prints the answer")
+	flags.StringVar(&a.permission, "permission", "", "a command to ask about in the first ordinary turn")
 	flags.BoolVar(&a.ambush, "ambush", false, "open a dialog on the first paste")
 	flags.DurationVar(&a.deaf, "deaf", 0, "how long a new dialog drops keys")
 	flags.BoolVar(&a.noEnter, "no-enter", false, "ignore Enter in the composer")
@@ -194,6 +196,10 @@ func (a *actor) turn(prompt string) {
 	case "crash":
 		os.Exit(3)
 	default:
+		if a.permission != "" {
+			a.ask(a.permission)
+			a.permission = ""
+		}
 		a.say("● Read notes.md", "  └ 12 lines")
 		if a.script != "" {
 			a.perform(prompt)
