@@ -53,12 +53,23 @@ type Desk struct {
 	unsent  []*form           // the latest last
 }
 
-// Open shows the form, with what was left in it if anything. The focused agent may be nil.
-func (d *Desk) Open(focus *roster.Entry) { d.show(d.next(focus, nil)) }
+// Open shows the form, with what was last left in it if anything. The focused agent may be nil.
+func (d *Desk) Open(focus *roster.Entry) {
+	d.gather(focus)
+	if len(d.unsent) == 0 {
+		d.begin(d.memory.Host)
+	}
+	d.show(d.unsent[len(d.unsent)-1])
+}
 
-// OpenForBacklog is Open for adding to a host's backlog.
+// OpenForBacklog is Open for adding to a host's backlog. A task that was meant for elsewhere stays out of it.
 func (d *Desk) OpenForBacklog(focus *roster.Entry, host string) {
-	f := d.next(focus, &host)
+	d.gather(focus)
+	if at := slices.IndexFunc(d.unsent, func(f *form) bool { return f.way == inBacklog && f.host == host }); at >= 0 {
+		d.show(d.unsent[at])
+		return
+	}
+	f := d.begin(host)
 	f.way = inBacklog
 	d.show(f)
 }
@@ -69,29 +80,37 @@ func (d *Desk) show(f *form) {
 	d.Services.Overlays.Open(f)
 }
 
-// next returns the form to show. A new one is for the host given, or else that of the last start.
-func (d *Desk) next(focus *roster.Entry, host *string) *form {
-	d.focus = focus
-	d.refresh()
-	if d.unsent = slices.DeleteFunc(d.unsent, (*form).blank); len(d.unsent) > 0 {
-		return d.unsent[len(d.unsent)-1]
+// begin makes a form for a host or, if that has left the settings, for the home.
+func (d *Desk) begin(host string) *form {
+	if !slices.Contains(d.Hosts, host) {
+		host = d.Hosts[0]
 	}
-	f := newForm(d, *cmp.Or(host, &d.memory.Host))
-	if n := len(d.memory.Drafts); n > 0 {
-		left := d.memory.Drafts[n-1]
+	f := newForm(d, host)
+	d.unsent = append(d.unsent, f)
+	return f
+}
+
+// gather forgets the forms that were left blank, and takes over the drafts of consoles that have ended.
+func (d *Desk) gather(focus *roster.Entry) {
+	d.focus, d.unsent = focus, slices.DeleteFunc(d.unsent, (*form).blank)
+	d.refresh()
+	if len(d.memory.Drafts) == 0 {
+		return
+	}
+	own := d.unsent
+	d.unsent = nil
+	for _, left := range d.memory.Drafts {
+		f := d.begin(left.Host)
 		f.task.SetValue(left.Task)
-		f.host, f.dir.picked = left.Host, left.Dir
+		if f.host == left.Host {
+			f.dir.picked = left.Dir
+		}
 		if left.Backlog {
 			f.way = inBacklog
 		}
-		d.memory.Drafts = d.memory.Drafts[:n-1]
-		d.save()
 	}
-	if !slices.Contains(d.Hosts, f.host) {
-		f.host, f.dir.picked = d.Hosts[0], ""
-	}
-	d.unsent = append(d.unsent, f)
-	return f
+	d.unsent, d.memory.Drafts = append(d.unsent, own...), nil
+	d.save()
 }
 
 // refresh reads the memory again, as another console may have added to it.

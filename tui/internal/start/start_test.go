@@ -196,6 +196,17 @@ func TestAPastedListBecomesSeveralTasksOnlyInTheBacklog(t *testing.T) {
 	}
 }
 
+func TestAListForTheBacklogDoesNotJoinAnotherDraft(t *testing.T) {
+	b := open(t, "")
+	b.Type("Half a thought\x1b")
+	b.desk.OpenForBacklog(nil, "")
+	b.Paste("- one\n- two")
+	b.Type("\r")
+	b.Expect("added 2 tasks")
+	b.desk.Open(nil)
+	b.Expect("Half a thought", "(•) now")
+}
+
 func TestAPasteThatDoesNotFitIsRefusedWhole(t *testing.T) {
 	b := open(t, "")
 	b.Type("keep")
