@@ -42,6 +42,7 @@ func TestNumbersOutlastClosesCrashesAndStopsAndShellsGiveWay(t *testing.T) {
 }
 
 func TestAWorktreeIsInItsRepositorysProjectAndANamesakeIsNot(t *testing.T) {
+	needProgram(t, "git")
 	r := start(t)
 	r.Write("make.sh", `set -e
 for repo in work/shop play/shop; do

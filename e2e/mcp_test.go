@@ -12,6 +12,7 @@ import (
 )
 
 func TestASupervisorDrivesTheWorkspaceByMCP(t *testing.T) {
+	needProgram(t, "git")
 	r := start(t)
 	r.Write("bin/claude", "#!/bin/sh\nexec "+strings.Join(actorCommand(r), " "))
 	r.Must("new", "shell", "--", "sh")

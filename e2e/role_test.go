@@ -27,7 +27,7 @@ func expectWaitsFor(r *rig.Rig, name, what string) {
 	})
 }
 
-func needProgram(t *testing.T, name string) {
+func needProgram(t testing.TB, name string) {
 	if _, err := exec.LookPath(name); err != nil {
 		t.Skip(err)
 	}

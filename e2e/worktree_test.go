@@ -11,6 +11,7 @@ import (
 // git runs commands in a directory, and returns what the last printed.
 func git(r *rig.Rig, dir string, commands ...string) (printed string) {
 	r.T.Helper()
+	needProgram(r.T, "git")
 	for _, command := range commands {
 		out, err := r.Command(r.T.Context(), "git", append([]string{"-C", dir}, strings.Fields(command)...)...).CombinedOutput()
 		if printed = string(out); err != nil {

@@ -23,6 +23,9 @@ repository() { git init -q "$1"; (cd "$1"; commit a); }
 `
 
 func newHome(t *testing.T) *home {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
