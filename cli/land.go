@@ -16,7 +16,7 @@ import (
 
 func (a *app) landVerb() *cobra.Command {
 	var land wire.Land
-	var shells shellConsent
+	shells := shellConsent{worktree: true}
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "land NAME",
@@ -87,7 +87,7 @@ func (a *app) withConsent(ctx context.Context, name string, yes bool, what strin
 }
 
 func (a *app) discardVerb() *cobra.Command {
-	var shells shellConsent
+	shells := shellConsent{worktree: true}
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "discard NAME",

@@ -37,12 +37,17 @@ func checkBesideArgs(cmd *cobra.Command, args []string) error {
 
 // shellConsent decides whether what runs in the shell beside an agent may end with that agent.
 type shellConsent struct {
-	given  bool
-	asking sync.Mutex // agents are removed in parallel
+	given    bool
+	worktree bool       // it goes too, with every shell in it
+	asking   sync.Mutex // agents are removed in parallel
 }
 
 func (s *shellConsent) addFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&s.given, "end-shell", false, "also end what runs in the shell beside it")
+	where := "the shell beside it"
+	if s.worktree {
+		where = "your shells in its worktree"
+	}
+	cmd.Flags().BoolVar(&s.given, "end-shell", false, "also end what runs in "+where)
 }
 
 // ask reports false unless the operator has agreed. The server then spares a shell that is busy.
@@ -52,7 +57,7 @@ func (s *shellConsent) ask(ctx context.Context, a *app, f *fleet.Fleet, agent wi
 	}
 	s.asking.Lock()
 	defer s.asking.Unlock()
-	busy, err := fleet.Do(ctx, f, wire.ReqShellJobs, agent)
+	busy, err := fleet.Do(ctx, f, wire.ReqShellJobs, wire.ListShellJobs{Target: agent, Worktree: s.worktree})
 	return err == nil && len(busy.Jobs) > 0 && a.confirm(fmt.Sprintf("%s. End that too?", busy))
 }
 

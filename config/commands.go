@@ -104,7 +104,7 @@ var Commands = []Command{
 	{Close, "close the agent", "close", []string{"x"}},
 	{Restart, "restart the agent", "restart", []string{"r"}},
 	{Rename, "rename the agent", "", []string{","}},
-	{Layout, "change the layout", "layout", []string{"space"}},
+	{Layout, "change the layout, or close its gaps", "layout", []string{"space"}},
 	{Sidebar, "show or hide the sidebar", "", []string{"b"}},
 	{Palette, "list all commands", "commands", []string{":"}},
 	{Help, "show the keys", "help", []string{"?"}},

@@ -15,7 +15,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// ProjectFile is the name of a project's file.
 // ProjectFile is the name of a project's file, unless another is given.
 const ProjectFile = "tiller.toml"
 
@@ -103,6 +102,19 @@ func LoadProject(file string) (*Project, error) {
 		return nil, errors.Join(r.problems[:min(len(r.problems), maxProblems)]...)
 	}
 	return r.Project, nil
+}
+
+// ProjectName returns that of the file in a folder, or nothing if it has none that `up` would take.
+func ProjectName(folder string) string {
+	file, err := FindProject(folder)
+	if info, statErr := os.Stat(file); err != nil || statErr != nil || !info.Mode().IsRegular() { // a link to a device could block
+		return ""
+	}
+	project, err := LoadProject(file)
+	if err != nil {
+		return ""
+	}
+	return project.Name
 }
 
 type projectReader struct {

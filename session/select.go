@@ -52,9 +52,26 @@ func selector(w *Workspace, term string, list wire.List) (func(*wire.Agent) bool
 		return func(a *wire.Agent) bool { return a.Stuck != nil && (word == "any" || a.Stuck.Reason == word) },
 			checkWord("stuck reason", word, append([]string{"any"}, config.StuckReasons...))
 	case field == "project":
-		return func(a *wire.Agent) bool { return a.Project != nil && *a.Project == value }, nil
+		return inProject(w, value), nil
 	}
 	return nil, checkWord("selector", field+":", []string{"state:", "stuck:", "project:"})
+}
+
+// inProject also finds those that were started by hand in the folder of a project's file, and so have their repository's name.
+func inProject(w *Workspace, name string) func(*wire.Agent) bool {
+	named := func(a *wire.Agent) bool { return a.Project != nil && *a.Project == name }
+	roots := map[string]bool{"": false}
+	for _, a := range w.Agents() {
+		if info := a.Info(); info.Origin != nil && info.ProjectRoot != "" && named(info) {
+			roots[info.ProjectRoot] = true
+		}
+	}
+	return func(a *wire.Agent) bool {
+		if _, known := roots[a.ProjectRoot]; !known {
+			roots[a.ProjectRoot] = name != "" && config.ProjectName(a.ProjectRoot) == name
+		}
+		return named(a) || roots[a.ProjectRoot]
+	}
 }
 
 func checkWord(what, word string, known []string) error {

@@ -108,38 +108,61 @@ func (a *Agent) closeIfSpent() {
 	}
 }
 
-// Shell returns the shell beside the agent, or nil.
-func (a *Agent) Shell() *Agent {
+// Shells are some of the operator's, which close together.
+type Shells []*Agent
+
+// Shells returns those that close with the agent: the one beside it and, if its worktree goes too, all that were opened there.
+func (a *Agent) Shells(withWorktree bool) (shells Shells) {
+	var checkout repo.Checkout
+	if withWorktree {
+		checkout = repo.Locate(a.Info().Dir())
+	}
 	for _, other := range a.ws.Agents() {
-		if other.Info().Beside == a.id {
-			return other
+		info := other.Info()
+		standsFree := other != a && other.Spec().Transient && info.Popup == nil && info.Beside == ""
+		if info.Beside == a.id || standsFree && checkout.Linked && repo.Locate(info.Cwd) == checkout {
+			shells = append(shells, other)
 		}
 	}
-	return nil
+	return shells
 }
 
-// ShellJobs says what runs in the shell beside the agent, other than the actor's own command.
-func (a *Agent) ShellJobs(by audit.Actor) wire.ShellJobs {
-	found, shell := wire.ShellJobs{Jobs: []string{}}, a.Shell()
-	if shell == nil {
-		return found
+// Jobs says what runs in the shells, other than the actor's own command. It names the first that is busy.
+func (shells Shells) Jobs(by audit.Actor) wire.ShellJobs {
+	found := wire.ShellJobs{Jobs: []string{}}
+	for _, shell := range shells {
+		info := shell.Info()
+		if len(found.Jobs) == 0 {
+			found.Shell = info.Name
+		}
+		pids, err := shell.Processes()
+		if err != nil {
+			found.Jobs = append(found.Jobs, "something that cannot be seen")
+		}
+		found.Jobs = append(found.Jobs, ptyio.Jobs(pids, info.PID, by.PID)...)
 	}
-	info := shell.Info()
-	found.Shell = info.Name
-	pids, err := shell.Processes()
-	if err != nil {
-		found.Jobs = append(found.Jobs, "something that cannot be seen")
-	}
-	found.Jobs = append(found.Jobs, ptyio.Jobs(pids, info.PID, by.PID)...)
 	return found
 }
 
-// CheckShellIdle says what closing the shell beside the agent would end.
-func (a *Agent) CheckShellIdle(by audit.Actor) error {
-	if busy := a.ShellJobs(by); len(busy.Jobs) > 0 {
+// CheckIdle says what closing the shells would end.
+func (shells Shells) CheckIdle(by audit.Actor) error {
+	if busy := shells.Jobs(by); len(busy.Jobs) > 0 {
 		return wire.Errorf(wire.CodeRefused, "%s; end that first, or add --end-shell", busy)
 	}
 	return nil
+}
+
+// Close removes the shells, unless one is busy and is not to be ended.
+func (shells Shells) Close(by audit.Actor, end bool) (err error) {
+	if !end {
+		err = shells.CheckIdle(by)
+	}
+	for _, shell := range shells {
+		if err == nil {
+			err = shell.remove(store.Remove)
+		}
+	}
+	return err
 }
 
 // Close is Remove for an actor who may have agreed to end what runs in the shell beside the agent.
@@ -156,16 +179,14 @@ func (a *Agent) Close(by audit.Actor, endShell bool) error {
 
 // leaveShell closes the shell beside the agent. One that is busy stands free instead, unless it is to be ended.
 func (a *Agent) leaveShell(by audit.Actor, end bool) error {
-	shell := a.Shell()
-	switch {
-	case shell == nil:
-		return nil
-	case end || len(a.ShellJobs(by).Jobs) == 0:
-		return shell.remove(store.Remove)
+	for _, shell := range a.Shells(false) {
+		if end || (Shells{shell}).CheckIdle(by) == nil {
+			return shell.remove(store.Remove)
+		}
+		shell.Status.SetFree()
+		a.ws.numberRest()
+		_ = shell.file.Save() // a failure is warned of
 	}
-	shell.Status.SetFree()
-	a.ws.numberRest()
-	_ = shell.file.Save() // a failure is warned of
 	return nil
 }
 

@@ -94,7 +94,7 @@ func (p *panes) draw(canvas *text.Canvas, look pane.Look, tabs bars.TabsLook, li
 	}
 	if area.X > 0 {
 		canvas.Add(area.Y, p.frame.sidebar.View(bars.SidebarLook{
-			Roster: p.roster, Theme: look.Theme, Focus: p.grid.Focus(), Own: p.grid.Own(),
+			Roster: p.roster, Theme: look.Theme, Focus: p.grid.Focus(), Own: p.grid.Own(), Seats: p.grid.Seats(),
 			Width: area.X, Height: area.H, Now: now, Marks: p.marks.changes, Runs: list,
 		}, p.marks.ids))
 	}

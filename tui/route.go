@@ -177,8 +177,8 @@ func (m *model) do(action config.Action) {
 
 // doTo runs an action on one agent, which stays its target wherever the focus goes.
 func (m *model) doTo(e *roster.Entry, action config.Action) {
-	if owner := m.roster.Get(e.Beside); owner != nil && !slices.Contains(paneActions, action) {
-		e = owner
+	if !slices.Contains(paneActions, action) {
+		e = m.roster.Worker(e)
 	}
 	svc, target := m.svc, wire.Target{ID: e.ID}
 	confirm := func(verb, consequence string, yes func()) {

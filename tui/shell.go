@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"slices"
-
 	"tiller/config"
 	"tiller/session/wire"
 	"tiller/tui/internal/landing"
@@ -10,7 +8,7 @@ import (
 	"tiller/tui/internal/service"
 )
 
-// paneActions act on a shell that has the focus. Every other is about work, and acts on the agent that it is beside.
+// paneActions act on a shell that has the focus. Every other is about work, and acts on the agent whose work that is.
 var paneActions = []config.Action{
 	config.Shell, config.Send, config.Mark, config.Close, config.Kill, config.Restart, config.Rename, config.Interrupt,
 	config.Explain, config.Ack, config.Mute, config.Scroll, config.Rewind, config.Fit, config.Reset,
@@ -30,8 +28,8 @@ func goToShell(p *panes, e *roster.Entry) {
 
 // withBusyShell asks the server only about an agent that has a shell beside it.
 func withBusyShell(svc *service.Services, r *roster.Roster, e *roster.Entry, then func(landing.BusyShells)) {
-	if slices.ContainsFunc(r.All, func(other *roster.Entry) bool { return other.Beside == e.ID }) {
-		landing.FindBusyShells(svc, []*roster.Entry{e}, then)
+	if r.ShellOf(e.ID) != nil {
+		landing.FindBusyShells(svc, []*roster.Entry{e}, false, then)
 	} else {
 		then(nil)
 	}

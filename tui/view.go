@@ -69,10 +69,10 @@ func (m *model) cursor() (cursor *tea.Cursor, hover bool) {
 func (m *model) paneLook() pane.Look {
 	look := pane.Look{Theme: m.window.theme, Painter: m.window.painter, ExitHint: exitHint(m.svc), RewindKeys: m.svc.KeysFor(config.Rewind)}
 	if m.overlays.Page() == nil {
-		look.ReadKeys = m.svc.KeysFor(config.Read)
+		look.ReadKeys, look.ReviewKeys = m.svc.KeysFor(config.Read), m.svc.KeysFor(config.Diff)
 	}
-	if m.overlays.Page() == nil {
-		look.ReviewKeys = m.svc.KeysFor(config.Diff)
+	if m.panes.grid.HasGaps() {
+		look.LayoutKeys = m.svc.KeysFor(config.Layout)
 	}
 	if m.panes.crops() {
 		look.FitKeys = m.svc.KeysFor(config.Fit)

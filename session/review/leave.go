@@ -12,7 +12,7 @@ import (
 	"tiller/session/worktree"
 )
 
-// leaver is who has an agent leave, and whether they have agreed to end what runs in the shell beside it.
+// leaver is who has an agent leave, and whether they have agreed to end what runs in its shells.
 type leaver struct {
 	by       audit.Actor
 	endShell bool
@@ -22,9 +22,9 @@ type leaver struct {
 // leave ends the agent and puts its tree aside. It ends nothing if it can tell that the tree would have to stay.
 func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, who leaver) error {
 	ctx := context.WithoutCancel(t.ctx) // which ends with the agent
-	endShell := who.endShell && who.by.Agent == ""
+	shells, endShell := t.agent.Shells(true), who.endShell && who.by.Agent == ""
 	if !endShell {
-		if err := t.agent.CheckShellIdle(who.by); err != nil {
+		if err := shells.CheckIdle(who.by); err != nil {
 			return err
 		}
 	}
@@ -37,7 +37,7 @@ func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, 
 	if before.PIDs, err = t.agent.Processes(); err != nil {
 		return err
 	}
-	if shell := t.agent.Shell(); shell != nil {
+	for _, shell := range shells {
 		pids, err := shell.Processes()
 		if err != nil {
 			return err
@@ -45,6 +45,10 @@ func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, 
 		before.PIDs = append(before.PIDs, pids...)
 	}
 	if err := tree.CheckRemovable(ctx, before); err != nil {
+		return err
+	}
+	// They go first, so that no crash leaves one in a tree that has no agent. The checks take time, in which a job may have begun.
+	if err := shells.Close(who.by, endShell); err != nil {
 		return err
 	}
 	if err := t.agent.Close(who.by, endShell); err != nil {

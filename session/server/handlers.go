@@ -94,7 +94,7 @@ var agentHandlers = []handler{
 			return a.Remove()
 		}
 		if !r.EndShell {
-			if err := a.CheckShellIdle(c.by()); err != nil {
+			if err := a.Shells(false).CheckIdle(c.by()); err != nil {
 				return fmt.Errorf("%s was not removed: %w", a.Info().Name, err)
 			}
 		}

@@ -18,11 +18,11 @@ const vouchTimeout = 3 * time.Second
 
 var shellHandlers = []handler{
 	slow(wire.ReqShell, (*conn).openShell),
-	slow(wire.ReqShellJobs, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.ShellJobs, error) {
+	slow(wire.ReqShellJobs, onAgent(func(c *conn, a *session.Agent, list wire.ListShellJobs) (wire.ShellJobs, error) {
 		if c.by().Agent != "" { // it cannot agree to end them, and so is not to be asked
 			return wire.ShellJobs{Jobs: []string{}}, nil
 		}
-		return a.ShellJobs(c.by()), nil
+		return a.Shells(list.Worktree).Jobs(c.by()), nil
 	})),
 	slow(wire.ReqWhose, func(c *conn, p wire.Process) (whose wire.Whose, _ error) {
 		by := c.server.ws.Rights.ActorOf(p.PID, "script")

@@ -66,11 +66,15 @@ func (t *Team) Unneeded(tree *worktree.Tree, leaving *session.Agent) error {
 // checkUnneeded says who runs in a tree, or is to run there again. Trees are the user's, so every workspace counts.
 func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool, leaving *session.Agent) error {
 	exited := map[string]bool{}
+	var shells session.Shells
+	if leaving != nil {
+		shells = leaving.Shells(true)
+	}
 	for _, a := range t.ws.Agents() {
 		info := a.Info()
 		switch {
 		case !tree.Holds(info.Cwd) && !tree.Holds(info.Dir()):
-		case a == leaving, leaving != nil && info.Beside == leaving.ID():
+		case a == leaving, slices.Contains(shells, a):
 			exited[info.Name] = true
 		case info.State != wire.Exited:
 			return wire.Errorf(wire.CodeRefused, "%s is running in it; `tiller rm %[1]s` ends that", info.Name)

@@ -5,7 +5,7 @@ import "fmt"
 // The requests about the operator's shells.
 var (
 	ReqShell     = Request[OpenShell, Agent]{"open_shell", Operator, Once}
-	ReqShellJobs = Request[Target, ShellJobs]{"list_shell_jobs", Anyone, Repeatable}
+	ReqShellJobs = Request[ListShellJobs, ShellJobs]{"list_shell_jobs", Anyone, Repeatable}
 	ReqWhose     = Request[Process, Whose]{"whose_process", Anyone, Repeatable}
 	ReqClose     = Request[Close, Agent](ReqRelease) // with all of its payload
 )
@@ -40,9 +40,16 @@ type Close struct {
 	EndShell bool `json:"end_shell,omitempty"`
 }
 
-// ShellJobs is what runs in the shell beside an agent.
+// ListShellJobs asks about the shell beside an agent.
+type ListShellJobs struct {
+	Target
+	// Worktree adds the other shells that the operator has opened in its worktree, which a land or a discard closes too.
+	Worktree bool `json:"worktree,omitempty"`
+}
+
+// ShellJobs is what runs in the shells that close with an agent.
 type ShellJobs struct {
-	Shell string   `json:"shell"` // its name; empty if there is none
+	Shell string   `json:"shell"` // the name of the first job's; empty if there is none
 	Jobs  []string `json:"jobs"`  // the start of each one's command line
 }
 

@@ -1,7 +1,6 @@
 package bars
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func (now Situation) calls(action config.Action) bool {
 	if e == nil {
 		return false
 	}
-	work := cmp.Or(r.Get(e.Beside), e) // from a shell, commands about work are for its agent
+	work := r.Worker(e) // from a shell, commands about work are for its agent
 	switch action {
 	case config.Land:
 		return work.InWorktree() && !work.Review.Failed()

@@ -32,6 +32,7 @@ func SidebarWidth(terminal int) int {
 // SidebarLook is what the sidebar is drawn from.
 type SidebarLook struct {
 	Roster        *roster.Roster
+	Seats         *roster.Seatings
 	Runs          *runs.List
 	Theme         *theme.Theme
 	Focus         string
@@ -41,7 +42,7 @@ type SidebarLook struct {
 	Now           time.Time // to the second
 }
 
-// Sidebar lists the agents by project and number.
+// Sidebar lists the agents by project, in the order of their seats.
 type Sidebar struct {
 	look   SidebarLook
 	rows   []string
@@ -52,12 +53,13 @@ type Sidebar struct {
 type item struct {
 	project *roster.Project
 	agent   *roster.Entry
+	free    bool // it has closed, and its rows stay blank so that no other moves
 	details
 }
 
 // At returns the agent on a row of the sidebar, or else the project that it is the heading of. Both may be nil.
 func (s *Sidebar) At(y int) (*roster.Entry, *roster.Project) {
-	if y < 0 || y >= len(s.listed) {
+	if y < 0 || y >= len(s.listed) || s.listed[y].free {
 		return nil, nil
 	}
 	return s.listed[y].agent, s.listed[y].project
@@ -90,7 +92,9 @@ func (s *Sidebar) View(look SidebarLook, marked map[string]bool) []string {
 			s.pad(height)
 		}
 		rows := []string{s.heading(it.project)}
-		if it.agent != nil {
+		if it.free {
+			rows[0] = text.Fit(text.Spaces(digits+2)+look.Theme.Border.Render("·"), look.Width)
+		} else if it.agent != nil {
 			details, hasReview := s.detailRows(it.agent, it.details)
 			rows = append([]string{s.row(it.agent, digits, marked[it.agent.ID], hasReview)}, details...)
 		}
@@ -109,18 +113,21 @@ func (s *Sidebar) pad(height int) {
 	}
 }
 
-// items returns what there is room for, and the panes that are left out: shells
-// and servers first, then other projects' agents, then the last. The focused one stays.
+// items returns what there is room for, and the panes that are left out: after the free seats, shells
+// and servers, then other projects' agents, then the last. The focused one stays.
 func (s *Sidebar) items() (items []item, left []*roster.Entry) {
 	r := s.look.Roster
 	for _, p := range r.Projects {
 		items = append(items, item{project: p})
-		for _, e := range p.Panes {
-			items = append(items, item{project: p, agent: e})
+		for _, e := range s.look.Seats.Of(p).Seats {
+			items = append(items, item{project: p, agent: e.Entry, free: e.Free})
 			if shell := r.ShellOf(e.ID); shell != nil {
 				items = append(items, item{project: p, agent: shell})
 			}
 		}
+	}
+	if len(items) > s.look.Height {
+		items = slices.DeleteFunc(items, func(it item) bool { return it.free })
 	}
 	if len(items) <= s.look.Height {
 		return items, nil

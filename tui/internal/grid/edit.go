@@ -142,7 +142,8 @@ func (m *Model) grips(own plan) (grips []Grip) {
 
 // GripAt returns the border that covers a cell, if it can be moved.
 func (m *Model) GripAt(x, y int) (Grip, bool) {
-	if m.Zoom || m.plan.cramped || len(m.page.Slots) == 0 {
+	under, _ := m.At(x, y)
+	if m.Zoom || m.plan.cramped || len(m.page.Slots) == 0 || under.Box.Inner().Contains(x, y) {
 		return Grip{}, false
 	}
 	grips := m.grips(m.plan.asOwn(m.anchor))
@@ -171,6 +172,11 @@ func (m *Model) Resize(dx, dy int) error {
 	own, err := m.editable()
 	if err != nil {
 		return err
+	}
+	if m.HasGaps() { // an own layout has none, so its borders are not those on show
+		m.keep(m.project, own.pages)
+		m.Arrange(m.roster, m.area)
+		own = m.plan
 	}
 	grips := m.grips(own)
 	var dividers []layout.Divider

@@ -88,14 +88,19 @@ func (m *Model) Move(dx, dy int) {
 	case at < 0:
 		m.SetFocus(m.Nearest(m.roster).ID)
 	case straight && m.Walled():
-		if card := m.Wall.Step(at, dx, dy); card != nil {
+		if card := m.Wall.Step(m.anchorSeat(), dx, dy); card != nil {
 			m.SetFocus(card.ID)
 		}
 	case straight && found:
 		m.SetFocus(to.Agent.ID)
-	case !straight || m.page.Count > 1 || m.Zoom || m.plan.main:
+	case !straight || m.mayLackNeighbours():
 		m.SetFocus(m.along(at, max(-1, min(dx+dy, 1))).ID)
 	}
+}
+
+// mayLackNeighbours reports whether there may be panes that no straight move leads to.
+func (m *Model) mayLackNeighbours() bool {
+	return m.page.Count > 1 || m.Zoom || m.plan.main || len(m.gaps) > 0
 }
 
 // along returns the lead after another, or with a step of -1 before it.
@@ -103,20 +108,27 @@ func (m *Model) along(at, step int) *roster.Entry {
 	return m.plan.leads[(at+step+len(m.plan.leads))%len(m.plan.leads)]
 }
 
-// neighbour does not count a preview, which would not stay where it is.
+// neighbour does not count a preview, which would not stay where it is. It looks past gaps.
 func (m *Model) neighbour(dx, dy int) (Placed, bool) {
 	from, ok := m.Showing(m.focus)
 	if !ok {
 		return Placed{}, false
 	}
-	b := from.Box
-	xs, ys := [...]int{b.X - 1, b.X + (b.W-1)/3, b.X + b.W}, [...]int{b.Y - 1, b.Y + b.H/2, b.Y + b.H}
-	to, found := m.At(xs[dx+1], ys[dy+1])
+	var x, y int
+	for b, empty := from.Box, true; empty; b, empty = m.gapAt(x, y) {
+		x, y = [...]int{b.X - 1, b.X + (b.W-1)/3, b.X + b.W}[dx+1], [...]int{b.Y - 1, b.Y + b.H/2, b.Y + b.H}[dy+1]
+	}
+	to, found := m.At(x, y)
 	return to, found && (!m.plan.main || m.roster.Lead(to.Agent.ID) == m.roster.Lead(m.focus))
 }
 
 // NextLayout goes round the automatic layouts, and the project's own if it has one.
+// While a gap shows, it only lays out afresh.
 func (m *Model) NextLayout() {
+	m.seats, m.cards = &roster.Seatings{}, roster.Seating{}
+	if m.HasGaps() {
+		return
+	}
 	automatic := []string{config.LayoutGrid, config.LayoutMain, config.LayoutWall}
 	next := automatic[(slices.Index(automatic, m.Layout)+1)%len(automatic)]
 	if m.plan.project != nil {
@@ -139,7 +151,7 @@ func (m *Model) ToggleWall() {
 
 func (m *Model) setLayout(layout string) {
 	if m.Layout != config.LayoutWall {
-		m.beforeWall = m.Layout
+		m.beforeWall, m.cards = m.Layout, roster.Seating{}
 	}
 	m.Layout, m.Zoom = layout, false
 }

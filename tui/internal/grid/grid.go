@@ -2,6 +2,7 @@
 //
 // What shows follows from the focus: its project, and the page of that project's layout that has it.
 // A layout places leads, which are all panes but the shells beside agents. Such a shell shares its lead's box.
+// In the grid and on the wall a lead has a seat, which stays as a gap when it closes, until another takes it.
 package grid
 
 import (
@@ -31,6 +32,7 @@ type inputs struct {
 	Zoom   bool
 
 	roster  *roster.Roster
+	seats   *roster.Seatings
 	area    layout.Rect
 	focus   string // an agent's id
 	own     own
@@ -48,6 +50,8 @@ type Model struct {
 	anchor     int    // the index in the plan of the lead whose page shows
 	page       layout.Page
 	placed     []Placed
+	gaps       []gap
+	cards      roster.Seating // on the wall, since it was put up
 	panes      map[string]*pane.Model
 	beforeWall string            // the layout to go back to
 	last       string            // the id that had the focus before
@@ -57,7 +61,7 @@ type Model struct {
 // New returns a grid that goes on from an arrangement.
 func New(last wire.Arrangement) *Model {
 	m := &Model{beforeWall: config.LayoutGrid, panes: map[string]*pane.Model{}, lastIn: map[string]string{}}
-	m.inputs = inputs{Layout: last.Layout, Zoom: last.Zoom, roster: &roster.Roster{}, focus: last.Focus, own: ownFrom(last.Own)}
+	m.inputs = inputs{Layout: last.Layout, Zoom: last.Zoom, roster: &roster.Roster{}, seats: &roster.Seatings{}, focus: last.Focus, own: ownFrom(last.Own)}
 	return m
 }
 
@@ -83,6 +87,9 @@ func (m *Model) Project() *roster.Project { return m.plan.project }
 // Own returns what has been arranged by hand.
 func (m *Model) Own() *wire.Layouts { return m.own.Layouts }
 
+// Seats returns the order of each project's panes.
+func (m *Model) Seats() *roster.Seatings { return m.seats }
+
 // IsOwn reports whether the project's layout is the operator's own, and if so whether the area is too small to show it.
 func (m *Model) IsOwn() (isOwn, cramped bool) { return m.plan.pages != nil, m.plan.cramped }
 
@@ -92,12 +99,18 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
 	if m.inputs == m.arranged {
 		return
 	}
+	if r != m.arranged.roster || m.seats != m.arranged.seats {
+		m.seats = m.seats.Follow(r)
+	}
 	lead, project := r.Lead(m.focus), r.ProjectOf(m.focus)
 	if project == nil {
 		project = m.nearestProject()
 	} else {
 		m.lastIn[project.Key] = m.focus
 		m.own = m.own.showing(lead)
+	}
+	if m.Layout == config.LayoutWall {
+		m.cards = m.cards.Follow(wallOrder(r))
 	}
 	m.plan = m.planFor(project)
 	if project != nil {
@@ -110,9 +123,9 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
 		m.anchor = at
 	}
 	m.anchor = max(0, min(m.anchor, len(m.plan.leads)-1))
-	m.page, m.placed = layout.Page{}, nil
+	m.page, m.placed, m.gaps = layout.Page{}, nil, nil
 	if m.Walled() {
-		m.Wall.Arrange(m.plan.leads, area, m.anchor)
+		m.Wall.Arrange(m.plan.seating.Seats, area, m.anchorSeat())
 	} else if len(m.plan.leads) > 0 {
 		m.place()
 	}
@@ -124,12 +137,23 @@ func (m *Model) Arrange(r *roster.Roster, area layout.Rect) {
 	m.arranged = m.inputs
 }
 
+func (m *Model) anchorSeat() int {
+	if len(m.plan.leads) == 0 {
+		return 0
+	}
+	return m.plan.seating.Index(m.plan.leads[m.anchor].ID)
+}
+
 func (m *Model) place() {
 	m.page = m.plan.pageOf(m.anchor)
 	if m.Zoom {
 		m.page = layout.Zoom(m.area, m.anchor)
 	}
 	for _, slot := range m.page.Slots {
+		if slot.Index < 0 {
+			m.gaps = append(m.gaps, gap{box: slot.Box, before: len(m.placed)})
+			continue
+		}
 		lead := m.plan.leads[slot.Index]
 		shell, share := m.roster.ShellOf(lead.ID), m.own.Shares[lead.ID]
 		add := func(e *roster.Entry, box, size layout.Rect) {
@@ -156,6 +180,7 @@ func (m *Model) place() {
 			add(lead, slot.Box, leadSize)
 		}
 	}
+	m.page.Slots = slices.DeleteFunc(m.page.Slots, func(s layout.Slot) bool { return s.Index < 0 })
 }
 
 // Pane returns the copy of an agent's screen. It is kept while the agent is
@@ -177,10 +202,10 @@ func (m *Model) SizeOfNext() (cols, rows int) {
 	if m.plan.project != nil {
 		project = *m.plan.project
 	}
-	next, at := &roster.Entry{Agent: wire.Agent{ID: "next"}}, countAgents(project.Panes)
-	project.Panes = slices.Insert(slices.Clone(project.Panes), at, next)
+	next := &roster.Entry{Agent: wire.Agent{ID: "next"}}
+	project.Panes = append(slices.Clip(project.Panes), next)
 	plan := m.planFor(&project)
-	if at = plan.index(next.ID); at >= 0 {
+	if at := plan.index(next.ID); at >= 0 {
 		slots := plan.pageOf(at).Slots
 		size = slots[slices.IndexFunc(slots, func(s layout.Slot) bool { return s.Index == at })].Size
 	}
@@ -242,8 +267,10 @@ func (m *Model) Draw(canvas *text.Canvas, look pane.Look, marked map[string]bool
 	} else if len(m.placed) == 0 {
 		canvas.Add(m.area.Y, slices.Repeat([]string{text.Spaces(m.area.W)}, m.area.H))
 	}
-	for _, p := range m.placed {
+	for i, p := range m.placed {
+		m.drawGaps(canvas, look, i)
 		look.Agent, look.Box, look.Focused, look.Marked = p.Agent, p.Box, p.Agent.ID == m.focus, marked[p.Agent.ID]
 		canvas.Add(p.Box.Y, p.View(look, now))
 	}
+	m.drawGaps(canvas, look, len(m.placed))
 }

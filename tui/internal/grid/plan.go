@@ -13,7 +13,8 @@ type plan struct {
 	project *roster.Project
 	area    layout.Rect
 	main    bool
-	leads   []*roster.Entry // those that show, in the layout's order; on the wall, every project's
+	seating roster.Seating  // of the automatic layouts; on the wall, every project's
+	leads   []*roster.Entry // those that show, in the layout's order
 
 	// These are set only for a layout of the operator's own.
 	pages   layout.Pages
@@ -22,24 +23,19 @@ type plan struct {
 	cramped bool            // they do not fit, so the grid shows in their place
 }
 
-// countAgents takes panes that have the agents first.
-func countAgents(panes []*roster.Entry) int {
-	if at := slices.IndexFunc(panes, func(e *roster.Entry) bool { return e.Minor }); at >= 0 {
-		return at
-	}
-	return len(panes)
-}
-
 func (m *Model) planFor(project *roster.Project) plan {
 	p := plan{project: project, area: m.area, main: m.Layout == config.LayoutMain}
 	if project == nil {
 		return p
 	}
-	p.leads = slices.Clone(project.Panes)
+	// The seats may be of an earlier roster, or lack a pane that is only planned for.
 	if m.Layout == config.LayoutWall {
-		p.leads = wallOrder(m.roster)
+		p.seating = m.cards.Follow(wallOrder(m.roster))
+	} else {
+		p.seating = m.seats.Of(project).Follow(project.Panes)
 	}
-	p.leads = slices.DeleteFunc(p.leads, func(e *roster.Entry) bool { return m.own.hides(e.ID) })
+	p.seating = p.seating.Without(m.own.hides)
+	p.leads = p.seating.Panes()
 	if l := m.own.layoutOf(project); l.Pages != nil && !l.Off && m.Layout != config.LayoutWall {
 		p.follow(l.Pages, m.pending)
 		p.cramped = p.cramped || slices.ContainsFunc(p.tilings, func(t layout.Tiling) bool { return t.Squeezed(p.area, l.Cols, l.Rows) })
@@ -47,14 +43,12 @@ func (m *Model) planFor(project *roster.Project) plan {
 	return p
 }
 
-// wallOrder has every project's agents before any shell or server.
-func wallOrder(r *roster.Roster) []*roster.Entry {
-	var agents, minor []*roster.Entry
+// wallOrder has each project's panes together.
+func wallOrder(r *roster.Roster) (panes []*roster.Entry) {
 	for _, p := range r.Projects {
-		n := countAgents(p.Panes)
-		agents, minor = append(agents, p.Panes[:n]...), append(minor, p.Panes[n:]...)
+		panes = append(panes, p.Panes...)
 	}
-	return append(agents, minor...)
+	return panes
 }
 
 // follow makes the plan one of the operator's own, and fits in the leads that are new to it.
@@ -64,10 +58,13 @@ func (p *plan) follow(pages layout.Pages, pending bool) {
 		leads[e.ID] = e
 	}
 	shows := func(id string) bool { return leads[id] != nil }
+	closed := func(id string) bool {
+		return !slices.ContainsFunc(p.project.Panes, func(e *roster.Entry) bool { return e.ID == id })
+	}
 	known := pages.IDs()
 	for _, e := range p.leads {
 		if !pending && !slices.Contains(known, e.ID) {
-			pages, p.added = pages.Add(e.ID, p.area, shows), true
+			pages, p.added = pages.Admit(e.ID, p.area, shows, closed), true
 		}
 	}
 	p.pages, p.leads, p.main = pages, nil, false
@@ -97,7 +94,7 @@ func (p *plan) pageOf(lead int) layout.Page {
 	case p.cramped:
 		return layout.Grid(p.area, len(p.leads), lead)
 	case p.pages == nil:
-		return layout.AgentsFirst(p.area, countAgents(p.leads), len(p.leads), lead)
+		return p.gridPage(lead)
 	}
 	page, first := layout.Page{Number: 1, Count: len(p.tilings)}, 0
 	for _, tiling := range p.tilings {
@@ -112,22 +109,50 @@ func (p *plan) pageOf(lead int) layout.Page {
 	return page
 }
 
-// asOwn returns the plan as a layout of the operator's own that looks the same while a lead has the focus.
+// seatPages returns the pages of the grid that have any pane. Their slots count seats, not leads.
+func (p *plan) seatPages() (pages []layout.Page) {
+	seats := p.seating.Seats
+	for first := 0; first < len(seats); {
+		page := layout.AgentsFirst(p.area, p.seating.Agents, len(seats), first)
+		first += len(page.Slots)
+		taken := slices.DeleteFunc(slices.Clone(page.Slots), func(s layout.Slot) bool { return seats[s.Index].Free })
+		if len(taken) == 1 { // it has nobody to keep its place among
+			page = layout.Zoom(p.area, taken[0].Index)
+		}
+		if len(taken) > 0 {
+			pages = append(pages, page)
+		}
+	}
+	return pages
+}
+
+// gridPage returns the page of the grid that has a lead. A free seat's slot has the index -1.
+func (p *plan) gridPage(lead int) layout.Page {
+	pages, seat := p.seatPages(), p.seating.Index(p.leads[lead].ID)
+	at := slices.IndexFunc(pages, func(page layout.Page) bool { return page.Slots[len(page.Slots)-1].Index >= seat })
+	page := layout.Page{Slots: pages[at].Slots, Number: at + 1, Count: len(pages)}
+	for i, slot := range page.Slots {
+		page.Slots[i].Index = p.index(p.seating.Seats[slot.Index].ID)
+	}
+	return page
+}
+
+// asOwn returns the plan as a layout of the operator's own that looks the same while a lead has the focus, but for its gaps.
 func (p *plan) asOwn(focus int) plan {
 	if p.pages != nil {
 		return *p
 	}
+	shown, seating := p.seatPages(), p.seating
+	if p.main { // its one page lacks the previews for which there is no room
+		shown, seating.Seats = []layout.Page{p.pageOf(focus)}, slices.DeleteFunc(slices.Clone(seating.Seats), func(s roster.Seat) bool { return s.Free })
+	}
 	var pages layout.Pages
-	for first := 0; first < len(p.leads); {
-		page := p.pageOf(first)
-		if p.main { // its one page lacks the previews for which there is no room
-			page, first = p.pageOf(focus), len(p.leads)
-		}
+	for _, page := range shown {
 		var boxes []layout.Box
 		for _, slot := range page.Slots {
-			boxes = append(boxes, layout.Box{ID: p.leads[slot.Index].ID, Rect: slot.Box})
+			boxes = append(boxes, layout.Box{ID: seating.Seats[slot.Index].ID, Rect: slot.Box})
 		}
-		pages, first = append(pages, layout.TreeOf(boxes, p.area)), first+len(boxes)
+		pages = append(pages, layout.TreeOf(boxes, p.area))
 	}
 	if placed := pages.IDs(); p.main {
 		var rest layout.Pages // on later pages, so that the one on show stays as it is

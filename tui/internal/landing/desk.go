@@ -78,7 +78,7 @@ func (d *Desk) Do(verb Verb, w Work) {
 	case HandBack:
 		prompt(d, w, "handed back", fleet.Bind(d.Services.Client, wire.ReqHandBack), wire.HandBack{Target: w.target()})
 	case Land:
-		FindBusyShells(d.Services, []*roster.Entry{w.Entry}, func(busy BusyShells) { d.offerLand(w, busy) })
+		FindBusyShells(d.Services, []*roster.Entry{w.Entry}, true, func(busy BusyShells) { d.offerLand(w, busy) })
 	case Discard:
 		d.OfferDiscard("Discard "+w.Name+"?", []*roster.Entry{w.Entry})
 	case Rollback:
@@ -119,7 +119,7 @@ func (d *Desk) done(what string) {
 // OfferDiscard asks once for all of some agents, and discards them one after another.
 func (d *Desk) OfferDiscard(title string, agents []*roster.Entry) {
 	if !d.readOnly() {
-		FindBusyShells(d.Services, agents, func(busy BusyShells) { d.confirmDiscard(title, agents, busy) })
+		FindBusyShells(d.Services, agents, true, func(busy BusyShells) { d.confirmDiscard(title, agents, busy) })
 	}
 }
 

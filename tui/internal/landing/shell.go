@@ -9,16 +9,17 @@ import (
 	"tiller/tui/internal/service"
 )
 
-// BusyShells are the shells beside some agents in which something runs, by those agents' ids.
+// BusyShells are the shells that close with some agents and in which something runs, by those agents' ids.
 type BusyShells map[string]wire.ShellJobs
 
 // FindBusyShells comes before a question about ending agents, which must then have the Warning of each.
-func FindBusyShells(svc *service.Services, agents []*roster.Entry, then func(BusyShells)) {
+func FindBusyShells(svc *service.Services, agents []*roster.Entry, withWorktrees bool, then func(BusyShells)) {
 	find := func(ctx context.Context, agents []*roster.Entry) (BusyShells, error) {
 		busy := BusyShells{}
 		for _, e := range agents {
 			// With no answer there is no warning, and so no consent: the server then spares a busy shell.
-			if found, err := fleet.Do(ctx, svc.Client, wire.ReqShellJobs, wire.Target{ID: e.ID}); err == nil && len(found.Jobs) > 0 {
+			list := wire.ListShellJobs{Target: wire.Target{ID: e.ID}, Worktree: withWorktrees}
+			if found, err := fleet.Do(ctx, svc.Client, wire.ReqShellJobs, list); err == nil && len(found.Jobs) > 0 {
 				busy[e.ID] = found
 			}
 		}

@@ -55,14 +55,12 @@ func Zoom(area Rect, focus int) Page {
 
 // Grid returns the page of an even grid that holds the focused agent. An
 // agent's box does not depend on the focus, so moving it resizes nothing.
+// Each page is filled before the next, so one more agent changes only the last.
 func Grid(area Rect, n, focus int) Page {
 	maxCols, maxRows := max(1, area.W/minWidth), max(1, area.H/minHeight)
-	page := Page{Count: divideUp(n, maxCols*maxRows)}
-	var first, count int
-	for first+count <= focus {
-		first, count = part(0, n, page.Number, page.Count)
-		page.Number++
-	}
+	room := maxCols * maxRows
+	page, first := Page{Number: focus/room + 1, Count: divideUp(n, room)}, focus/room*room
+	count := min(room, n-first)
 
 	rows, best := maxRows, -1
 	for cols := maxCols; cols >= 1; cols-- {

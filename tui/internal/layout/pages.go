@@ -89,6 +89,20 @@ func (pages Pages) Move(d Divider, at int) Pages {
 	})
 }
 
+// Admit gives a new pane the tile of one that has closed, if that is as large as the grid's, and else is Add.
+func (pages Pages) Admit(id string, area Rect, shows Shows, closed func(id string) bool) Pages {
+	for i, page := range pages {
+		for _, old := range slices.DeleteFunc(pages[i:i+1].IDs(), func(id string) bool { return !closed(id) }) {
+			tiling, _ := Tile(page, area, func(id string) bool { return id == old || shows(id) })
+			roomy := func(b Box) bool { return b.ID == old && b.W >= min(minWidth, area.W) && b.H >= min(minHeight, area.H) }
+			if slices.ContainsFunc(tiling.Boxes, roomy) {
+				return pages.Swap(old, id)
+			}
+		}
+	}
+	return pages.Add(id, area, shows)
+}
+
 // Add finds a new pane a place: half of the largest box that leaves both as large as the grid's, or else a new page.
 // Of the others, it resizes only that one.
 func (pages Pages) Add(id string, area Rect, shows Shows) Pages {

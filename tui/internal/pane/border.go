@@ -29,6 +29,7 @@ type Look struct {
 	Painter    text.Painter
 	ExitHint   string // the keys that deal with an agent that has exited
 	RewindKeys string
+	LayoutKeys string // for a gap among the panes
 	ReadKeys   string
 	ReviewKeys string
 	FitKeys    string // in a console that crops, those that resize it

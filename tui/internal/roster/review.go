@@ -37,3 +37,20 @@ func (r *Roster) Siblings(e *Entry) []*Entry {
 		return !alike || other.Changes == nil && other.Review == nil // either may be known first
 	})
 }
+
+// Worker returns the agent that a shell is beside, or the only one in whose worktree it stands. For any other pane it returns that.
+func (r *Roster) Worker(e *Entry) *Entry {
+	if owner := r.Get(e.Beside); owner != nil {
+		return owner
+	}
+	if !e.Minor || e.TakesProse() {
+		return e
+	}
+	workers := slices.DeleteFunc(slices.Clone(r.All), func(other *Entry) bool {
+		return other.Minor || !other.InWorktree() || other.Dir() != e.Dir() || other.host() != e.host()
+	})
+	if len(workers) != 1 {
+		return e
+	}
+	return workers[0]
+}

@@ -29,7 +29,7 @@ const (
 
 var bars = []rune("▁▂▃▅▆█")
 
-// Model is the wall. Cards keep the order that they are given, whatever their states.
+// Model is the wall. Cards keep the order that they are given, whatever their states, and a free seat is blank.
 type Model struct {
 	pulses map[string]wire.Pulse
 
@@ -37,7 +37,7 @@ type Model struct {
 	area                layout.Rect
 	cols, width, height int
 	first, perPage      int
-	agents              []*roster.Entry
+	seats               []roster.Seat
 }
 
 // SetPulses takes the latest glance at the agents.
@@ -53,18 +53,18 @@ func (m *Model) SetPulses(pulses []wire.Pulse, r *roster.Roster) {
 
 // Arrange takes the widest, roomiest cards that show every agent, or else the
 // page of the smallest that holds the focused one.
-func (m *Model) Arrange(agents []*roster.Entry, area layout.Rect, focus int) {
-	m.area, m.agents = area, agents
+func (m *Model) Arrange(seats []roster.Seat, area layout.Rect, focus int) {
+	m.area, m.seats = area, seats
 	maxCols := max(1, area.W/minCardWidth)
 	for _, m.height = range []int{roomyHeight, tightHeight} {
-		for m.cols = min(max(1, area.W/maxCardWidth), maxCols); m.cols < maxCols && m.cols*(area.H/m.height) < len(agents); {
+		for m.cols = min(max(1, area.W/maxCardWidth), maxCols); m.cols < maxCols && m.cols*(area.H/m.height) < len(seats); {
 			m.cols++
 		}
-		if m.perPage = m.cols * max(1, area.H/m.height); m.perPage >= len(agents) {
+		if m.perPage = m.cols * max(1, area.H/m.height); m.perPage >= len(seats) {
 			break
 		}
 	}
-	if cardRows := (len(agents) + m.cols - 1) / m.cols; m.height == roomyHeight && m.perPage >= len(agents) {
+	if cardRows := (len(seats) + m.cols - 1) / m.cols; m.height == roomyHeight && m.perPage >= len(seats) {
 		m.height = max(roomyHeight, min(area.H/max(1, cardRows), maxHeight))
 	}
 	m.width, m.first = area.W/m.cols, focus/m.perPage*m.perPage
@@ -72,13 +72,16 @@ func (m *Model) Arrange(agents []*roster.Entry, area layout.Rect, focus int) {
 
 // Page returns the number of the page on show, and how many there are.
 func (m *Model) Page() (number, count int) {
-	return m.first/max(1, m.perPage) + 1, (len(m.agents) + m.perPage - 1) / max(1, m.perPage)
+	return m.first/max(1, m.perPage) + 1, (len(m.seats) + m.perPage - 1) / max(1, m.perPage)
 }
 
-// Step returns the agent that is dx cards to the right and dy below an index, or nil.
+// Step returns the agent that is dx cards to the right and dy below a seat, or nil. It looks past free seats.
 func (m *Model) Step(from, dx, dy int) *roster.Entry {
-	if i := from + dx + dy*m.cols; i >= 0 && i < len(m.agents) {
-		return m.agents[i]
+	step := dx + dy*m.cols
+	for i := from + step; i >= 0 && i < len(m.seats); i += step {
+		if !m.seats[i].Free {
+			return m.seats[i].Entry
+		}
 	}
 	return nil
 }
@@ -86,19 +89,26 @@ func (m *Model) Step(from, dx, dy int) *roster.Entry {
 // At returns the agent whose card covers a cell, or nil.
 func (m *Model) At(x, y int) *roster.Entry {
 	col, row := (x-m.area.X)/m.width, (y-m.area.Y)/m.height
-	if i := row*m.cols + col; m.area.Contains(x, y) && col < m.cols && i < m.perPage && m.first+i < len(m.agents) {
-		return m.agents[m.first+i]
+	i, page := row*m.cols+col, m.onPage()
+	onCard := m.area.Contains(x, y) && col < m.cols && i < len(page)
+	if !onCard || page[i].Free {
+		return nil
 	}
-	return nil
+	return page[i].Entry
 }
+
+func (m *Model) onPage() []roster.Seat { return m.seats[m.first:min(m.first+m.perPage, len(m.seats))] }
 
 // View draws the wall.
 func (m *Model) View(t *theme.Theme, r *roster.Roster, focus string, marked map[string]bool, now time.Time) []string {
 	rows := make([]string, m.area.H)
-	for i, e := range m.agents[m.first:min(m.first+m.perPage, len(m.agents))] {
-		for y, row := range m.card(t, e, r.ShellOf(e.ID) != nil, e.ID == r.Lead(focus), marked[e.ID], now) {
+	for i, e := range m.onPage() {
+		if e.Free {
+			continue
+		}
+		for y, row := range m.card(t, e.Entry, r.ShellOf(e.ID) != nil, e.ID == r.Lead(focus), marked[e.ID], now) {
 			if y += i / m.cols * m.height; y < len(rows) {
-				rows[y] += row
+				rows[y] += text.Spaces(i%m.cols*m.width-text.Width(rows[y])) + row
 			}
 		}
 	}
