@@ -150,3 +150,22 @@ func TestALayoutThatMakesNoSenseIsRefusedAndTheLastOneKept(t *testing.T) {
 		t.Errorf("the next console gets %+v, %v", next, err)
 	}
 }
+
+func TestAProjectsNameSelectsWhatWasStartedByHandInItsFolder(t *testing.T) {
+	r := repository(t)
+	r.Write("repo/api/tiller.toml", "\ufeffname = 'shop'\r\ncheck = 'touch ~/ran'\r\n[worktree]\r\nsetup = 'touch ~/ran'\r\n[[agent]]\r\nname = 'a'\r\ncommand = 'touch ~/ran'\r\n")
+	r.Write("plain/tiller.toml", "[[agent]]\nname = 'a'\ncommand = 'cat'\n")
+	git(r, "repo", "add .", "commit -m project")
+	r.Must("new", "inside", "--cwd", "repo/api", "--", "cat")
+	r.Must("new", "tree", "--cwd", "repo/api", "--worktree", "--", "cat")
+	r.Must("new", "outside", "--cwd", "repo", "--", "cat")
+	r.Must("new", "loose", "--cwd", "plain", "--", "cat")
+	for project, want := range map[string]string{"shop": "inside tree", "repo": "inside tree outside", "plain": "loose"} {
+		if got := paneNames(r, "project:"+project); got != want {
+			t.Errorf("project:%s selects %q, want %q", project, got, want)
+		}
+	}
+	if exists(r.Path("ran")) {
+		t.Error("a command of the project's file has run")
+	}
+}

@@ -11,9 +11,9 @@ import (
 	"tiller/session/wire"
 )
 
-func paneNames(r *rig.Rig) string {
+func paneNames(r *rig.Rig, selector ...string) string {
 	var names []string
-	for _, a := range rig.JSON[[]wire.Agent](r, "ls") {
+	for _, a := range rig.JSON[[]wire.Agent](r, "ls", selector...) {
 		names = append(names, a.Name)
 	}
 	return strings.Join(names, " ")
@@ -145,5 +145,37 @@ func TestWhatRunsInAShellOutlastsItsExitAndAnAgentThatRemovesItself(t *testing.T
 	expectPanes(r, "")
 	if err := syscall.Kill(job, syscall.SIGKILL); err != nil {
 		t.Errorf("the job had been ended: %v", err)
+	}
+}
+
+func TestASplitsShellGoesWithTheWorktreeThatItIsIn(t *testing.T) {
+	r := repository(t)
+	dirs := map[string]string{}
+	for _, name := range []string{"idle", "busy", "kept"} {
+		r.Must("new", name, "--worktree", "--cwd", "repo", "--role", "agent", "--", "cat")
+		dirs[name] = r.Agent(name).Cwd
+	}
+	term := r.Console(200, 50)
+	term.Type(prefix + "3" + prefix + "%" + prefix + "2" + prefix + `"` + "sleep 600 & echo $! >$HOME/pid\r")
+	job := rig.Decode[int](r, r.ExpectFile("pid", "\n"))
+	r.Until("the job to start", func() (string, bool) { return "", strings.Join(ptyio.Argv(job), " ") == "sleep 600" })
+	term.Type(prefix + "1" + prefix + "%" + "echo work >new; echo >$HOME/done\r")
+	r.ExpectFile("done", "\n")
+	term.Expect("not landed")
+
+	term.Type(prefix + "L")
+	term.Expect("Land idle?")
+	term.Type("y")
+	term.Expect("landed idle on main")
+	r.Fails(5, "the shell sh-2 is running `sleep 600`", "discard", "busy", "--yes")
+	term.Type(prefix + "2" + prefix + "D")
+	term.Expect("Discard busy?", "sleep", "ended too")
+	term.Type("y")
+	term.Expect("discarded busy")
+	r.AwaitGone(job)
+	r.Must("rm", "kept")
+	expectPanes(r, "sh")
+	if exists(dirs["idle"]) || exists(dirs["busy"]) || !exists(dirs["kept"]) || r.File("repo/new") != "work\n" {
+		t.Errorf("the worktrees are\n%s", git(r, "repo", "worktree list"))
 	}
 }
