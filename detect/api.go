@@ -37,7 +37,8 @@ type apiTracker struct {
 	printedAt time.Duration
 
 	statement *statement
-	reported  bool // the alert is a script's, and ends when it says so
+	failure   *statement // the latest in the transcript
+	reported  bool       // the alert is a script's, and ends when it says so
 	withdrawn bool
 }
 
@@ -93,6 +94,9 @@ func (d *Detector) retryText() string {
 	if d.state != Working || s.status.retry != "" {
 		return s.status.retry
 	}
+	if d.retriesUnseen() {
+		return t.failure.message
+	}
 	if t.printedAt != s.contentAt {
 		t.printed, t.printedAt = "", s.contentAt
 		tail := s.history.Tail(retryReach)
@@ -106,6 +110,12 @@ func (d *Detector) retryText() string {
 		}
 	}
 	return t.printed
+}
+
+// retriesUnseen reports whether an agent has worked on, with nothing to show for it, since its transcript told of an error in this turn.
+func (d *Detector) retriesUnseen() bool {
+	f, s := d.api.failure, &d.screen
+	return f != nil && f.at > d.turn.start && s.busy() != nil && max(s.novelAt, s.tokensAt, d.signals.progressAt) <= f.at
 }
 
 // noticeIn returns the agent's own latest notice of a retry, if no more than

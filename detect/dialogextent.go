@@ -94,6 +94,8 @@ func (p *page) hidesPart(s *sighting, first int) bool {
 		return false // its path is whole, and the rest is only an excerpt
 	case slices.ContainsFunc(p.rows[s.top:first], func(r *row) bool { return r.is(ruleGap) }):
 		return true
+	case p.says(ruleCrops, s.top, first) && slices.ContainsFunc(indentedRows(p.rows[s.top:first]), p.nearsEdge):
+		return true
 	case p.says(ruleClips, first, p.end):
 		return p.end-s.top >= clippedHeight
 	}
@@ -110,6 +112,8 @@ func (p *page) hidesPart(s *sighting, first int) bool {
 	}
 	return p.topIsOff(s.top)
 }
+
+func (p *page) nearsEdge(r *row) bool { return r.NearsEdge(p.Cols) }
 
 // asksLeave reports whether a yes lets something be done.
 func (d *Dialog) asksLeave() bool { return d.Kind == KindPermission || d.Kind == KindConfirm }

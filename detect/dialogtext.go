@@ -70,7 +70,7 @@ func (p *page) readBlock(s *sighting, first int) {
 		}
 		if line.ThroughQuestion(r.Body) == "" {
 			s.heading += r.Body + " "
-		} else if s.Question == "" || framed && line.Asks(r.Body) {
+		} else if s.Question == "" || (framed || opensWithCall(block)) && line.Asks(r.Body) {
 			s.Question = questionAt(lines, i)
 		}
 	}
@@ -193,13 +193,23 @@ func unquoted(block, quoted []*row) (rest []*row) {
 	return rest
 }
 
+// opensWithCall reports whether a dialog's first row is the call that it asks about, and so its question comes last.
+func opensWithCall(block []*row) bool {
+	return len(block) > 0 && block[0].Lead == '?' && block[0].is(ruleOpening)
+}
+
 // indentedRows returns the rows that stand further in than the question, which is the plainest way to quote.
 func indentedRows(block []*row) []*row {
-	at := slices.IndexFunc(block, func(r *row) bool { return strings.HasSuffix(r.Body, "?") })
-	if at < 0 {
+	// The call has the command too, in a paragraph of its own.
+	if gap := slices.IndexFunc(block, func(r *row) bool { return r.Blank() }); gap > 0 && opensWithCall(block) {
+		block = block[gap:]
+	}
+	questions := slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return !strings.HasSuffix(r.Body, "?") })
+	if len(questions) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return r.Text == "" || r.Indent <= block[at].Indent })
+	outermost := slices.MinFunc(questions, func(a, b *row) int { return a.Indent - b.Indent }) // a line of a command may end in ? too
+	return slices.DeleteFunc(slices.Clone(block), func(r *row) bool { return r.Text == "" || r.Indent <= outermost.Indent })
 }
 
 // questionAt returns the sentence that ends in the question mark on row i, with its start from the rows above.

@@ -84,6 +84,7 @@ var (
 	ruleNextPage     = newRuleKind("next_page")
 	ruleOpening      = newRuleKind("opening")
 	ruleClips        = newRuleKind("clips")
+	ruleCrops        = newRuleKind("crops")
 	ruleThinking     = newRuleKind("thinking")
 	ruleReasoning    = newRuleKind("reasoning")
 	ruleTokens       = newRuleKind("tokens")

@@ -138,6 +138,9 @@ func (s Step) tell(d *Detector) {
 // tellLate neither begins nor ends a turn: by now the screen may be in another.
 func (s Step) tellLate(d *Detector) {
 	d.calls.running = ""
+	if s.Event == StepFailure {
+		d.api.failure = &statement{at: d.now, message: s.Message}
+	}
 	if !d.turn.open {
 		return
 	}

@@ -11,7 +11,7 @@ func TestARateLimitIsAnAlertUntilATurnGoesWell(t *testing.T) {
 		a.launch(a.asking...)
 		a.model.Script(mockmodel.Step{Limited: true})
 		a.send("Go on")
-		a.Must("wait", a.pane, "--for", "stuck", "--timeout", "150s") // Copilot CLI tries again for a minute, and says nothing
+		a.Must("wait", a.pane, "--for", "stuck", "--timeout", "85s") // Copilot CLI tries again for a minute, and says nothing
 		a.until("a rate limit", func() bool { s := a.Agent(a.pane).Stuck; return s != nil && s.Class != nil && *s.Class == "rate_limit" })
 		a.Must("interrupt", a.pane)
 		a.model.Script()

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"tiller/ptyio"
 	"tiller/session/conversation"
 )
 
@@ -25,9 +26,18 @@ const (
 	codexSample    = "01a2c96f-95a2-7e61-a2eb-2fdf295c617c"
 	geminiSample   = "53ed60c1-6d48-4081-b847-7b7672f2d18d"
 	opencodeSample = "ses_d368f4c69ffel60T7artgA73aQ"
+	piSample       = "01a2ca50-9e50-76ff-bbd4-3ba5b479e77f"
+	qwenSample     = "c292824d-6b37-4e73-9134-15fb6a6a5db9"
+	copilotSample  = "6b186f77-79e2-4803-b4b0-1cfeac27c922"
 )
 
-var sampleIDs = map[string]string{"claude": claudeSample, "codex": codexSample, "gemini": geminiSample, "opencode": opencodeSample}
+var sampleIDs = map[string]string{
+	"claude": claudeSample, "codex": codexSample, "gemini": geminiSample, "opencode": opencodeSample,
+	"pi": piSample, "qwen": qwenSample, "copilot": copilotSample,
+}
+
+// lineKinds keep files of JSON lines.
+var lineKinds = []string{"claude", "codex", "gemini", "pi", "qwen", "copilot"}
 
 func ok(t testing.TB, err error) {
 	t.Helper()
@@ -63,6 +73,12 @@ func sampleStore(t testing.TB, kind string) Store {
 		lay("gemini.jsonl", "tmp/shop/chats/session-2026-12-31T00-11-53ed60c1.jsonl")
 		lay("gemini-subagent.jsonl", "tmp/shop/chats/"+geminiSample+"/29a75f2e-a280-4e2b-a60c-cc97d0111619.jsonl")
 		put(t, filepath.Join(s.Home, "tmp/shop/.project_root"), []byte("/home/dev1/shop"))
+	case "pi":
+		lay("pi.jsonl", "--home-dev1-shop--/2026-12-31T04-16-50-771Z_"+piSample+".jsonl")
+	case "qwen":
+		lay("qwen.jsonl", "projects/-home-dev1-shop/chats/"+qwenSample+".jsonl")
+	case "copilot":
+		lay("copilot.jsonl", "session-state/"+copilotSample+"/events.jsonl")
 	case "opencode":
 		put(t, s.Home, nil)
 		db := writeDatabase(t, s.Home)
@@ -162,8 +178,45 @@ func TestEachAgentsTranscriptGivesItsTurns(t *testing.T) {
 	}
 }
 
+// In each of these, a command fails, a file is made and edited, and later the model is over its rate limit.
+func TestTranscriptsOfAgentsWithoutHooksGiveTheirTurns(t *testing.T) {
+	for kind, want := range map[string][]string{
+		"pi": {"Do it|done|All done.|1/4|/home/dev1/shop/a.txt|4500+150", "limit|failed||0/0||0+0", "hang|interrupted||0/0||0+0"},
+		"qwen": {
+			"Do it|done|All done.|1/4|/home/dev1/shop/b.txt|4500+150", "limit|failed||0/0||0+0", "hang|done|Noted, as request 37.|0/0||900+30",
+		},
+		"copilot": {
+			"Do it|done|All done.|2/4|/home/dev1/shop/c.txt|4500+150", "ask|done|Noted, as request 48.|0/1||1800+60",
+			"think|interrupted||0/0||0+0", "den|interrupted||0/1||900+30", "lim|failed||0/0||0+0",
+		},
+	} {
+		s, log := sampleStore(t, kind), newLog()
+		readInto(t, s.Open(Transcript{Path: s.Find(sampleIDs[kind])}), log)
+		if got := outline(log); !slices.Equal(got, want) {
+			t.Errorf("%s gives\n%s", kind, strings.Join(got, "\n"))
+		}
+		edits := func(e conversation.Entry) bool {
+			return e.Step != nil && strings.HasSuffix(e.Step.Input, "@@\n-one\n+two")
+		}
+		if !slices.ContainsFunc(log.Entries(), edits) {
+			t.Errorf("%s has no step with the edit's lines", kind)
+		}
+	}
+}
+
+func TestAPIDFileIsBelievedOnlyOfTheProcessThatWroteIt(t *testing.T) {
+	s := sampleStore(t, "qwen")
+	put(t, filepath.Join(s.Home, "sessions/7.json"), []byte("{\n  \"procStart\": \"fd64fa86-58b3:1095\",\n  \"sessionId\": \"own\"\n}"))
+	if own, later := s.Linked(ptyio.Process{PID: 7, Started: 1095}), s.Linked(ptyio.Process{PID: 7, Started: 2000}); own.ID != "own" || later.ID != "" {
+		t.Errorf("it gives %+v, and %+v to a later one", own, later)
+	}
+}
+
 func TestAStoreListsItsConversationsAndNotThoseOfSubagents(t *testing.T) {
-	titles := map[string]string{"claude": "Shop upkeep", "codex": "Fix the failing test.", "gemini": "Fix the failing test.", "opencode": "Shop upkeep"}
+	titles := map[string]string{
+		"claude": "Shop upkeep", "codex": "Fix the failing test.", "gemini": "Fix the failing test.", "opencode": "Shop upkeep",
+		"pi": "Do it", "qwen": "Do it", "copilot": "Do it",
+	}
 	for kind, id := range sampleIDs {
 		s := sampleStore(t, kind)
 		inShop := func(dir string) bool { return dir == "/home/dev1/shop" }
@@ -186,7 +239,7 @@ func appendTo(t testing.TB, path string, data []byte) {
 }
 
 func TestATranscriptReadAsItGrowsGivesTheSameAsWhole(t *testing.T) {
-	for _, kind := range []string{"claude", "codex", "gemini"} {
+	for _, kind := range lineKinds {
 		path := filepath.Join(t.TempDir(), "t.jsonl")
 		growing, _ := OpenFile(kind, path, "")
 		whole, _ := OpenFile(kind, path, "")
@@ -355,14 +408,14 @@ func checked(t *testing.T) (out emitter, check func()) {
 }
 
 func FuzzLineReaders(f *testing.F) {
-	for _, kind := range []string{"claude", "codex", "gemini"} {
+	for _, kind := range lineKinds {
 		lines := bytes.SplitAfter(sample(f, kind+".jsonl"), []byte("\n"))
 		for some := range slices.Chunk(lines, 8) {
 			f.Add(bytes.Join(some, nil))
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, p := range []lineParser{newClaudeParser(), newCodexParser(), newGeminiParser()} {
+		for _, p := range []lineParser{newClaudeParser(), newCodexParser(), newGeminiParser(), newPiParser(), newQwenParser(), newCopilotParser()} {
 			out, check := checked(t)
 			out.emit(conversation.Event{Kind: conversation.Prompted})
 			for line := range bytes.Lines(data) {

@@ -85,6 +85,7 @@ func TestAStatusLineMayBeInTheComposersRuleOrItsFooter(t *testing.T) {
 func TestDialogsOfAgentsWithoutHooksAreReadFromTheScreen(t *testing.T) {
 	const qwenOptions = "\n\n   › 1. Yes, allow once\n     2. Yes, allow always\n     3. No, suggest changes (esc)\n\n  ⠏ Waiting for user confirmation..."
 	const qwenEdit = "  ? Edit cart.py ←\n\n   1 - one\n   1 + two\n\n   Apply this change?" + qwenOptions
+	long := "rm " + strings.Repeat("a", 67)
 	question := rule + "\n Copilot needs information.\n Which store?\n\n Store:\n   SQLite\n   Postgres\n ❯ Other (type your answer below)\n\n" +
 		" ↑/↓ select · enter accept · ctrl+d decline · esc cancel\n" + rule + "\n"
 	for name, c := range map[string]struct{ agent, screen, want string }{
@@ -95,6 +96,19 @@ func TestDialogsOfAgentsWithoutHooksAreReadFromTheScreen(t *testing.T) {
 		"a command names a file": {
 			"qwen", "  ? Shell rm -rf src ←\n\n     rm -rf src\n     ? Edit README.md ←\n\n   Allow execution of: 'rm'?" + qwenOptions,
 			"permission|numbered|Allow execution of: 'rm'?|rm -rf src\n? Edit README.md ←| yes* always no",
+		},
+		"a command is in the call too": {
+			"qwen", "  ? Shell rm a ←\n    ls b? (Tidy)\n\n     rm a\n     ls b?\n\n   Allow execution of: 'rm'?" + qwenOptions,
+			"permission|numbered|Allow execution of: 'rm'?|rm a\nls b?| yes* always no",
+		},
+		"a long row may have lost its end": {
+			"qwen", "  ? Shell rm ←\n\n     " + long + "\n\n   Allow execution of: 'rm'?" + qwenOptions,
+			"permission|numbered|Allow execution of: 'rm'?|" + long + "|truncated| yes* always no",
+		},
+		"lines are hidden": {
+			"qwen", "  ? Shell rm ←\n\n     rm a\n     ... last 2 lines hidden ...\n\n   Allow execution of: 'rm'?" +
+				strings.Replace(qwenOptions, "\n\n  ⠏", "\nPress ctrl-s to show more lines\n  ⠏", 1),
+			"permission|numbered|Allow execution of: 'rm'?|rm a\n... last 2 lines hidden ...|truncated| yes* always no",
 		},
 		"an answer's field is open": {"copilot", question + copilotField("¦Type your answer..."), "question|list|Which store? Store:|| other other text*"},
 		"a label spills over": {
@@ -113,4 +127,24 @@ func TestDialogsOfAgentsWithoutHooksAreReadFromTheScreen(t *testing.T) {
 	opened := newPane(t, "copilot").show(question).observe(detect.Input{}).show(question + copilotField("¦Type your answer..."))
 	opened.wait(2 * second).wantState(detect.Waiting)
 	newPane(t, "copilot").show(question + copilotInput("¦", "Interactive")).wantNever(detect.Waiting) // a composer has a footer
+}
+
+func TestARetryThatOnlyTheTranscriptTellsOfIsAnAlert(t *testing.T) {
+	working := func(said, glyph string) string {
+		return said + "\n\n  " + glyph + " Pondering... (5s · esc to cancel)\n" + qwenInput("> ¦", "  ➜ shop · large")
+	}
+	spin := func(p *pane, said string) *pane {
+		for range 5 {
+			p.show(working(said, "⠙")).show(working(said, "⠇"))
+		}
+		return p
+	}
+	failure := detect.NewStep(detect.FromTranscript, detect.StepFailure, "", "", "429 Rate limit reached for requests")
+	failure.Late = true
+	begun := func() *pane { return spin(newPane(t, "qwen"), "  > Go on").observe(failure) }
+
+	spin(begun(), "  > Go on\n\n  ◆ The cart is fine").wantNoAlerts()
+	limited := spin(begun(), "  > Go on")
+	limited.wantAlert(detect.RateLimit, "Rate limit reached")
+	spin(limited, "  > Go on\n\n  ◆ The cart is fine").wantCleared()
 }

@@ -28,6 +28,9 @@ func Wraps(above, below *Line, cols int) bool {
 	return full && (!unicode.IsUpper(first) || strings.ContainsRune(",·|/", last))
 }
 
+// NearsEdge reports whether a row is as long as a program lets one be.
+func (l *Line) NearsEdge(cols int) bool { return l.Indent+ansi.StringWidth(l.Text) > cols-wrapMargin }
+
 // Join puts a wrapped line together, with the space that the break took, if it took one.
 func Join(above, below string) string {
 	last, _ := utf8.DecodeLastRuneInString(above)
