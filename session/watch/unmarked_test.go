@@ -110,6 +110,11 @@ func TestDialogsOfAgentsWithoutHooksAreReadFromTheScreen(t *testing.T) {
 				strings.Replace(qwenOptions, "\n\n  ⠏", "\nPress ctrl-s to show more lines\n  ⠏", 1),
 			"permission|numbered|Allow execution of: 'rm'?|rm a\n... last 2 lines hidden ...|truncated| yes* always no",
 		},
+		"a question under earlier turns": {
+			"qwen", "  > Add a store\n\n  ? AskUserQuestion Ask user 1 question ←\n\n   Which store?\n\n   ❯ 1. SQLite\n     2. Type something...\n\n" +
+				"   ↑/↓: Navigate | Enter: Select | Esc: Cancel\n\n  ⠏ Waiting for user confirmation...",
+			"question|numbered|Which store?|| other* text",
+		},
 		"an answer's field is open": {"copilot", question + copilotField("¦Type your answer..."), "question|list|Which store? Store:|| other other text*"},
 		"a label spills over": {
 			"pi", rule + "\n\n Trust project folder?\n\n → Trust\n   Trust parent folder\n (/" + strings.Repeat("long/", 12) +
