@@ -129,8 +129,8 @@ func TestLayoutsPagesAndEveryWayToMoveTheFocus(t *testing.T) {
 	console := r.Console(150, 25)
 	console.Expect("┏ 1 ant", "2 bee", "page 1/2")
 	for _, step := range [][2]string{
-		{"l", "2 bee"}, {"n", "3 cow"}, {"j", "5 elk"}, {"\x1b[A", "3 cow"}, {"\x1b[C", "4 doe"},
-		{"1", "1 ant"}, {";", "4 doe"}, {"p", "3 cow"}, {"wek\r", "5 elk"},
+		{"l", "2 bee"}, {"n", "3 cow"}, {"k", "1 ant"}, {"j", "3 cow"}, {"\x1b[C", "4 doe"}, {"j", "5 elk"}, {"\x1b[A", "4 doe"},
+		{"1", "1 ant"}, {";", "4 doe"}, {"p", "3 cow"}, {"wek\r", "5 elk"}, {"2", "2 bee"},
 	} {
 		console.Type(prefix + step[0])
 		console.Expect("┏ " + step[1])
@@ -139,7 +139,7 @@ func TestLayoutsPagesAndEveryWayToMoveTheFocus(t *testing.T) {
 	console.ExpectStatus("zoom")
 	console.ExpectGone("4 doe")
 	console.Type(prefix + " ")
-	console.Expect("┏ 5 elk", "╭ 4 doe", "╭ 2 bee")
+	console.Expect("┏ 2 bee", "╭ 4 doe", "╭ 1 ant")
 	console.Type(prefix + "b")
 	console.ExpectGone("AGENTS")
 }

@@ -168,7 +168,7 @@ func TestASplitsShellGoesWithTheWorktreeThatItIsIn(t *testing.T) {
 	term.Type("y")
 	term.Expect("landed idle on main")
 	r.Fails(5, "the shell sh-2 is running `sleep 600`", "discard", "busy", "--yes")
-	term.Type(prefix + "2" + prefix + "D")
+	term.Type(prefix + "2" + prefix + ":discard\r")
 	term.Expect("Discard busy?", "sleep", "ended too")
 	term.Type("y")
 	term.Expect("discarded busy")

@@ -47,7 +47,7 @@ func TestAnAnswerThatAsksIsRankedAsAQuestion(t *testing.T) {
 
 func TestTheStatusBarHasTodaysMoneyAndTheNearestLimit(t *testing.T) {
 	c := openConsole(t)
-	c.spending.today = wire.Spending{Total: wire.Usage{CostUSD: new(4.12)}, Limits: []wire.Limit{
+	c.summary.spending.today = wire.Spending{Total: wire.Usage{CostUSD: new(4.12)}, Limits: []wire.Limit{
 		{Profile: "codex", WindowMinutes: 300, UsedPercent: 99, ResetsAt: new(time.Now().Add(-time.Hour))},
 		{Profile: "codex", WindowMinutes: 7 * 24 * 60, UsedPercent: 30},
 		{Profile: "claude", WindowMinutes: 300, UsedPercent: 12},
@@ -55,7 +55,7 @@ func TestTheStatusBarHasTodaysMoneyAndTheNearestLimit(t *testing.T) {
 	c.wantShown("codex 30% of 7d · $4.12 today")
 	c.Update(tea.WindowSizeMsg{Width: 45, Height: 24})
 	c.wantShown("$4.12 today")
-	c.spending.today.Limits[2].UsedPercent = 90
+	c.summary.spending.today.Limits[2].UsedPercent = 90
 	c.wantShown("! claude 90% of 5h")
 }
 

@@ -185,20 +185,15 @@ func helpRows(settings *config.Settings, t *theme.Theme, width int) (rows []stri
 	return append(rows, dialog.Wrap("Every other key goes to the focused agent. Click to focus, drag to copy.", t.Muted, width)...)
 }
 
-func legend(t *theme.Theme, width int) (rows []string) {
+func legend(t *theme.Theme, width int) []string {
+	var items []string
 	for rank, word := range [roster.Ranks]string{
 		roster.Waiting: "needs you", roster.Stuck: "stuck", roster.Failed: "failed", roster.Done: "done",
 		roster.Working: "working", roster.Idle: "idle", roster.Ended: "exited",
 	} {
-		if word == "" {
-			continue
-		}
-		item := t.Mark(roster.Rank(rank), " "+word)
-		if last := len(rows) - 1; last >= 0 && text.Width(rows[last]+"  "+item) <= width {
-			rows[last] += "  " + item
-		} else {
-			rows = append(rows, item)
+		if word != "" {
+			items = append(items, t.Mark(roster.Rank(rank), " "+word))
 		}
 	}
-	return rows
+	return text.WrapItems(items, "  ", width)
 }

@@ -11,7 +11,6 @@ import (
 	"tiller/config"
 	"tiller/session/fleet"
 	"tiller/session/wire"
-	"tiller/tui/internal/bars"
 	"tiller/tui/internal/host"
 	"tiller/tui/internal/input"
 	"tiller/tui/internal/overlay"
@@ -34,14 +33,11 @@ type (
 
 // model is the root.
 type model struct {
-	opt      Options
-	attached wire.Attached
-	paste    func() string
-	result   Result
-	svc      *service.Services
-	roster   *roster.Roster // nil until the first has come
-	greeted  bool
-	ticking  bool // a second's tick is on its way
+	opt     Options
+	result  Result
+	svc     *service.Services
+	roster  *roster.Roster // nil until the first has come
+	ticking bool           // a second's tick is on its way
 
 	input     input.Model
 	overlays  overlay.Stack
@@ -49,15 +45,13 @@ type model struct {
 	panes     panes
 	popups    *popup.Model
 	showing   showing
-	status    bars.Status
+	summary   summary
 	presence  presence
 	steering  steering
 	reviewing reviewing
 	starting  starting
 	workflows workflows
 	hosts     hosts
-	spending  spending
-	queued    queuedTasks
 }
 
 func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.Attached, paste func() string) *model {
@@ -68,16 +62,16 @@ func newModel(ctx context.Context, c *fleet.Fleet, opt Options, attached wire.At
 	if opt.Zoom != "" {
 		last.Focus, last.Zoom = opt.Zoom, true
 	}
-	m := &model{opt: opt, attached: attached, paste: paste}
+	m := &model{opt: opt, presence: presence{attached: attached}}
 	svc := &service.Services{
 		Context: ctx, Client: c, Settings: opt.Settings, ReadOnly: attached.ReadOnly,
 		Notices: &service.Notices{}, Overlays: &m.overlays, Input: &m.input,
 	}
 	link := uplink.New(c.Hosts())
 	m.svc, m.steering, m.workflows, m.hosts = svc, steering{svc: svc}, workflows{svc: svc}, hosts{svc: svc}
-	m.spending = spending{svc: svc}
+	m.summary.spending = spending{svc: svc}
 	m.reviewing = newReviewing(svc, opt, func() *roster.Roster { return m.roster })
-	m.window = window{svc: svc, theme: theme.New(opt.Settings.Theme)}
+	m.window = window{svc: svc, paste: paste, theme: theme.New(opt.Settings.Theme)}
 	m.showing = showing{svc: svc, uplink: link, sizes: map[string]givenSize{}}
 	m.panes = newPanes(svc, link, last, opt.Zoom)
 	m.starting = newStarting(svc, opt, m.currentRoster, m.panes.sizeOfNext, func(id string) {
@@ -105,7 +99,7 @@ func nextMinutesTick() tea.Cmd {
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
-		m.accept(tea.PasteMsg{Content: m.paste()})
+		m.accept(tea.PasteMsg{Content: m.window.paste()})
 	case tea.KeyPressMsg:
 		m.accept(host.LatinChord(msg))
 	case tea.MouseMsg:
@@ -117,13 +111,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 		if m.roster != before {
 			m.overlays.Broadcast(m.roster)
-			m.spending.follow(m.currentRoster)
+			m.summary.spending.follow(m.currentRoster)
 		}
 	case service.Continuation:
 		msg()
 	case minutesTick:
 		m.svc.Run(nextMinutesTick())
-		m.spending.follow(m.currentRoster)
+		m.summary.spending.follow(m.currentRoster)
 	case overlay.Tick:
 		m.ticking = false
 		m.panes.pollWall()
@@ -183,7 +177,7 @@ func (m *model) event(e wire.Event) {
 	case wire.KindRun, wire.KindStep:
 		m.workflows.changed(e)
 	case wire.KindBacklog:
-		m.queued.note(e.Tasks)
+		m.summary.queued.note(e.Tasks)
 	case wire.KindStopped:
 		m.result.Outcome = Stopped
 	case wire.KindReconnecting:
@@ -204,7 +198,7 @@ func (m *model) applyRoster(change *wire.Roster) {
 	m.roster = old.Apply(m.popups.Sift(change))
 	m.panes.setRoster(m.roster)
 	m.hosts.noteOutages()
-	m.presence.addLateHost(old, m.roster, m.attached.LastUsed)
+	m.presence.addLateHost(old, m.roster)
 }
 
 // arrange lays out the panes, and tells the server of any change.
@@ -213,8 +207,7 @@ func (m *model) arrange() {
 	if !w.usable() {
 		return
 	}
-	if !m.greeted {
-		m.greeted, m.presence = true, presence{awaySince: time.Now()}
+	if m.presence.arrive(time.Now()) {
 		m.greet()
 	}
 	view := m.panes.arrange(w.width, w.height)

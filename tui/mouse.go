@@ -65,6 +65,14 @@ func (p *pointer) letGo() {
 	}
 }
 
+// cursor returns that of the focused pane, and whether its program follows the mouse.
+func (p *pointer) cursor() (cursor *tea.Cursor, hover bool) {
+	if placed, ok := p.grid.Showing(p.grid.Focus()); ok {
+		return placed.CursorIn(placed.Box.Inner()), placed.Hover
+	}
+	return nil, false
+}
+
 func (p *pointer) wantsHover(placed grid.Placed) bool {
 	return placed.Hover && placed.Scroll == nil && placed.Agent.ID == p.grid.Focus()
 }

@@ -15,7 +15,6 @@ import (
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/runs"
 	"tiller/tui/internal/service"
-	"tiller/tui/internal/text"
 	"tiller/tui/internal/uplink"
 )
 
@@ -84,12 +83,24 @@ func (p *panes) sizeOfNext() (cols, rows int) {
 	return p.grid.SizeOfNext()
 }
 
-// draw completes the look of the tabs.
-func (p *panes) draw(canvas *text.Canvas, look pane.Look, tabs bars.TabsLook, list *runs.List, now time.Time) []string {
-	area := p.frame.area(p.grid.Walled())
+// look is what every pane is drawn with.
+func (p *panes) look(w *window) pane.Look {
+	look := pane.Look{Theme: w.theme, Painter: w.painter, ExitHint: exitHint(p.svc), RewindKeys: p.svc.KeysFor(config.Rewind)}
+	if p.crops() {
+		look.FitKeys = p.svc.KeysFor(config.Fit)
+	}
+	return look
+}
+
+func (p *panes) draw(w *window, notes bars.Notes, list *runs.List, now time.Time) []string {
+	canvas, area, look := &w.canvas, p.frame.area(p.grid.Walled()), p.look(w)
+	look.ReadKeys, look.ReviewKeys = p.svc.KeysFor(config.Read), p.svc.KeysFor(config.Diff) // an overlay's preview has other keys
+	if p.grid.HasGaps() {
+		look.LayoutKeys = p.svc.KeysFor(config.Layout)
+	}
 	canvas.Reset(area.Y + area.H)
 	if p.frame.showTabs {
-		tabs.Roster, tabs.Theme, tabs.Current, tabs.Width = p.roster, look.Theme, p.grid.Project(), p.frame.width
+		tabs := bars.TabsLook{Roster: p.roster, Theme: look.Theme, Current: p.grid.Project(), Notes: notes, Width: p.frame.width}
 		canvas.Add(0, []string{p.frame.tabs.View(tabs)})
 	}
 	if area.X > 0 {
@@ -121,7 +132,8 @@ func (p *panes) mode() (words string) {
 }
 
 // preview draws an agent's live screen for an overlay.
-func (p *panes) preview(look pane.Look, e *roster.Entry, box layout.Rect) []string {
+func (p *panes) preview(w *window, e *roster.Entry, box layout.Rect) []string {
+	look := p.look(w)
 	look.Agent, look.Box = e, box
 	return p.grid.Pane(e.ID).View(look, time.Now())
 }

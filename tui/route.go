@@ -106,7 +106,7 @@ func (m *model) command(key config.Key) {
 		}
 	}
 	if own := settings.OwnCommandFor(key); own != nil {
-		m.runOwn(own)
+		m.popups.Run(own, m.panes.grid.Focus())
 		return
 	}
 	isDigit := len(key.Name) == 1 && key.Name >= "1" && key.Name <= "9"
@@ -118,8 +118,6 @@ func (m *model) command(key config.Key) {
 		m.svc.Notices.Inform(fmt.Sprintf("%s %s does nothing; %s shows the keys", settings.Prefix, key, m.svc.KeysFor(config.Help)))
 	}
 }
-
-func (m *model) runOwn(c *config.OwnCommand) { m.popups.Run(c, m.panes.grid.Focus()) }
 
 // do hands an action, from its key or from the palette, to the part that does it.
 func (m *model) do(action config.Action) {
@@ -142,14 +140,14 @@ func (m *model) do(action config.Action) {
 	case config.Help:
 		openHelp(svc)
 	case config.Palette:
-		openPalette(svc, m.window.theme, m.do, m.runOwn)
+		openPalette(svc, m.window.theme, m.do, func(c *config.OwnCommand) { m.popups.Run(c, m.panes.grid.Focus()) })
 	case config.Pick:
 		openPicker(svc, m.window.theme, m.roster, m.panes.pick)
 	case config.Number:
 		openNumber(svc, m.currentRoster, m.panes.pick)
 	case config.Inbox:
 		openInbox(&m.steering, &m.reviewing, m.roster, m.panes.goTo, func(e *roster.Entry) { m.doTo(e, config.Read) }, func(e *roster.Entry, box layout.Rect) []string {
-			return m.panes.preview(m.paneLook(), e, box)
+			return m.panes.preview(&m.window, e, box)
 		})
 	case config.Workflow:
 		m.workflows.open(m.panes.grid.Focus())

@@ -12,7 +12,6 @@ import (
 	"tiller/config"
 	"tiller/tui/internal/bars"
 	"tiller/tui/internal/overlay"
-	"tiller/tui/internal/pane"
 	"tiller/tui/internal/service"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
@@ -44,7 +43,11 @@ func (m *model) View() tea.View {
 	}
 	v.Content = w.canvas.Content(append(rows, m.statusBar(page != nil)))
 	v.WindowTitle, v.ProgramStatus = overall(m.opt.Workspace, m.roster)
-	if cursor, hover := m.cursor(); page == nil {
+	if page == nil {
+		cursor, hover := m.panes.pointer.cursor()
+		if m.popups.Shows() {
+			cursor, hover = m.popups.Cursor()
+		}
 		if cursor != nil && cursor.Y < len(rows)-covered {
 			v.Cursor = cursor
 		}
@@ -55,31 +58,6 @@ func (m *model) View() tea.View {
 	return v
 }
 
-// cursor returns that of the terminal that has the keyboard, and whether it follows the mouse.
-func (m *model) cursor() (cursor *tea.Cursor, hover bool) {
-	if m.popups.Shows() {
-		return m.popups.Cursor()
-	}
-	if p, ok := m.panes.grid.Showing(m.panes.grid.Focus()); ok {
-		return p.CursorIn(p.Box.Inner()), p.Hover
-	}
-	return nil, false
-}
-
-func (m *model) paneLook() pane.Look {
-	look := pane.Look{Theme: m.window.theme, Painter: m.window.painter, ExitHint: exitHint(m.svc), RewindKeys: m.svc.KeysFor(config.Rewind)}
-	if m.overlays.Page() == nil {
-		look.ReadKeys, look.ReviewKeys = m.svc.KeysFor(config.Read), m.svc.KeysFor(config.Diff)
-	}
-	if m.panes.grid.HasGaps() {
-		look.LayoutKeys = m.svc.KeysFor(config.Layout)
-	}
-	if m.panes.crops() {
-		look.FitKeys = m.svc.KeysFor(config.Fit)
-	}
-	return look
-}
-
 // body draws a page, or else the sidebar and the panes.
 func (m *model) body(page overlay.Overlay, now time.Time) []string {
 	w, height := &m.window, m.window.height-1
@@ -87,8 +65,7 @@ func (m *model) body(page overlay.Overlay, now time.Time) []string {
 	case page != nil:
 		return page.Content(w.theme, w.width, height).Rows
 	case len(m.roster.All) > 0:
-		tabs := bars.TabsLook{Queued: m.queued.words, Spent: m.spending.status(now)}
-		return m.panes.draw(&w.canvas, m.paneLook(), tabs, m.workflows.list, now.Truncate(time.Second))
+		return m.panes.draw(w, m.summary.notes(now), m.workflows.list, now.Truncate(time.Second))
 	case m.overlays.Top() != nil:
 		return slices.Repeat([]string{text.Spaces(w.width)}, height)
 	}
@@ -139,7 +116,7 @@ func (m *model) statusBar(onPage bool) string {
 		look.Mode = m.panes.mode()
 	}
 	if frame := &m.panes.frame; covered || !frame.showTabs || !frame.tabs.HasNotes() {
-		look.Queued, look.Spent = m.queued.words, m.spending.status(time.Now())
+		look.Notes = m.summary.notes(time.Now())
 	}
 	if m.svc.ReadOnly {
 		look.Mode += "  read-only"
@@ -149,5 +126,5 @@ func (m *model) statusBar(onPage bool) string {
 	}
 	look.Mode = strings.TrimSpace(look.Mode + "  " + m.workflows.status())
 	look.Trouble = m.hosts.status()
-	return m.status.View(look)
+	return m.summary.bar.View(look)
 }

@@ -28,6 +28,7 @@ const maxNotification = 200
 // window is what is known of the operator's terminal.
 type window struct {
 	svc           *service.Services
+	paste         func() string // returns the text of the paste that has just come
 	width, height int
 	resizes       int // counts changes of size
 	dragging      bool

@@ -7,12 +7,10 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"tiller/config"
 	"tiller/session/wire"
 	"tiller/tui/internal/inbox"
 	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
-	"tiller/tui/internal/theme"
 )
 
 // This file words things for the command line as the console does.
@@ -30,7 +28,7 @@ func Command(argv ...string) string {
 
 // Table returns the styled cells of a listing, the headings first.
 func Table(agents []wire.Agent, now time.Time) [][]string {
-	t := theme.New(config.ThemeAuto)
+	t := autoTheme
 	rows := [][]string{{"NAME", "STATE", "FOR", "COMMAND", "DIRECTORY", "ALERT"}}
 	for _, a := range agents {
 		e := roster.Entry{Agent: a}
@@ -136,7 +134,7 @@ func Needy(agents []wire.Agent) []wire.Agent {
 
 // Inbox returns styled lines that describe agents. lastTurn is asked about those that have finished, and may return nil.
 func Inbox(needy []wire.Agent, lastTurn func(id string) *wire.Turn, now time.Time) (lines []string) {
-	t := theme.New(config.ThemeAuto)
+	t := autoTheme
 	for _, a := range needy {
 		e := &roster.Entry{Agent: a}
 		status, _ := e.Status()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/wire"
 	"tiller/tui/internal/dialog"
 	"tiller/tui/internal/digest"
 	"tiller/tui/internal/roster"
@@ -72,7 +73,7 @@ func openWorkspaces(svc *service.Services, t *theme.Theme, opt Options, chosen f
 
 // greet runs once, when the agents and the window's size are known.
 func (m *model) greet() {
-	switch attached := m.attached; {
+	switch attached := m.presence.attached; {
 	case m.opt.Replay != nil:
 		openRewind(m.svc, m.window.painter, *m.opt.Replay, m.svc.Notices.Complain, m.svc.Quit)
 		return
@@ -89,7 +90,7 @@ func (m *model) greet() {
 	if m.window.width < narrow && m.opt.Zoom == "" && len(m.roster.All) > 0 {
 		m.do(config.Inbox)
 	} else {
-		m.presence.digest = digest.New(m.roster, m.attached.LastUsed, time.Now())
+		m.presence.digest = digest.New(m.roster, m.presence.attached.LastUsed, time.Now())
 	}
 }
 
@@ -102,18 +103,29 @@ const (
 
 // presence knows whether the operator is here, and keeps the digest of what they missed.
 type presence struct {
+	attached  wire.Attached // what the server said as the console opened
+	arrived   bool
 	lastUsed  time.Time // of a key or a click
 	awaySince time.Time // the same, or the console's start
 	digest    digest.Model
 }
 
+// arrive reports true only the first time.
+func (p *presence) arrive(now time.Time) bool {
+	if p.arrived {
+		return false
+	}
+	*p = presence{attached: p.attached, arrived: true, awaySince: now}
+	return true
+}
+
 func (p *presence) looking() bool { return time.Since(p.lastUsed) < lookingTime }
 
 // addLateHost makes the digest again when a host's agents come just after the console has opened.
-func (p *presence) addLateHost(old, r *roster.Roster, left time.Time) {
+func (p *presence) addLateHost(old, r *roster.Roster) {
 	justOpened := p.lastUsed.IsZero() && time.Since(p.awaySince) < lateHostTime
 	if justOpened && len(r.All) > len(old.All) && r.All[len(r.All)-1].Host != nil {
-		p.digest = digest.New(r, left, time.Now())
+		p.digest = digest.New(r, p.attached.LastUsed, time.Now())
 	}
 }
 

@@ -104,12 +104,8 @@ func reviewLines(summary string, width int) (lines []string) {
 	if summary == "" {
 		return nil
 	}
-	for part := range strings.SplitSeq(summary, ", ") {
-		if last := len(lines) - 1; last >= 0 && text.Width(lines[last]+", "+part) <= width {
-			lines[last] += ", " + part
-		} else {
-			lines = append(lines, strings.Split(ansi.Wrap(part, width, "/"), "\n")...)
-		}
+	for _, line := range text.WrapItems(strings.Split(summary, ", "), ", ", width) {
+		lines = append(lines, strings.Split(ansi.Wrap(line, width, "/"), "\n")...)
 	}
 	return lines
 }

@@ -16,19 +16,25 @@ type Spent struct {
 	LimitPercent float64
 }
 
-// words returns all parts after the backlog's, and the one to keep where there is room for only one.
-func (s Spent) words(t *theme.Theme, queued string) (long, short string) {
-	long, short = s.ownWords(t)
-	switch {
-	case queued == "":
-		return long, short
-	case long == "":
-		return queued, queued
-	}
-	return queued + t.Muted.Render(" · ") + long, short
+// Notes is what the tabs, or else the status bar, say at their right end.
+type Notes struct {
+	Queued string // the backlog, in words
+	Spent  Spent
 }
 
-func (s Spent) ownWords(t *theme.Theme) (long, short string) {
+// words returns all parts, and the one to keep where there is room for only one.
+func (n Notes) words(t *theme.Theme) (long, short string) {
+	long, short = n.Spent.words(t)
+	switch {
+	case n.Queued == "":
+		return long, short
+	case long == "":
+		return n.Queued, n.Queued
+	}
+	return n.Queued + t.Muted.Render(" · ") + long, short
+}
+
+func (s Spent) words(t *theme.Theme) (long, short string) {
 	switch {
 	case s.Limit == "" && s.Money == "":
 		return "", ""

@@ -24,8 +24,7 @@ type StatusLook struct {
 	Focus     string
 	Mode      string // such as "zoom" or the page
 	Trouble   string // with a host
-	Queued    string // as in TabsLook
-	Spent     Spent
+	Notes     Notes
 	GoKeys    string // that go to an alert
 	HelpKeys  string
 	Width     int
@@ -58,7 +57,7 @@ func (s *Status) View(look StatusLook) string {
 	longPlace, shortPlace := s.place()
 
 	fits := [][2]string{{longPlace, hints}, {shortPlace, hints}, {shortPlace, help}, {shortPlace, ""}, {"", ""}}
-	if long, short := look.Spent.words(t, look.Queued); long != "" {
+	if long, short := look.Notes.words(t); long != "" {
 		withSpent := [][2]string{{longPlace, long + bar + hints}, {shortPlace, long + bar + hints}, {shortPlace, short + bar + help}, {shortPlace, short + " "}}
 		fits = append(withSpent, fits[1:]...)
 	}

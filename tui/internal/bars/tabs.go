@@ -22,8 +22,7 @@ type TabsLook struct {
 	Roster  *roster.Roster
 	Theme   *theme.Theme
 	Current *roster.Project
-	Queued  string // the backlog, in words
-	Spent   Spent
+	Notes   Notes
 	Width   int
 }
 
@@ -67,7 +66,7 @@ func (b *Tabs) View(look TabsLook) string {
 	if text.Width(b.join()) > look.Width {
 		b.scroll()
 	}
-	notes, _ := look.Spent.words(look.Theme, look.Queued)
+	notes, _ := look.Notes.words(look.Theme)
 	notes += " "
 	if b.notes = text.Width(b.join()+notes) < look.Width; !b.notes {
 		notes = ""

@@ -45,9 +45,7 @@ type border struct {
 // View draws the pane.
 func (m *Model) View(look Look, now time.Time) []string {
 	inner := look.Box.Inner()
-	if m.Scroll != nil && !m.Scroll.Fits(inner.W, inner.H) {
-		m.Scroll = nil
-	}
+	m.endScrollIfResized(inner)
 	b, age, footer := &m.border, look.Agent.Age(now), m.footer(look, now)
 	if b.look != look || b.age != age || b.footer != footer {
 		*b = border{look: look, age: age, footer: footer}

@@ -102,10 +102,14 @@ func (m *Model) Freeze(width, height int) (s wire.Screen) {
 
 // AppendBody adds the screen's rows, each between two sides, for a box that another draws.
 func (m *Model) AppendBody(rows []string, painter text.Painter, area layout.Rect, side string) []string {
+	m.endScrollIfResized(area)
+	return m.appendBody(rows, rowLook{painter, area.W, side}, area.H)
+}
+
+func (m *Model) endScrollIfResized(area layout.Rect) {
 	if m.Scroll != nil && !m.Scroll.Fits(area.W, area.H) {
 		m.Scroll = nil
 	}
-	return m.appendBody(rows, rowLook{painter, area.W, side}, area.H)
 }
 
 // appendBody adds the rows between the top and the bottom of the border.

@@ -1,8 +1,6 @@
 package roster
 
-import (
-	"slices"
-)
+import "slices"
 
 // Seat is a pane's place among others.
 type Seat struct {

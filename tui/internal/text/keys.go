@@ -19,12 +19,15 @@ func CutKeys(keys string, width int) string {
 }
 
 // WrapKeys puts key hints on as many rows as they need, and breaks none.
-func WrapKeys(hints []string, width int) (rows []string) {
-	for _, hint := range hints {
-		if last := len(rows) - 1; last >= 0 && Width(rows[last]+keySeparator+hint) <= width {
-			rows[last] += keySeparator + hint
+func WrapKeys(hints []string, width int) []string { return WrapItems(hints, keySeparator, width) }
+
+// WrapItems joins items on as many rows as they need, and breaks none.
+func WrapItems(items []string, separator string, width int) (rows []string) {
+	for _, item := range items {
+		if last := len(rows) - 1; last >= 0 && Width(rows[last]+separator+item) <= width {
+			rows[last] += separator + item
 		} else {
-			rows = append(rows, hint)
+			rows = append(rows, item)
 		}
 	}
 	return rows
