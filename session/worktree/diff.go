@@ -46,6 +46,11 @@ const maxReadable = 8 << 20
 
 // Diff compares the checkout, and leaves its index alone. The files in except count only if git tracks them.
 func (c Checkout) Diff(ctx context.Context, detail Detail, except ...string) (Diff, error) {
+	return c.diffIn(ctx, detail, "", except)
+}
+
+// diffIn is Diff for a checkout that may be a submodule, in a folder of the one that the patch is for.
+func (c Checkout) diffIn(ctx context.Context, detail Detail, folder string, except []string) (Diff, error) {
 	g, remove, err := c.scratch(ctx, true)
 	if err != nil {
 		return Diff{}, err
@@ -73,8 +78,15 @@ func (c Checkout) Diff(ctx context.Context, detail Detail, except ...string) (Di
 	if err != nil {
 		return Diff{Base: base}, err
 	}
-	d, err := g.diff(detail, []string{"diff-index"}, append([]string{from}, paths...))
+	var options []string
+	if folder != "" { // the lines that tell of a rename take no prefix
+		options = []string{"--no-renames", "--src-prefix=a/" + folder + "/", "--dst-prefix=b/" + folder + "/"}
+	}
+	d, err := g.diff(detail, []string{"diff-index"}, slices.Concat(options, []string{from}, paths))
 	d.Base = base
+	if err == nil {
+		err = c.addSubmodules(ctx, &d, detail, folder)
+	}
 	if errors.Is(err, errTooLong) {
 		return Diff{}, wire.Errorf(wire.CodeTooLarge,
 			"the patch is over the limit of %d MiB; run `git add -N . && git diff --binary %.12s` in %s", maxOutput>>20, from, c.Root)

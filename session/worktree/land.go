@@ -147,6 +147,9 @@ func (t *Tree) checkReady(g git, l Landing, base string) (branch ref, trial Tria
 	if name == "" {
 		return branch, trial, wire.Errorf(wire.CodeRefused, "its worktree is on no branch; run `git switch -c NAME` there")
 	}
+	if err := t.checkNothingInside(g.ctx); err != nil {
+		return branch, trial, err
+	}
 	files, err := t.Capture(g.ctx, l.Scope)
 	if err != nil {
 		return branch, trial, err

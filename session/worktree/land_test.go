@@ -177,8 +177,9 @@ func TestARollbackCanBeTakenBackWhateverItOverwrote(t *testing.T) {
 	h.sh(tree.Root, `rm a kind link; echo notes >>.gitignore; echo ignored now >notes; head -c 3000 /dev/zero >grows; echo x >>large
 		mkdir -p kind/local; echo deep >kind/local/ignored; commit b; chmod +x b; echo staged >s; git add s`)
 	before := h.portrait(tree)
-	_, err := tree.Rollback(t.Context(), then, scope, "rolled back")
+	step, err := tree.Rollback(t.Context(), then, scope, "rolled back")
 	h.must(err)
+	h.same("the step", step.Did, "rolled back, except for large, which no snapshot holds")
 	h.same("the files", h.sh(tree.Root, "ls; cat notes grows kind link; tail -c 2 large; git log -1 --format=%s; git show :s"),
 		"a\ngrows\nkind\nlarge\nlink\nnotes\ndraft\nsmall\nfile\na\nx\nb\nstaged\n")
 	h.collectGarbage()

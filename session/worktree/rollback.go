@@ -3,13 +3,15 @@ package worktree
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"tiller/session/wire"
 )
 
 // Rollback puts the tree's files back as a capture has them, and leaves its index and its branch.
-// What the capture omitted stays as it is. Did words the step for the undo list.
+// Did words the step for the undo list. What no capture holds stays as it is, and the step names that.
 func (t *Tree) Rollback(ctx context.Context, to Files, scope Scope, did string) (wire.UndoStep, error) {
 	ctx = context.WithoutCancel(ctx) // a caller that leaves must not stop it halfway
 	if paused := t.paused(); paused != "" {
@@ -23,13 +25,26 @@ func (t *Tree) Rollback(ctx context.Context, to Files, scope Scope, did string) 
 	if err != nil {
 		return wire.UndoStep{}, err
 	}
-	changes = slices.DeleteFunc(changes, func(c Change) bool {
-		return slices.Contains(to.Omitted, c.Path) || c.mode == modeSubmodule || c.oldMode == modeSubmodule
-	})
-	if len(changes) == 0 {
-		return wire.UndoStep{}, wire.Errorf(wire.CodeRefused, "its files are already as they were then")
+	in, err := t.inner(ctx)
+	if err != nil {
+		return wire.UndoStep{}, err
 	}
-	m := t.newMove(wire.UndoRollback, did)
+	left := slices.Concat(in.submodules, in.repositories)
+	changes = slices.DeleteFunc(changes, func(c Change) bool {
+		stays := slices.Contains(to.Omitted, c.Path) || c.mode == modeSubmodule || c.oldMode == modeSubmodule
+		if stays && !slices.Contains(left, c.Path) {
+			left = append(left, c.Path)
+		}
+		return stays
+	})
+	var except string
+	if len(left) > 0 {
+		except = fmt.Sprintf(", except for %.300s, which no snapshot holds", strings.Join(left, ", "))
+	}
+	if len(changes) == 0 {
+		return wire.UndoStep{}, wire.Errorf(wire.CodeRefused, "its files are already as they were then%s", except)
+	}
+	m := t.newMove(wire.UndoRollback, did+except)
 	m.Limit, m.Except = scope.Limit, wire.Convert[wire.Bytes](scope.Except)
 	if m.New, err = t.treeOfChanges(ctx, changes); err != nil {
 		return wire.UndoStep{}, err
