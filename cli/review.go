@@ -51,11 +51,7 @@ func (a *app) showReview(ctx context.Context, f *fleet.Fleet, agent wire.Target)
 		lines = append(outputLines(r.Result), lines...)
 	}
 	for _, shot := range shots.Snapshots {
-		line := fmt.Sprintf("  turn %d: %s  %.12s  %s", shot.Turn, shot.At.Local().Format(timeLayout), shot.Commit, shot.Prompt)
-		if shot.Late {
-			line += " (may hold its first edits)"
-		}
-		lines = append(lines, line)
+		lines = append(lines, fmt.Sprintf("  turn %d: %s  %.12s  %s", shot.Turn, shot.At.Local().Format(timeLayout), shot.Commit, shot.Prompt))
 	}
 	if shots.BeforeLoop > 0 {
 		lines = append(lines, fmt.Sprintf("`tiller rollback %s --turn %d` goes back to before it was stuck", r.Name, shots.BeforeLoop))

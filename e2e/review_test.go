@@ -354,3 +354,26 @@ func TestWorkStaysInTheInboxUntilItLandsOrIsDismissed(t *testing.T) {
 	r.Must("land", "api", "--keep", "--yes")
 	expectEmpty()
 }
+
+func TestATurnIsNeverShownOrRolledBackByASnapshotOfAnotherMoment(t *testing.T) {
+	r := reviewed(t)
+	r.Configure("[review]\nsnapshot_size = '1MB'")
+	dir := obedient(r, "a")
+	// The filter makes git slow, once, before it reads the file that the turn is to change.
+	r.Write(".gitconfig", r.File(".gitconfig")+"[filter \"slow\"]\nclean = \"if rm $HOME/slow 2>/dev/null; then sleep 3; fi; cat\"\n")
+	r.Write("repo/.git/info/attributes", "a.slow filter=slow\n")
+	work(r, "a", "echo 1 >a.slow; echo before >z")
+	r.Must("review", "a")
+	r.Write("slow", "")
+	work(r, "a", "echo after >z")
+	expectText(t, r.Must("diff", "a", "--turn", "2"), "-before\n+after\n")
+
+	for n := range 9 {
+		r.Write(fmt.Sprint(dir, "/bulk/", n), strings.Repeat("x", 120_000))
+	}
+	work(r, "a", "rm -r bulk; echo third >z")
+	r.Fails(5, "turn 3 of a began before its files could be kept", "diff", "a", "--turn", "2")
+	r.Fails(5, "turn 3 of a began before its files could be kept", "rollback", "a", "--turn", "3", "--yes")
+	r.Must("rollback", "a", "--turn", "2", "--yes")
+	r.ExpectFile(dir+"/z", "before")
+}

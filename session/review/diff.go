@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -46,11 +47,14 @@ func (t *tracker) diff(ctx context.Context, read wire.ReadDiff) (diff worktree.D
 	switch seen := t.record.get().Seen; {
 	case read.Turn > 0:
 		t.lookNow(ctx) // which finds a turn that has just been typed
-		shot, end, err := t.snapshotOf(ctx, read.Turn)
+		shot, next, err := t.snapshotOf(ctx, read.Turn)
 		if err != nil {
 			return diff, "", err
 		}
-		from, to, base = shot.Tree, end, fmt.Sprint("the start of turn ", read.Turn)
+		if shot.End == "" && next.Late {
+			return diff, "", t.missed(next.turn)
+		}
+		from, to, base = shot.Tree, cmp.Or(shot.End, next.Tree), fmt.Sprint("the start of turn ", read.Turn)
 	case read.Unseen && seen != "":
 		from, base = seen, "what you last read"
 	}

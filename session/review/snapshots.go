@@ -28,15 +28,14 @@ type snapshot struct {
 	Tree    string       `json:"tree"`
 	Omitted []wire.Bytes `json:"omitted,omitempty"`
 	Prompt  string       `json:"prompt,omitempty"`
-	Late    bool         `json:"late,omitempty"`
-	End     string       `json:"end,omitempty"` // the tree that its turn left, if a land or a rollback came before the next
+	Late    bool         `json:"late,omitempty"` // it failed, or came after the turn's first edits, and so only marks the turn
+	End     string       `json:"end,omitempty"`  // the tree that its turn left, if a land or a rollback came before the next
 
 	turn int
 }
 
 func (t *tracker) pinOf(seq int) string { return pinsOf(t.agent.ID()) + strconv.Itoa(seq) + "/" }
 
-// nextSeq is spent even by a turn that gets no snapshot, so that later ones keep their numbers.
 func (t *tracker) nextSeq() (seq int) {
 	t.record.note(func(s *stored) {
 		s.LastSeq++
@@ -45,24 +44,23 @@ func (t *tracker) nextSeq() (seq int) {
 	return seq
 }
 
-func (t *tracker) keep(ctx context.Context, files worktree.Files, shot snapshot) {
+// keep also notes a turn whose files could not be captured, so that its changes are not taken for those of the turn before.
+func (t *tracker) keep(ctx context.Context, files worktree.Files, shot snapshot, err error) {
 	shot.Seq, shot.At = t.nextSeq(), shot.At.UTC().Truncate(time.Millisecond)
-	shot.Tree, shot.Omitted = files.Tree, wire.Convert[wire.Bytes](files.Omitted)
-	var err error
-	if shot.Commit, err = t.at.Pin(ctx, t.pinOf(shot.Seq)+"start", files); err != nil {
+	if err == nil {
+		shot.Commit, err = t.at.Pin(ctx, t.pinOf(shot.Seq)+"start", files)
+	}
+	if err == nil {
+		shot.Tree, shot.Omitted = files.Tree, wire.Convert[wire.Bytes](files.Omitted)
+	} else {
+		shot.Late = true
 		t.warnOfNoSnapshot(err)
-		return
 	}
 	t.record.note(func(s *stored) {
 		s.Snapshots = append(s.Snapshots, shot)
 		slices.SortFunc(s.Snapshots, func(a, b snapshot) int { return cmp.Compare(a.Seq, b.Seq) })
 	})
 	t.dropSnapshots(time.Now().Add(-time.Duration(t.service.settings().SnapshotAge)))
-}
-
-func (t *tracker) snapshotFailed(err error) {
-	t.nextSeq()
-	t.warnOfNoSnapshot(err)
 }
 
 func (t *tracker) warnOfNoSnapshot(err error) {
@@ -106,7 +104,7 @@ func (t *tracker) closeTurn(ctx context.Context, files worktree.Files) {
 // beforeLastChange returns the tree with which the last turn that changed anything began, or "".
 func (t *tracker) beforeLastChange(now string) string {
 	for _, shot := range slices.Backward(t.record.get().Snapshots) {
-		if shot.Tree != now {
+		if shot.Tree != now && shot.Tree != "" {
 			return shot.Tree
 		}
 	}
@@ -155,19 +153,25 @@ func apart(shot snapshot, turn wire.Turn) time.Duration {
 	return gap
 }
 
-// snapshotOf also returns the tree that the turn left, which is "" for the files of now.
-func (t *tracker) snapshotOf(ctx context.Context, turn int) (shot snapshot, end string, err error) {
+// snapshotOf also returns the next turn's, which is zero for the last turn.
+func (t *tracker) snapshotOf(ctx context.Context, turn int) (shot, next snapshot, err error) {
 	shots := t.numbered(ctx)
 	at := slices.IndexFunc(shots, func(s snapshot) bool { return s.turn == turn })
 	switch {
 	case len(shots) == 0:
-		return shot, "", wire.Errorf(wire.CodeRefused, "%s has no snapshots; one is taken as each turn begins", t.name())
+		return shot, next, wire.Errorf(wire.CodeRefused, "%s has no snapshots; one is taken as each turn begins", t.name())
 	case at < 0:
-		return shot, "", wire.Errorf(wire.CodeRefused, "%s has no snapshot of turn %d; `tiller review %[1]s` lists those from %[3]d to %d", t.name(), turn, shots[0].turn, shots[len(shots)-1].turn)
+		return shot, next, wire.Errorf(wire.CodeRefused, "%s has no snapshot of turn %d; `tiller review %[1]s` lists those from %[3]d to %d", t.name(), turn, shots[0].turn, shots[len(shots)-1].turn)
+	case shots[at].Late:
+		return shot, next, t.missed(turn)
 	case at+1 < len(shots):
-		end = shots[at+1].Tree
+		next = shots[at+1]
 	}
-	return shots[at], cmp.Or(shots[at].End, end), nil
+	return shots[at], next, nil
+}
+
+func (t *tracker) missed(turn int) error {
+	return wire.Errorf(wire.CodeRefused, "turn %d of %s began before its files could be kept, so how they were then is not known; `tiller diff %[2]s` shows all of its work", turn, t.name())
 }
 
 // Snapshots lists an agent's.
@@ -182,7 +186,10 @@ func (s *Service) Snapshots(ctx context.Context, a *session.Agent) (wire.Snapsho
 		stuck = a.Explain().Ended
 	}
 	for _, shot := range t.numbered(ctx) {
-		list.Snapshots = append(list.Snapshots, wire.Snapshot{Turn: shot.turn, At: shot.At, Commit: shot.Commit, Prompt: shot.Prompt, Late: shot.Late})
+		if shot.Late {
+			continue
+		}
+		list.Snapshots = append(list.Snapshots, wire.Snapshot{Turn: shot.turn, At: shot.At, Commit: shot.Commit, Prompt: shot.Prompt})
 		if stuck != nil && !shot.At.After(stuck.Since) {
 			list.BeforeLoop = shot.turn
 		}

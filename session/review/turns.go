@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// snapshotWait is the longest that a prompt's Enter waits for its snapshot.
-	snapshotWait = 2 * time.Second
+	// snapshotWait is the longest that a prompt's Enter waits for its snapshot. The operator's keys for that pane wait too.
+	snapshotWait = 10 * time.Second
 	// turnGrace is how long after Enter a turn may show, and how long after a turn a change counts as its own.
 	turnGrace = 15 * time.Second
 )
@@ -175,11 +175,7 @@ func (t *tracker) snapshotForPrompt(text string, captured func() (inTime bool)) 
 	t.checks.cancelUnasked()
 	files, err := t.at.Capture(ctx, t.scope())
 	inTime := captured()
-	if err != nil {
-		t.snapshotFailed(err)
-		return
-	}
-	t.keep(ctx, files, snapshot{At: at, Prompt: conversation.Headline(text), Late: !inTime})
+	t.keep(ctx, files, snapshot{At: at, Prompt: conversation.Headline(text), Late: !inTime}, err)
 }
 
 // followState reports whether the agent has begun to work, or come to rest.
@@ -204,8 +200,8 @@ func (t *tracker) sawFiles(ctx context.Context, files worktree.Files, atRest boo
 	switch {
 	case began == nil:
 	case began.files.Tree == "":
-		t.keep(ctx, files, snapshot{At: began.at, Late: true})
+		t.keep(ctx, files, snapshot{At: began.at, Late: true}, nil)
 	default:
-		t.keep(ctx, began.files, snapshot{At: began.at})
+		t.keep(ctx, began.files, snapshot{At: began.at}, nil)
 	}
 }

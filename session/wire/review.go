@@ -164,8 +164,6 @@ type Snapshot struct {
 	At     time.Time `json:"at"`
 	Commit string    `json:"commit"` // holds the files; its parent was HEAD
 	Prompt string    `json:"prompt"` // in one line, if it is known
-	// Late says that it was taken only once the turn had begun, so it may hold the turn's first edits.
-	Late bool `json:"late"`
 }
 
 // MarkSeen records that the operator has read a diff, for [ReadDiff.Unseen].

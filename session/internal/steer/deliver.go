@@ -175,13 +175,22 @@ func (d *delivery) typeWhenStill(keys term.Keys) (at term.Snapshot, problem stri
 		gap, quiet = 0, lineQuiet
 	}
 	typed, changed, last := at.Now, at.Now, ""
-	ready := func(s term.Snapshot) bool {
+	follow := func(s term.Snapshot) {
 		if area := inputArea(s); area != last {
 			changed, last = s.Now, area
 		}
+	}
+	if !d.hookIsDone() {
+		d.await(readLimit, func(s term.Snapshot) bool {
+			follow(s)
+			return d.hookIsDone() || d.danger(s) != "" && s.Input.Mode == ""
+		})
+	}
+	ready := func(s term.Snapshot) bool {
+		follow(s)
 		shown := !composing(d.first) || s.Draft != "" || !composing(s) && s.Now-changed > tallQuiet
 		still := s.Now-typed >= gap && s.Now-changed >= quiet && !s.MidFrame
-		return shown && still && d.hookIsDone()
+		return shown && still
 	}
 	return d.typeWhen(echoLimit, ready, keys, func(s term.Snapshot) string {
 		if !composing(d.first) && s.Now-changed < quiet {

@@ -50,9 +50,6 @@ func (d *Desk) confirmRollback(w Work, shot wire.Snapshot, beforeLoop bool) {
 	if shot.Prompt != "" {
 		question += fmt.Sprintf(", when it was told: “%s”", shot.Prompt)
 	}
-	if shot.Late {
-		question += ". The snapshot was late, and may hold that turn's first edits"
-	}
 	question += ". Its branch and conversation stay, so tell it. " + svc.KeysFor(config.Undo) + " takes this back."
 	svc.Overlays.Open(&dialog.Confirm{Title: fmt.Sprintf("Roll %s back to before turn %d?", w.Name, shot.Turn), Question: question, Yes: func() {
 		d.lastID = w.ID
