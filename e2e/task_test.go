@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tiller/e2e/internal/rig"
 	"tiller/session/wire"
@@ -93,6 +94,37 @@ func TestNoTaskStartsIntoARateLimit(t *testing.T) {
 	expectText(t, r.Must("task"), "waits for the rate limit that limit-4s has met, until")
 	r.Must("rm", "limit-4s")
 	expectTasks(r, "failed review")
+}
+
+func TestARateLimitHoldsAStartInItsSetUpAndOnlyPausesATaskThatMetIt(t *testing.T) {
+	r := withBacklog(t)
+	r.Configure("[worktree]\ncopy = ['absent']\nsetup = 'case $PWD in */slow) until test -f $HOME/ready; do sleep 0.05; done;; esac'")
+	addTask(r, "touch a", "--name", "slow")
+	addTask(r, "limit 4s", "--now")
+	r.Wait("limit-4s", "--for", "stuck")
+	r.Write("ready", "")
+	r.Until("the start to be held", func() (string, bool) {
+		tasks := r.Must("task")
+		return tasks, strings.Contains(tasks, "waits for the rate limit that limit-4s has met")
+	})
+	expectTasks(r, "review review")
+	r.ExpectFile("prompted", "continue\n")
+	expectText(t, r.Must("log"), "the rate limit that stopped task 2 has lifted")
+	r.ExpectFile(".local/state/tiller/default/server.log", "task 1: nothing to copy matches")
+}
+
+func TestNoTaskStartsWhileAnAllowanceIsUsedUp(t *testing.T) {
+	r := withScribes(repository(t))
+	r.Must("new", "spent", "--env", fmt.Sprint(`ALLOWANCE="used_percent":100,"resets_at":`, time.Now().Add(time.Hour).Unix()), "--", "codex")
+	tell(r, "spent", "hello")
+	r.Until("the allowance to be read", func() (string, bool) {
+		usage := r.Must("usage")
+		return usage, strings.Contains(usage, "100%")
+	})
+	r.Must("task", "add", "--cwd", "repo", "held", "--", "codex")
+	r.Must("task", "add", "--cwd", "repo", "free", "--", "claude")
+	expectTasks(r, "queued review")
+	expectText(t, r.Must("task"), "waits for the rate limit that spent has met, until")
 }
 
 func TestTasksKeepTheirEnvironmentWithoutStoringIt(t *testing.T) {

@@ -40,6 +40,8 @@ type host interface {
 	unborn(agentID string) bool
 	forget(agentID string)
 	dormant(agentID string) bool
+	// goOn tells the task's agent to go on after a rate limit.
+	goOn(t task)
 	follow(ctx context.Context, trail worktree.Trail) (worktree.Trail, worktree.Fate, error)
 
 	sight(t task) sight

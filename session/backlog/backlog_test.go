@@ -198,6 +198,21 @@ func TestARateLimitLiftsWhenItsAgentGetsThroughATurn(t *testing.T) {
 	w.expect("running")
 }
 
+func TestAnAgentThatStoppedAtARateLimitIsToldOnceToGoOnWhenThatLifts(t *testing.T) {
+	w := newWorld(t)
+	w.must(w.add("a"))
+	for round := 1; round <= maxGoOns+1; round++ {
+		w.shown = []hold{{Provider: provider{Program: "a"}, Until: w.clock.Add(unstatedHold)}}
+		w.set(1, sight{present: true, stuck: true, limitedAt: w.clock}, worktree.FateEmpty)
+		before := len(w.ran)
+		w.clock = w.clock.Add(unstatedHold)
+		w.settle()
+		if before != round || len(w.ran) != 1+min(round, maxGoOns) {
+			t.Fatalf("in round %d it had %d prompts during the limit, and %d after it", round, before, len(w.ran))
+		}
+	}
+}
+
 func TestOnlyTheLatestFinishedTasksAreKept(t *testing.T) {
 	w := newWorld(t)
 	w.note(func(f *file) {

@@ -215,6 +215,8 @@ func (s *server) limits() (holds []hold) {
 	return holds
 }
 
+func (s *server) goOn(t task) { s.locked(func() { s.ran = append(s.ran, "go on, "+t.Text) }) }
+
 func (s *server) provider(spec wire.Spec) provider         { return provider{Program: string(spec.CLI)} }
 func (s *server) environments() []environment              { return []environment{{}} }
 func (s *server) publish(wire.TaskCounts)                  {}

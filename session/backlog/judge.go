@@ -3,6 +3,7 @@ package backlog
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"tiller/session/wire"
 	"tiller/session/worktree"
@@ -18,8 +19,9 @@ type sight struct {
 	working     bool
 	dialog      bool
 	stuck       bool
-	alert       string // the reason that it is stuck
-	finished    bool   // a turn has ended, and nobody has looked yet
+	alert       string    // the reason that it is stuck
+	limitedAt   time.Time // when it stopped at a rate limit, if nobody has seen to that
+	finished    bool      // a turn has ended, and nobody has looked yet
 	asks        bool
 	hasWork     bool
 	checkFailed bool

@@ -42,6 +42,7 @@ func (b *Backlog) passLocked(wanted func(task) bool) (next time.Time) {
 	}
 	sure := b.observe(func(t task) bool { return wanted != nil && wanted(t) || pollDue && polled(t) })
 	b.observeLimits()
+	b.goOn()
 
 	// A land may have been taken back from elsewhere, so each is made sure of just before it is built on.
 	if earlier := b.awaitedByDue(); len(earlier) > 0 {

@@ -16,6 +16,7 @@ const preparing = "its worktree is being set up"
 type start struct {
 	cancel context.CancelFunc
 	done   chan struct{}
+	passed chan struct{} // told of each pass; holds at most one
 }
 
 // recover queues the tasks again whose start was cut off before their agent ran.
@@ -53,6 +54,12 @@ func (b *Backlog) recover() {
 func (b *Backlog) startDue(sure []int) (stalled bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	for _, s := range b.starts {
+		select {
+		case s.passed <- struct{}{}:
+		default:
+		}
+	}
 	due := b.schedule().due
 	if b.ctx.Err() != nil || len(due) == 0 {
 		return b.unsaved != nil
@@ -73,19 +80,19 @@ func (b *Backlog) startDue(sure []int) (stalled bool) {
 // begin needs b.mu, which the start then waits for.
 func (b *Backlog) begin(t *task) {
 	ctx, cancel := context.WithCancel(b.ctx)
-	s := &start{cancel: cancel, done: make(chan struct{})}
+	s := &start{cancel: cancel, done: make(chan struct{}), passed: make(chan struct{}, 1)}
 	t.become(wire.TaskRunning, preparing, b.now())
 	b.starts[t.ID] = s
 	begun := *t
 	go func() {
 		defer close(s.done)
 		defer cancel()
-		err := b.launch(ctx, begun)
+		err := b.launch(ctx, begun, s.passed)
 		b.finish(begun.ID, err, ctx.Err() != nil)
 	}()
 }
 
-func (b *Backlog) launch(ctx context.Context, t task) error {
+func (b *Backlog) launch(ctx context.Context, t task, passed <-chan struct{}) error {
 	again := t.Attempt.AgentID != ""
 	if !again {
 		if err := b.name(ctx, &t); err != nil {
@@ -96,6 +103,9 @@ func (b *Backlog) launch(ctx context.Context, t task) error {
 	spec.Name, spec.Prompt, spec.Environ, spec.Env = t.Attempt.Agent, t.Text, t.env.inherited, t.env.given
 	trail, err := b.host.prepare(ctx, t, &spec, again)
 	if err != nil {
+		return err
+	}
+	if err := b.awaitLift(ctx, t, passed); err != nil {
 		return err
 	}
 	return b.host.spawn(t, spec, func() error {

@@ -29,8 +29,9 @@ type task struct {
 	AddedAt  time.Time   `json:"added_at"`
 	EndedAt  time.Time   `json:"ended_at,omitzero"`
 
-	env  *environment // nil if it went with the last server
-	seen evidence
+	env   *environment // nil if it went with the last server
+	seen  evidence
+	goOns goOns
 }
 
 // attempt is a task's latest start.

@@ -24,6 +24,8 @@ const (
 	setUpTimeout = time.Hour
 	// unstatedHold is how long a rate limit is believed that does not say when it lifts.
 	unstatedHold = 10 * time.Minute
+	// goOnPatience keeps the word to go on from waiting behind a draft, and then following the operator's own prompt.
+	goOnPatience = 30 * time.Second
 )
 
 // Open returns the backlog of a workspace that has its agents back, and that no client has reached yet.
@@ -65,6 +67,7 @@ func (w workspace) prepare(ctx context.Context, t task, spec *wire.Spec, again b
 	w.Tuning.Reload()
 	return t.Source.Branch(ctx, spec, worktree.Branching{
 		Branch: t.Attempt.Branch, Again: again, Settings: w.Tuning.Settings(), Run: w.Errand(t.Attempt.AgentID),
+		Warn: func(text string) { w.warn(fmt.Sprintf("task %d: %s", t.ID, text)) },
 	})
 }
 
@@ -92,6 +95,18 @@ func (w workspace) forget(agentID string) { w.DropUnborn(agentID) }
 func (w workspace) dormant(agentID string) bool {
 	_, dormant := w.Dormant(agentID)
 	return dormant
+}
+
+func (w workspace) goOn(t task) {
+	const text = "continue"
+	a := w.agentOf(t)
+	if a == nil {
+		return
+	}
+	by := audit.Actor{By: "backlog", Why: fmt.Sprintf("the rate limit that stopped task %d has lifted", t.ID)}
+	if _, err := a.Queue.Enqueue(text, store.Terms{Actor: by, AgentOnly: true, Expires: time.Now().Add(goOnPatience)}); err != nil {
+		a.Audit.Record(by, "send", text, "failed: "+err.Error())
+	}
 }
 
 // agentOf also finds one that was put on the task's work under the same name, as after an undo.
@@ -124,6 +139,9 @@ func (w workspace) sight(t task) sight {
 	s.busy = !s.exited && (!atRest || life.Busy || info.Queued > 0)
 	if s.stuck {
 		s.alert = info.Stuck.Reason
+	}
+	if s.alert == string(detect.RateLimit) && !s.busy && !s.exited && !info.Snoozed {
+		s.limitedAt = info.Stuck.DetectedAt
 	}
 	if info.Failed() && info.ExitCode != nil {
 		s.exit = fmt.Sprint(" with status ", *info.ExitCode)

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -22,8 +21,8 @@ const (
 var errTooMuch = fmt.Errorf("the files to copy are over the limit of %d, or of %d MiB; let the set-up command make or link them", maxCopiedFiles, maxCopiedBytes>>20)
 
 // copyFiles copies what the patterns and the checkout's includeFile match, and never over a file of the tree.
-func (t *Tree) copyFiles(ctx context.Context, origin, prefix string, patterns []string, remarks io.Writer) error {
-	files, err := matchFiles(os.DirFS(origin), prefix, patterns, remarks)
+func (t *Tree) copyFiles(ctx context.Context, origin, prefix string, patterns []string, warn func(string)) error {
+	files, err := matchFiles(os.DirFS(origin), prefix, patterns, warn)
 	if err != nil {
 		return err
 	}
@@ -35,7 +34,7 @@ func (t *Tree) copyFiles(ctx context.Context, origin, prefix string, patterns []
 	if t.Copied == nil {
 		t.Copied = map[string]string{}
 	}
-	for _, name := range append(files, included(ctx, origin, remarks)...) {
+	for _, name := range append(files, included(ctx, origin, warn)...) {
 		if _, err := root.Lstat(name); err == nil {
 			continue
 		}
@@ -53,7 +52,7 @@ func (t *Tree) copyFiles(ctx context.Context, origin, prefix string, patterns []
 	return nil
 }
 
-func matchFiles(origin fs.FS, prefix string, patterns []string, remarks io.Writer) (files []string, err error) {
+func matchFiles(origin fs.FS, prefix string, patterns []string, warn func(string)) (files []string, err error) {
 	var size int64
 	visit := func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -82,7 +81,7 @@ func matchFiles(origin fs.FS, prefix string, patterns []string, remarks io.Write
 			}
 		}
 		if len(matches) == 0 {
-			_, _ = fmt.Fprintf(remarks, "tiller: nothing to copy matches %.80q\n", pattern)
+			warn(fmt.Sprintf("nothing to copy matches %.80q", pattern))
 		}
 		for _, match := range matches {
 			if err := fs.WalkDir(origin, match, visit); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,14 +13,14 @@ import (
 const includeFile = ".worktreeinclude"
 
 // included returns the files of a checkout that its includeFile matches, and that git ignores.
-// The file may have been written for another tool, so a problem with it is only a remark.
-func included(ctx context.Context, origin string, remarks io.Writer) []string {
+// The file may have been written for another tool, so a problem with it is only a warning.
+func included(ctx context.Context, origin string, warn func(string)) []string {
 	if info, err := os.Stat(filepath.Join(origin, includeFile)); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	files, err := matchIncluded(git{ctx: ctx, dir: origin})
 	if err != nil {
-		_, _ = fmt.Fprintf(remarks, "tiller: nothing that %s names is copied: %q\n", includeFile, err.Error())
+		warn(fmt.Sprintf("nothing that %s names is copied: %q", includeFile, err.Error()))
 	}
 	return files
 }

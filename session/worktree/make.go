@@ -33,11 +33,20 @@ type Request struct {
 	New      bool   // it must not
 	Path     string // empty for a place in tiller's own folder
 
-	Program string    // that is to run there, if any
-	Environ []string  // of the set-up command, and of that program
-	Output  io.Writer `json:"-"` // gets that command's output, and remarks
+	Program string            // that is to run there, if any
+	Environ []string          // of the set-up command, and of that program
+	Output  io.Writer         `json:"-"` // gets that command's output
+	Warn    func(text string) `json:"-"` // gets what is amiss and stops nothing; if nil, Output does
 
 	Run func(*exec.Cmd) error `json:"-"` // runs git and that command; may be nil
+}
+
+func (req *Request) warn(text string) {
+	if req.Warn != nil {
+		req.Warn(text)
+		return
+	}
+	_, _ = fmt.Fprintln(req.Output, "tiller:", text)
 }
 
 // Complete adds what the settings say of every worktree. Their teardown is read when it is needed.
@@ -170,7 +179,7 @@ func (c Checkout) add(ctx context.Context, req Request) (*Tree, error) {
 		return nil, errors.Join(addErr, err)
 	}
 	if addErr != nil {
-		_, _ = fmt.Fprintf(req.Output, "tiller: the worktree is made, but its post-checkout hook failed: %q\n", addErr.Error())
+		req.warn(fmt.Sprintf("the worktree is made, but its post-checkout hook failed: %q", addErr.Error()))
 	}
 	t := &Tree{r, made}
 	return t, t.save()
@@ -257,7 +266,7 @@ func (t *Tree) setUp(ctx context.Context, req Request, origin, prefix string) er
 		return nil
 	}
 	t.WorkDir = prefix
-	if err := errors.Join(t.copyFiles(ctx, origin, prefix, req.Copy, req.Output), t.save()); err != nil {
+	if err := errors.Join(t.copyFiles(ctx, origin, prefix, req.Copy, req.warn), t.save()); err != nil {
 		return err
 	}
 	command := cmp.Or(req.Setup, t.Setup)

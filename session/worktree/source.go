@@ -91,6 +91,7 @@ type Branching struct {
 	Again    bool   // unless an earlier try was cut off
 	Settings *config.Settings
 	Run      func(*exec.Cmd) error
+	Warn     func(text string)
 }
 
 // Branch makes and sets up a new tree, and points the spec at it.
@@ -101,7 +102,7 @@ func (s Source) Branch(ctx context.Context, spec *wire.Spec, b Branching) (Trail
 		}
 	}
 	var output lastWords
-	req := Request{Worktree: config.Worktree{Base: s.Base}, Branch: b.Branch, New: !b.Again, Output: &output, Run: b.Run}
+	req := Request{Worktree: config.Worktree{Base: s.Base}, Branch: b.Branch, New: !b.Again, Output: &output, Warn: b.Warn, Run: b.Run}
 	environ := spec.Environ
 	spec.Cwd, spec.Environ = s.Dir, wire.Convert[wire.Bytes](launch.Scrub(WithoutGitVariables(wire.Convert[string](environ))))
 	err := Place(ctx, spec, req, b.Settings)

@@ -174,7 +174,8 @@ func (s *scribe) reply(text string) {
 		s.write(`"type":"assistant","message":{"id":%s,"model":"m-1.5","stop_reason":"end_turn","content":[{"type":"text","text":%s}],"usage":`+tokens+`}`, rand.Text(), text)
 	case "codex":
 		s.write(`"type":"token_usage_record","payload":{"response_id":%s,"model":"m-1.5","usage":`+tokens+`}`, rand.Text())
-		s.write(`"type":"event_msg","payload":{"type":"token_count","rate_limits":{"primary":{"used_percent":12,"window_minutes":300}}}`)
+		allowance := cmp.Or(os.Getenv("ALLOWANCE"), `"used_percent":12`)
+		s.write(`"type":"event_msg","payload":{"type":"token_count","rate_limits":{"primary":{` + allowance + `,"window_minutes":300}}}`)
 		s.write(`"type":"event_msg","payload":{"type":"task_complete","last_agent_message":%s}`, text)
 	case "gemini":
 		s.write(`"id":%s,"type":"gemini","model":"m-1.5","content":%s,"tokens":{"input":1000,"output":50}`, rand.Text(), text)
