@@ -237,6 +237,7 @@ func (w *Workspace) Tend() {
 	for _, a := range w.Agents() {
 		a.file.SaveSoon() // there may be room again, and an idle agent has no other cause to be saved
 		a.Queue.EndExchange(steer.ChatterLull)
+		a.Term().AgeRecording()
 	}
 	w.Recordings.Store.Prune()
 }

@@ -26,7 +26,8 @@ const (
 // needs is what the disk asks of the writer.
 type needs struct {
 	known    bool
-	full     bool // the segment should end
+	full     bool      // the segment should end
+	endsAt   time.Time // when its age ends it; zero while it holds only the screen that it began with
 	archived bool
 	broken   bool      // there is no segment to write to
 	retryAt  time.Time // not before this
@@ -46,6 +47,7 @@ type disk struct {
 	segment            string // empty after a failure
 	archived           bool
 	size               int64
+	used               bool // it holds more than its first keyframe
 	began, last        time.Time
 	archiveAt, retryAt time.Time
 }
@@ -67,6 +69,9 @@ func (d *disk) write(j job, meta *Meta) needs {
 		}
 	}
 	n := needs{known: !d.began.IsZero(), full: d.full(), archived: d.archived, broken: d.segment == "", retryAt: d.retryAt}
+	if d.used && d.archived {
+		n.endsAt = d.endsAt()
+	}
 	if !n.broken && !n.archived {
 		n.retryAt = d.archiveAt
 	}
@@ -74,7 +79,11 @@ func (d *disk) write(j job, meta *Meta) needs {
 }
 
 func (d *disk) full() bool {
-	return d.size >= d.opt.Store.segmentSize() || time.Since(d.began) > segmentAge
+	return d.size >= d.opt.Store.segmentSize() || time.Now().After(d.endsAt())
+}
+
+func (d *disk) endsAt() time.Time {
+	return d.began.Add(min(segmentAge, time.Duration(d.opt.Store.Limits().MaxAge)))
 }
 
 // checkpoint comes before the segment that it may start, so that it never needs an older one.
@@ -96,6 +105,7 @@ func (d *disk) checkpoint(j job) {
 	if d.archived = archive; archive {
 		dir = d.opt.Archive
 	}
+	d.used = false
 	d.segment, d.size, d.began = filepath.Join(dir, fmt.Sprintf("%017d%s", j.Time, segmentSuffix)), 0, time.Now()
 }
 
@@ -131,7 +141,7 @@ func (d *disk) append(j job) error {
 		return err
 	}
 	n, err := f.Write(block)
-	d.size += int64(n)
+	d.size, d.used = d.size+int64(n), d.size > 0
 	if err = errors.Join(err, f.Close()); err == nil && d.archived {
 		d.opt.Store.grew(n)
 	}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -41,5 +42,32 @@ func TestManyLiveAgentsKeepToTheBudgetTogether(t *testing.T) {
 		if total > budget {
 			t.Fatalf("after %d pieces each they hold %d bytes", step+1, total)
 		}
+	}
+}
+
+func TestAQuietAgentsOldOutputGoesWithTheAgeLimit(t *testing.T) {
+	limits := config.Defaults().Recording
+	limits.MaxAge = config.Duration(200 * time.Millisecond)
+	store := &Store{Dir: t.TempDir(), Limits: func() config.Recording { return limits }, Live: func(string) bool { return true }}
+	w := NewWriter(Options{Archive: store.Folder("a"), Journal: t.TempDir(), Store: store, Time: time.Now().Add})
+	nothing := func() []byte { return nil }
+	w.Keyframe(0, nothing, nothing)
+	w.Add(Output, 0, []byte("a secret"))
+	w.Sync(time.Minute)
+	kept := func() bool {
+		return slices.ContainsFunc(slices.Collect(Open(store.Folder("a")).FromOffset(0)), func(e Entry) bool { return e.Kind == Output })
+	}
+	for began := time.Now(); kept(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(began) > 10*time.Second {
+			t.Fatal("its output is still there")
+		}
+		if w.Aged() {
+			w.Keyframe(time.Second, nothing, nothing)
+			w.Sync(time.Minute)
+		}
+		store.Prune()
+	}
+	if left := segmentsIn(store.Folder("a")); len(left) != 1 || !w.needs.endsAt.IsZero() {
+		t.Errorf("it has the segments %v, and would begin another at %v with nothing new", left, w.needs.endsAt)
 	}
 }

@@ -170,6 +170,13 @@ func (w *Writer) Due(now time.Duration) (keyframe, checkpoint bool) {
 	return keyframe, keyframe && (w.needs.full || now-w.checkpointAt >= checkpointGap)
 }
 
+// Aged says that a checkpoint should end the segment in use, which the age limit cannot delete. Due says that only of a busy agent's.
+func (w *Writer) Aged() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return !w.needs.endsAt.IsZero() && time.Now().After(w.needs.endsAt)
+}
+
 // Keyframe records the screen, and a checkpoint unless that is nil.
 func (w *Writer) Keyframe(now time.Duration, screen, checkpoint func() []byte) {
 	w.mu.Lock()

@@ -48,6 +48,15 @@ func (t *Term) keyframeIfDue() {
 	}
 }
 
+// AgeRecording lets the age limit reach what a quiet program wrote long ago.
+func (t *Term) AgeRecording() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.exit == nil && t.tape.Aged() {
+		t.keyframe(true)
+	}
+}
+
 func (p *tape) note(now time.Duration, o detect.Observation, state detect.State) {
 	if activity, ok := o.(detect.Activity); ok {
 		// Or a program that sleeps for weeks would be recorded all the while.
