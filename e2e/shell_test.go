@@ -96,6 +96,25 @@ func TestABusyShellIsEndedOnlyWithConsent(t *testing.T) {
 	}
 }
 
+func TestAShellThatRunsOnlyItsOwnCommandsIsBusy(t *testing.T) {
+	for _, shell := range []string{"sh", "bash"} {
+		needProgram(t, shell)
+	}
+	r := start(t)
+	for _, shell := range []string{"sh", "bash"} {
+		r.Must("new", shell, "--", "cat")
+		r.With("SHELL="+shell).Must("new", "--beside", shell)
+		ty := typingAt(r, shell+"-sh")
+		ty.enter(`echo be''gun; while read -r line && test "$line" != end; do :; done; echo ov''er`)
+		r.Wait(ty.pane, "--match", "begun")
+		r.Fails(5, "a command of its own", "rm", shell)
+		ty.enter("end")
+		r.Wait(ty.pane, "--match", `over\n.*[$#]`)
+		r.Must("rm", shell)
+	}
+	expectPanes(r, "")
+}
+
 func TestAnIdleShellKeepsNoWorktreeEvenIfTheLandIsTypedInIt(t *testing.T) {
 	r := repository(t)
 	dir := inWorktree(r, "api")

@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"tiller/config"
+	"tiller/detect"
 	"tiller/ptyio"
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
 	"tiller/session/internal/repo"
 	"tiller/session/internal/store"
+	"tiller/session/internal/term"
 	"tiller/session/wire"
 )
 
@@ -139,9 +141,25 @@ func (shells Shells) Jobs(by audit.Actor) wire.ShellJobs {
 		if err != nil {
 			found.Jobs = append(found.Jobs, "something that cannot be seen")
 		}
-		found.Jobs = append(found.Jobs, ptyio.Jobs(pids, info.PID, by.PID)...)
+		jobs := ptyio.Jobs(pids, info.PID, by.PID)
+		if len(jobs) == 0 && by.Shell != shell.id && shell.runsBuiltin() {
+			jobs = []string{"a command of its own"}
+		}
+		found.Jobs = append(found.Jobs, jobs...)
 	}
 	return found
+}
+
+// runsBuiltin reports whether a shell is busy with no other process, as in a loop or a read. Its line editor is then off, if it has one.
+func (a *Agent) runsBuiltin() (busy bool) {
+	if a.Term().Foreground() != a.Info().PID {
+		return false
+	}
+	a.Term().Do(func(s term.Snapshot) term.Keys {
+		busy = s.Input.Shell && s.State != detect.Starting && s.LineLimit > 0 && s.Input.Line == detect.LineUnseen
+		return term.Keys{}
+	})
+	return busy
 }
 
 // CheckIdle says what closing the shells would end.
