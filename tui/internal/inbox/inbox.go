@@ -257,7 +257,7 @@ func (m *Model) press(name string) (done bool) {
 	return false
 }
 
-// actIfSeen holds back a yes to a command that is cut off, or whose end has not been on show.
+// actIfSeen holds back a yes to a command that is cut off, or whose end has not been on show, and to a plan, which only the reader shows.
 func (m *Model) actIfSeen(action Action, e *roster.Entry) {
 	if e.Dialog != nil {
 		shown := *e.Dialog
@@ -265,7 +265,8 @@ func (m *Model) actIfSeen(action Action, e *roster.Entry) {
 		approves := action.Verb == Approve && shown.Kind == "permission"
 		grants := func(o wire.Option) bool {
 			chosen := approves && o.Meaning == "yes" || action.Option == strconv.Itoa(o.N)
-			return chosen && shown.GrantsUnseen(o)
+			takesPlan := shown.Kind == "plan" && o.Meaning != "no" && o.Meaning != "text"
+			return chosen && (takesPlan || shown.GrantsUnseen(o))
 		}
 		if slices.ContainsFunc(shown.Options, grants) {
 			action.Unseen = true

@@ -67,6 +67,8 @@ func permission(subject string) wire.Dialog {
 func TestNoSingleKeySaysYesToWhatWasNotSeen(t *testing.T) {
 	cutOff, long := permission("&& make"), permission(strings.Repeat("echo step\n", 20)+"rm -rf /")
 	cutOff.Truncated = true
+	plan := permission("")
+	plan.Kind = "plan"
 	for _, c := range []struct {
 		dialog wire.Dialog
 		keys   string
@@ -80,6 +82,9 @@ func TestNoSingleKeySaysYesToWhatWasNotSeen(t *testing.T) {
 		{cutOff, "2 !", []Action{{Verb: Choose, Option: "2", Unseen: true}}},
 		{cutOff, "3", []Action{{Verb: Choose, Option: "3"}}},
 		{cutOff, "y n", []Action{{Verb: Deny}}},
+		{plan, "1 2", nil},
+		{plan, "1 !", []Action{{Verb: Choose, Option: "1", Unseen: true}}},
+		{plan, "3", []Action{{Verb: Choose, Option: "3"}}},
 		{long, "y", nil},
 		{long, "space space pgup y", []Action{{Verb: Approve}}},
 	} {
