@@ -70,7 +70,7 @@ func (d *Detector) waitsForReply(text string, last *row) (settle time.Duration, 
 	case f.Reading && open:
 		return promptSettle, true
 	case f.Reading && r.Filters:
-		return promptSettle, endsInQuestion(last.Text) && !d.echoesInput()
+		return promptSettle, (endsInQuestion(last.Text) || last.is(ruleReply)) && !d.echoesInput()
 	case f.Reading:
 		return promptSettle, !d.serving()
 	}

@@ -51,6 +51,7 @@ var (
 	ruleRetry        = newRuleKind("retry")
 	ruleAsk          = newRuleKind("ask")
 	ruleBanner       = newRuleKind("banner")
+	ruleReply        = newRuleKind("reply")
 	ruleIgnore       = newRuleKind("ignore")
 	ruleProse        = newRuleKind("prose")
 	ruleAction       = newRuleKind("action")

@@ -126,8 +126,13 @@ func TestAProgramThatReadsFirstTakesLineAfterLine(t *testing.T) {
 		p.observe(key).print("half").wantReader(detect.RoleProgram, detect.LineDraft)
 		p.observe(key).print("\r\x1b[K").wantReader(detect.RoleProgram, detect.LineEmpty)
 	}
-	p := newPane(t).observe(reading("./db")).wait(5 * second).observe(enterKey).print("drop\nWirklich löschen?\n")
-	p.wait(5 * second).wantState(detect.Waiting)
+	answering := func(text string) *pane {
+		return newPane(t).observe(reading("./db")).wait(5*second).observe(enterKey).print("drop\n%s\n", text).wait(5 * second)
+	}
+	for _, question := range []string{"Wirklich löschen?", "About to drop it. Press Enter to go on", "Type 'yes' if it may go", "Löschen? (ja oder nein)"} {
+		answering(question).wantState(detect.Waiting)
+	}
+	answering("Dropped 3 rows").wantReader(detect.RoleProgram, detect.LineEmpty)
 	newPane(t).observe(reading("./dev")).print("listening on :8080\n").wait(10 * second).wantNever(detect.Waiting)
 	newPane(t).observe(detect.Foreground{Argv: []string{"./job"}, Sleeping: true}).print("Uploading: ").wait(minute).wantNever(detect.Waiting)
 }
