@@ -6,12 +6,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"tiller/config/plain"
 )
 
 // marker matches what starts an item: a bullet or a number, a tick box, or both. Its group is the tick.
 var marker = sync.OnceValue(func() *regexp.Regexp {
-	const bullet, box = `(?:[-*+•◦▪‣–]|\(?\d{1,4}[.)])(?:[\s\p{Zs}]+|$)`, `\[([ xX])\](?:[\s\p{Zs}]+|$)`
+	const bullet, box = `(?:[-*+•◦▪‣–]|\(?\d{1,4}[.)])(?:[\s\p{Zs}]+|$)`, `\[([ xX\p{Zs}])\](?:[\s\p{Zs}]+|$)`
 	return regexp.MustCompile(`^(?:` + bullet + `(?:` + box + `)?|` + box + `|[☐・]\s*)`)
 })
 
@@ -21,7 +23,7 @@ var heading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 // lines and lists that hang under it; headings between items are left out. Any other text is one task,
 // also if it has a list in it, since the words around that list speak of the whole. A blank text has none.
 func Split(text string) []string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(plain.TrimBOM(text))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ansi.Strip(plain.TrimBOM(text)))
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}

@@ -18,6 +18,8 @@ func TestAListBecomesSeveralTasks(t *testing.T) {
 		"\ufeff1. one\r\n2) two  \r\n\r\n":     {"one", "two"},
 		" 9. nine\n10. ten\n(11) eleven":       {"nine", "ten", "eleven"},
 		"- [ ] one\n- [x] done\n[ ] two\n- ":   {"one", "two"},
+		"- [\u00a0]\u00a0one":                  {"one"},
+		"- one\n\x1b[31m- two\x1b[m":           {"one", "two"},
 		"- [X] done":                           nil,
 		"  - one\n  - two":                     {"one", "two"},
 		"- one\n  goes on\nand on\n- two":      {"one\ngoes on\nand on", "two"},
