@@ -40,6 +40,8 @@ func TestAPlanIsReadWholeApprovedAndReportedInTheConsole(t *testing.T) {
 	}
 
 	term.Type(prefix + "1")
-	term.Type("some words\r" + prefix + "o")
+	term.Type("some words\r")
+	r.Wait("first", "--match", "some words")
+	term.Type(prefix + "o")
 	term.Expect("No transcript", "some words")
 }
