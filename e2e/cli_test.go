@@ -32,7 +32,7 @@ func TestListingsHaveTheContractsFields(t *testing.T) {
 	}
 	r.Wait("cat", "--for", "idle")
 	listed := rig.JSON[[]map[string]json.RawMessage](r, "ls")[0]
-	want := "argv asks branch cwd dialog doing exit_code host id name outbox pid profile project queued review role signal signals socket state state_since stuck task usage"
+	want := "argv asks branch cwd dialog doing exit_code host id minor name number outbox pid profile project queued review role signal signals socket state state_since stuck task usage"
 	if got := strings.Join(slices.Sorted(maps.Keys(listed)), " "); got != want {
 		t.Errorf("ls has %s", got)
 	}

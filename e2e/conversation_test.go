@@ -40,8 +40,8 @@ func expectPrompts(r *rig.Rig, name string, want ...string) {
 		for _, turn := range rig.JSON[[]wire.Turn](r, "turns", name) {
 			got = append(got, turn.Prompt)
 		}
-		return fmt.Sprintf("%q\n%s", got, r.Must("explain", name)), slices.Equal(got, want) && slices.Contains(r.Agent(name).Signals, wire.SignalTranscript)
-	})
+		return fmt.Sprintf("%q", got), slices.Equal(got, want) && slices.Contains(r.Agent(name).Signals, wire.SignalTranscript)
+	}, "explain "+name)
 }
 
 func expectReplies(r *rig.Rig, replies int64, args ...string) wire.Spending {

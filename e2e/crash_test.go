@@ -190,14 +190,12 @@ func TestTwentyAgentsLoseNothingInFiftyCrashes(t *testing.T) {
 func TestAnUpgradeEndsNoAgentAndAMismatchNamesTheWayOut(t *testing.T) {
 	r := start(t)
 	current := strings.Fields(r.Must("version"))[1]
-	const old = "0.0.1"
-	if err := rig.Build(r.Path("old"), "-ldflags", "-w -X tiller/cli.version="+old); err != nil {
-		t.Fatal(err)
-	}
-	if out, err := r.Command(t.Context(), r.Path("old"), "new", "a", "--", "sh", "-c", "read -r line; exit 4").CombinedOutput(); err != nil {
+	const old = rig.OtherVersion
+	other := r.Other()
+	if out, err := r.Command(t.Context(), other, "new", "a", "--", "sh", "-c", "read -r line; exit 4").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	os.Remove(r.Path("old"))
+	os.Remove(other)
 	reader(r, "b") // the server needs only its own copy
 	before, pid := r.Status(), r.Agent("a").PID
 	term := r.Console(160, 30)

@@ -210,12 +210,9 @@ func TestDoctorComparesTheServerWithItself(t *testing.T) {
 	examine(r.With("TILLER_TMPDIR="+r.Path("elsewhere"))).expect("server", "fail", "is running at", "TILLER_TMPDIR")
 
 	if !testing.Short() {
-		if out, err := exec.Command("go", "build", "-o", r.Path("other"), "-ldflags", "-s -X tiller/cli.version=9.9.9", "tiller").CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-		cmd := r.Command(t.Context(), r.Path("other"), "doctor", "--json")
+		cmd := r.Command(t.Context(), r.Other(), "doctor", "--json")
 		out, _ := cmd.Output() // the status is checked next
-		parseReport(t, string(out), cmd.ProcessState.ExitCode()).expect("server", "warn", "this is 9.9.9", "tiller upgrade")
+		parseReport(t, string(out), cmd.ProcessState.ExitCode()).expect("server", "warn", "this is "+rig.OtherVersion, "tiller upgrade")
 		succeed(t, os.Rename(r.Path("other"), r.Path(".local/state/tiller/default/bin/tiller")))
 		examine(r).expect("server", "warn", "another build")
 	}

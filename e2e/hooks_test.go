@@ -56,8 +56,8 @@ func TestClaudeCodeIsLaunchedWithHooksThatReachItsPane(t *testing.T) {
 	r.Write("hook", stopHooks(r, args[1])[0])
 	r.Must("keys", "plain", "-l", `echo '{"hook_event_name":"SessionStart"}' | sh hook`+"\r")
 	r.Until("hooks to be live", func() (string, bool) {
-		return r.Must("read", "plain"), slices.Contains(r.Agent("plain").Signals, "hooks")
-	})
+		return "", slices.Contains(r.Agent("plain").Signals, "hooks")
+	}, "read plain")
 }
 
 func TestTheUsersOwnSettingsAreMergedAndAFileStaysOffTheCommandLine(t *testing.T) {

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	// The tests mostly wait, so more of them can run than there are cores.
-	_ = flag.Set("test.parallel", "6")
+	_ = flag.Set("test.parallel", "9")
 	os.Exit(rig.Main(m))
 }
 
@@ -54,6 +54,6 @@ func expectLog(r *rig.Rig, name string, want ...string) {
 	text := strings.Join(append(want, ""), "\n")
 	r.Until(fmt.Sprintf("%s to log %.500q", name, text), func() (string, bool) {
 		got := r.File(name + ".log")
-		return got + r.Run("queue").Stdout + r.Run("log").Stdout + r.Run("read", name).Stdout, got == text
-	})
+		return got, got == text
+	}, "queue", "log", "read "+name)
 }

@@ -19,7 +19,7 @@ func post(r *rig.Rig, writer *rig.Puppet, id, text string) {
 	r.T.Helper()
 	r.Write(outbox+id, text)
 	writer.Print("sending ->relay-file:" + strings.TrimSuffix(id, ".json") + "\r\n")
-	r.Until(id+" to be taken", func() (string, bool) { return r.Run("log").Stdout, r.File(outbox+id) == "" })
+	r.Until(id+" to be taken", func() (string, bool) { return "", r.File(outbox+id) == "" }, "log")
 }
 
 func expectGot(r *rig.Rig, name string, want ...string) {

@@ -35,8 +35,8 @@ func expectReview(r *rig.Rig, name, want string) {
 	r.T.Helper()
 	r.Until(fmt.Sprintf("the review of %s to be %q", name, want), func() (string, bool) {
 		got := r.Agent(name).Review.Summary()
-		return got + "\n" + r.Run("read", name).Stdout, got == want
-	})
+		return got, got == want
+	}, "read "+name)
 }
 
 func TestTwoBranchesThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
@@ -182,8 +182,8 @@ func TestEachTurnCanBeShownAndRolledBackHoweverItsPromptCame(t *testing.T) {
 			r.Must("keys", "a", "Enter")
 			r.Run("wait", "a", "--for", "working", "--timeout", "2s")
 		}
-		return r.Run("read", "a").Stdout, exists(r.Path(dir + "/two"))
-	})
+		return "", exists(r.Path(dir + "/two"))
+	}, "read a")
 	work(r, "a", "rm one; echo 3 >three")
 	for turn, want := range map[string]string{"2": "+1  -0  two\n", "3": "+0  -1  one\n+1  -0  three\n"} {
 		if got := r.Must("diff", "a", "--turn", turn, "--stat"); got != want {

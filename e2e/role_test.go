@@ -16,15 +16,15 @@ func expectRole(r *rig.Rig, name, role string) {
 	r.T.Helper()
 	r.Until(name+" to be a "+role, func() (string, bool) {
 		got := r.Agent(name).Role
-		return r.Must("read", name), got != nil && *got == role
-	})
+		return "", got != nil && *got == role
+	}, "read "+name)
 }
 
 func expectWaitsFor(r *rig.Rig, name, what string) {
 	r.T.Helper()
 	r.Until(name+"'s prompt to wait for "+what, func() (string, bool) {
-		return r.Must("queue") + r.Must("read", name), strings.Contains(r.Agent(name).WaitsFor, what)
-	})
+		return "", strings.Contains(r.Agent(name).WaitsFor, what)
+	}, "queue", "read "+name)
 }
 
 func needProgram(t testing.TB, name string) {

@@ -127,7 +127,7 @@ func TestAnIdleShellKeepsNoWorktreeEvenIfTheLandIsTypedInIt(t *testing.T) {
 	}
 	typingAt(r, "api-sh").enter("tiller land api --yes | cat")
 	expectPanes(r, "")
-	r.Until("the worktree to go", func() (string, bool) { return r.Must("log"), !exists(r.Path(dir)) && r.File("repo/new") == "work" })
+	r.Until("the worktree to go", func() (string, bool) { return "", !exists(r.Path(dir)) && r.File("repo/new") == "work" }, "log")
 }
 
 func TestAShellStaysBesideItsAgent(t *testing.T) {

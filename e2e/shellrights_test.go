@@ -40,8 +40,8 @@ func (ty *typist) probe(line, want string) {
 	out := fmt.Sprint(ty.pane, ty.probes, ".out")
 	ty.enter(strings.ReplaceAll(line, "OUT", ty.r.Path(out)))
 	ty.r.Until("the outcome of "+line, func() (string, bool) {
-		return ty.r.Run("read", ty.pane).Stdout, strings.HasSuffix(ty.r.File(out), "\n")
-	})
+		return "", strings.HasSuffix(ty.r.File(out), "\n")
+	}, "read "+ty.pane)
 	if got := ty.r.File(out); !strings.Contains(got, want) || want != allowed && !strings.Contains(got, "an agent may not") {
 		ty.r.T.Errorf("%s: got %q, want %q", line, got, want)
 	}

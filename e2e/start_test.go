@@ -20,7 +20,7 @@ func withAmp(r *rig.Rig, flags ...string) *rig.Rig {
 func expectPrompt(r *rig.Rig, name, want string) {
 	r.T.Helper()
 	log := strings.TrimPrefix(r.Agent(name).Cwd, r.Home) + "/" + name + ".log"
-	r.Until(fmt.Sprintf("%s to get %q", name, want), func() (string, bool) { return r.File(log) + r.Run("queue").Stdout, strings.Contains(r.File(log), want) })
+	r.Until(fmt.Sprintf("%s to get %q", name, want), func() (string, bool) { return r.File(log), strings.Contains(r.File(log), want) }, "queue")
 }
 
 func TestATaskStartsInThreeStepsAndWaitsOutAnOpeningDialog(t *testing.T) {

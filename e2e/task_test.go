@@ -38,8 +38,8 @@ func expectTasks(r *rig.Rig, states string) (tasks []wire.Task) {
 	r.T.Helper()
 	r.Until("the tasks to be "+states, func() (string, bool) {
 		tasks = rig.JSON[[]wire.Task](r, "task", "ls")
-		return r.Run("task").Stdout, taskStates(tasks) == states
-	})
+		return "", taskStates(tasks) == states
+	}, "task")
 	return tasks
 }
 

@@ -54,7 +54,7 @@ func stepStates(run wire.Run) string {
 
 func expectSteps(r *rig.Rig, want string) {
 	r.T.Helper()
-	r.Until(want, func() (string, bool) { return r.Run("workflow", "status").Stdout, stepStates(runStatus(r)) == want })
+	r.Until(want, func() (string, bool) { return "", stepStates(runStatus(r)) == want }, "workflow status")
 }
 
 // awaitPane waits for a step's pane, which opens some time after its run has begun.

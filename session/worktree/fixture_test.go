@@ -36,7 +36,7 @@ func newHome(t *testing.T) *home {
 		t.Setenv(name, value)
 	}
 	h := &home{t, dir, dir + "/repo"}
-	h.sh(dir, `printf '[user]\nname=t\nemail=t@example.com\n[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n' >.gitconfig
+	h.sh(dir, `printf '[user]\nname=t\nemail=t@example.com\n[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n[maintenance]\nauto=false\n[gc]\nwriteCommitGraph=false\n[core]\nfsync=none\n' >.gitconfig
 		repository repo; cd repo; echo local/ >.gitignore; git add .; git commit -qm ignore`)
 	return h
 }
@@ -113,7 +113,7 @@ func (h *home) portrait(t *Tree) string {
 	return h.sh(t.Root, `find . -name .git -prune -o -type f -exec cksum {} + | sort; find . -type l -o -type d -o -perm -100 | sort
 		git status --porcelain --branch --ignored; git ls-files --stage; git config --get-regexp '^branch' || true
 		git log -g --format=%H HEAD; git for-each-ref refs/worktree refs/heads/`+t.Branch+`; git log -g --format=%H `+t.Branch+` | sort -u
-		git fsck --connectivity-only --no-dangling; git submodule foreach 'git log -g --format=%H; git status --porcelain'`)
+		git fsck --connectivity-only --no-dangling; test ! -f .gitmodules || git submodule foreach 'git log -g --format=%H; git status --porcelain'`)
 }
 
 // leftovers names whatever removals still hold.

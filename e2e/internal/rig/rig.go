@@ -14,6 +14,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -26,7 +27,11 @@ const (
 	// Patience is how long a condition may take. It is generous because it
 	// only matters when a test fails.
 	Patience = 45 * time.Second
-	poll     = 15 * time.Millisecond
+
+	// A check that runs tiller is repeated less often than one that reads a file,
+	// so that the tests which wait leave the processors to those which work.
+	poll, slowestPoll = 15 * time.Millisecond, 200 * time.Millisecond
+	pausePerCheck     = 4 // times as long as the check took
 )
 
 // Binary is the path of the tiller under test.
@@ -71,6 +76,14 @@ func Build(path string, flags ...string) error {
 	}
 	return nil
 }
+
+// OtherVersion is that of the build which Other gives.
+const OtherVersion = "0.0.1"
+
+var otherBinary = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(scratch, "other", "tiller")
+	return path, Build(path, "-ldflags", "-s -X tiller/cli.version="+OtherVersion)
+})
 
 // Rig is a user with a home of their own.
 type Rig struct {
@@ -141,6 +154,16 @@ func (r *Rig) Using(binary string) *Rig {
 	other := *r
 	other.binary = binary
 	return &other
+}
+
+// Other puts in the home a tiller that differs only in its version, and returns its path.
+func (r *Rig) Other() string {
+	r.T.Helper()
+	binary, err := otherBinary()
+	r.must(err)
+	// This process must not write it: a child that is being started would keep it busy.
+	r.must(exec.Command("cp", binary, r.Path("other")).Run())
+	return r.Path("other")
 }
 
 // Path returns the path of a file in the home.
@@ -244,16 +267,23 @@ func (r *Rig) Wait(name string, flags ...string) {
 	}
 }
 
-// Until waits for a check to pass. It returns what it saw, for the failure's message.
-func (r *Rig) Until(what string, check func() (saw string, ok bool)) {
+// Until waits for a check to pass. That returns what it saw, for the failure's message.
+// The message also gets the output of each of the commands, such as "read api".
+func (r *Rig) Until(what string, check func() (saw string, ok bool), commands ...string) {
 	r.T.Helper()
-	for deadline := time.Now().Add(Patience); ; time.Sleep(poll) {
+	deadline := time.Now().Add(Patience)
+	for {
+		begun := time.Now()
 		saw, ok := check()
 		if ok {
 			return
 		}
 		if time.Now().After(deadline) {
+			for _, command := range commands {
+				saw += "\n" + r.Run(strings.Fields(command)...).Stdout
+			}
 			r.T.Fatalf("gave up waiting for %s; last saw:\n%.6000s", what, saw)
 		}
+		time.Sleep(min(max(poll, pausePerCheck*time.Since(begun)), slowestPoll))
 	}
 }
