@@ -12,6 +12,7 @@ import (
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
 	"tiller/session/internal/repo"
+	"tiller/session/internal/stamp"
 	"tiller/session/kind"
 	"tiller/session/wire"
 )
@@ -29,11 +30,7 @@ type stored struct {
 
 // storeFor returns the store that an agent of a kind would use if it were started by a spec.
 func (w *Workspace) storeFor(name string, spec wire.Spec) (kind.Store, bool) {
-	env := launch.Env(wire.Convert[string](spec.Environ))
-	for key, value := range w.Tuning.Settings().Env {
-		env = append(env, key+"="+value)
-	}
-	env = append(env, wire.Convert[string](spec.Env)...)
+	env := launch.Given(spec, w.Tuning.Settings().Env)
 	return kind.StoreOf(name, string(spec.Cwd), env.Get)
 }
 
@@ -110,7 +107,7 @@ func (w *Workspace) Earlier(ctx context.Context, req wire.ListEarlier) (wire.Ear
 		}
 		by := byStore[e.store].of(e.Earlier)
 		list.Conversations = append(list.Conversations, wire.Earlier{
-			ID: e.ID, Profile: e.store.Kind, Title: e.Title, Dir: e.Dir, UpdatedAt: e.Updated.UTC().Truncate(time.Millisecond),
+			ID: e.ID, Profile: e.store.Kind, Title: e.Title, Dir: e.Dir, UpdatedAt: stamp.Of(e.Updated),
 			Open: by.held(), Agent: wire.OrNil(by.name),
 		})
 	}

@@ -33,10 +33,7 @@ func (w *Workspace) Teardown(environ []string, failed func(warning string)) work
 	w.Tuning.Reload()
 	settings := w.Tuning.Settings()
 	if environ == nil {
-		environ = launch.Scrub(os.Environ())
-		for name, value := range settings.Env {
-			environ = append(environ, name+"="+value)
-		}
+		environ = append(launch.Scrub(os.Environ()), launch.Configured(settings.Env)...)
 	}
 	return worktree.Teardown{
 		Usual:  settings.Worktree.Teardown,

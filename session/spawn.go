@@ -17,6 +17,7 @@ import (
 	"tiller/ptyio/screen"
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/stamp"
 	"tiller/session/internal/status"
 	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
@@ -87,7 +88,7 @@ func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b b
 		terms := store.Terms{Actor: by, Key: b.promptKey}
 		terms.Why = cmp.Or(by.Why, "it was starting")
 		saved.Queue = []store.Prompt{{
-			Terms: terms, ID: int(w.steering.LastID.Add(1)), Text: store.Text{Value: text}, QueuedAt: time.Now().UTC().Truncate(time.Millisecond),
+			Terms: terms, ID: int(w.steering.LastID.Add(1)), Text: store.Text{Value: text}, QueuedAt: stamp.Now(),
 		}}
 	}
 	first := firstPlan(launch.Argv(spec))

@@ -46,8 +46,12 @@ func (w *Workspace) SpawnTask(by audit.Actor, spec wire.Spec, id string, admit f
 
 // TaskUndelivered says what became of a task's prompt that has not reached the agent and never will.
 func (a *Agent) TaskUndelivered() string {
-	receipt, found := a.Queue.Receipt(taskKey)
-	if !found || slices.Contains([]wire.Delivery{wire.Queued, wire.Delivering, wire.Delivered}, receipt.Status) {
+	ticket, found := a.Queue.WithKey(taskKey)
+	if !found {
+		return ""
+	}
+	receipt := ticket.Receipt()
+	if slices.Contains([]wire.Delivery{wire.Queued, wire.Delivering, wire.Delivered}, receipt.Status) {
 		return ""
 	}
 	how := "is " + string(receipt.Status)

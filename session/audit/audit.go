@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -44,7 +44,7 @@ func New(path string) *Log { return &Log{path: path} }
 // Add appends an entry. A failure, such as a full disk, must not undo the
 // intervention, so it only goes to the server's log.
 func (l *Log) Add(e Entry) {
-	if e.V, e.TS = version, time.Now().UTC().Truncate(time.Millisecond); len(e.Detail) > maxDetail {
+	if e.V, e.TS = version, stamp.Now(); len(e.Detail) > maxDetail {
 		e.Detail = strings.ToValidUTF8(e.Detail[:maxDetail], "") + "…"
 	}
 	l.mu.Lock()

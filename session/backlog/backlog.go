@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"tiller/session/audit"
+	"tiller/session/internal/wake"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -122,12 +123,7 @@ func (b *Backlog) Wait() {
 	}
 }
 
-func (b *Backlog) poke() {
-	select {
-	case b.wake <- struct{}{}:
-	default:
-	}
-}
+func (b *Backlog) poke() { wake.One(b.wake) }
 
 // Counts sums up the backlog.
 func (b *Backlog) Counts() wire.TaskCounts { return *b.counts.Load() }

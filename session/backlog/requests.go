@@ -9,6 +9,7 @@ import (
 
 	"tiller/session"
 	"tiller/session/audit"
+	"tiller/session/internal/stamp"
 	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
 	"tiller/session/wire"
@@ -84,7 +85,7 @@ func (b *Backlog) newTask(ctx context.Context, by audit.Actor, add wire.AddTasks
 	}
 	source, err := b.host.vet(ctx, by, spec, add.Base, f.waitingOf(by)+len(add.Texts))
 	source.Project = cmp.Or(spec.Project, source.Project)
-	t := task{State: wire.TaskQueued, After: distinct(add.After), Now: add.Now, By: by, Source: source, Spec: spec, AddedAt: stamp(b.now())}
+	t := task{State: wire.TaskQueued, After: distinct(add.After), Now: add.Now, By: by, Source: source, Spec: spec, AddedAt: stamp.Of(b.now())}
 	e := &environment{spec.Environ, spec.Env}
 	t.setEnvironment(e, e.check(f.Salt))
 	return t, err

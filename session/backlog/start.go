@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tiller/session"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -121,7 +122,7 @@ func (b *Backlog) name(ctx context.Context, t *task) error {
 		reserved = append(append(reserved, other.Former...), other.Attempt.Agent)
 	}
 	name := b.host.name(ctx, *t, reserved)
-	t.Attempt = attempt{AgentID: session.NewID(), Agent: name, Branch: worktree.BranchPrefix + name, At: stamp(b.now())}
+	t.Attempt = attempt{AgentID: session.NewID(), Agent: name, Branch: worktree.BranchPrefix + name, At: stamp.Of(b.now())}
 	return b.changeStarting(ctx, t.ID, func(stored *task) { stored.Attempt = t.Attempt })
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"tiller/session/audit"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/stamp"
 	"tiller/session/internal/store"
 	"tiller/session/wire"
 	"tiller/session/worktree"
@@ -51,7 +52,7 @@ func (t *task) become(state wire.TaskState, why string, now time.Time) {
 	if state != t.State {
 		t.EndedAt = time.Time{}
 		if state.Finished() || state == wire.TaskFailed {
-			t.EndedAt = stamp(now)
+			t.EndedAt = stamp.Of(now)
 		}
 	}
 	t.State, t.Why = state, why
@@ -59,8 +60,6 @@ func (t *task) become(state wire.TaskState, why string, now time.Time) {
 
 // settled reports whether what comes after the task may start.
 func (t *task) settled() bool { return t.State == wire.TaskLanded && !t.Attempt.Lost }
-
-func stamp(now time.Time) time.Time { return now.UTC().Truncate(time.Millisecond) }
 
 func timeOrNil(at time.Time) *time.Time {
 	if at.IsZero() {

@@ -82,13 +82,7 @@ func (in callInput) hunks() string {
 		if removed == "" && added == "" {
 			continue
 		}
-		diff.WriteString("@@\n")
-		for line := range strings.Lines(removed) {
-			diff.WriteString("-" + strings.TrimSuffix(line, "\n") + "\n")
-		}
-		for line := range strings.Lines(added) {
-			diff.WriteString("+" + strings.TrimSuffix(line, "\n") + "\n")
-		}
+		diff.WriteString("@@\n" + marked("-", removed) + marked("+", added))
 	}
 	return diff.String()
 }

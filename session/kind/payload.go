@@ -141,9 +141,7 @@ func (p *hookPayload) toolNamed(parts ...string) bool {
 }
 
 func isNoise(line string) bool {
-	return anyVocabulary(func(v vocabulary) bool {
-		return slices.ContainsFunc(v.noise, func(start string) bool { return strings.HasPrefix(line, start) })
-	})
+	return anyVocabulary(func(v vocabulary) bool { return startsWithAny(line, v.noise...) })
 }
 
 // readCall returns a tool's input in a fixed order, less the parts that a model rewords, and its main argument.

@@ -28,6 +28,9 @@ func Prose(text string, own bool) string {
 	return text
 }
 
+// IsCommand reports whether a line is for the agent's program, as a slash command or a shell escape is. Such a one may start no turn.
+func IsCommand(line string) bool { return strings.IndexAny(line, "/!") == 0 }
+
 // Finished returns a prompt at whose end Enter submits it. At the end of a word such
 // as @file or $skill, Enter picks a completion, and after a backslash it makes a new line.
 func Finished(text string) string {

@@ -13,6 +13,8 @@ import (
 
 	"tiller/config"
 	"tiller/session"
+	"tiller/session/internal/launch"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -163,11 +165,7 @@ func (n *Notifier) tell(news []Note) {
 }
 
 func (n *Notifier) mask(a *session.Agent, text string) string {
-	env := wire.Convert[string](slices.Concat(a.Spec().Environ, a.Spec().Env))
-	for name, value := range n.ws.Tuning.Settings().Env {
-		env = append(env, name+"="+value)
-	}
-	return maskSecrets(text, env)
+	return maskSecrets(text, launch.Given(*a.Spec(), n.ws.Tuning.Settings().Env))
 }
 
 func (n *Notifier) send(settings config.Notify, note Note) {
@@ -175,7 +173,7 @@ func (n *Notifier) send(settings config.Notify, note Note) {
 	if more := len(note.Agents) - maxNamed; more > 0 {
 		names += fmt.Sprintf(" and %d more", more)
 	}
-	note.Version, note.TS, note.Workspace = 1, time.Now().UTC().Truncate(time.Millisecond), n.opt.Workspace
+	note.Version, note.TS, note.Workspace = 1, stamp.Now(), n.opt.Workspace
 	note.Title = names + ": " + note.Title
 	n.sinks.send(settings, note)
 }

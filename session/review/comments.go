@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"tiller/config/plain"
 	"tiller/session"
 	"tiller/session/audit"
+	"tiller/session/internal/stamp"
 	"tiller/session/internal/steer"
 	"tiller/session/wire"
 )
@@ -104,7 +104,7 @@ func (s *Service) AddComment(a *session.Agent, add wire.AddComment) (c wire.Comm
 			return wire.Errorf(wire.CodeRefused, "%s has %d comments that have not reached it; send or delete some", t.name(), maxUnsent)
 		}
 		s.LastComment++
-		c.ID, c.CreatedAt = s.LastComment, time.Now().UTC().Truncate(time.Millisecond)
+		c.ID, c.CreatedAt = s.LastComment, stamp.Now()
 		s.Comments = append(s.Comments, comment{Comment: c})
 		return nil
 	})
@@ -180,8 +180,8 @@ func (s *Service) SendComments(ctx context.Context, a *session.Agent, by audit.A
 
 // prompt queues words, which must never run as a command.
 func (t *tracker) prompt(text string, by audit.Actor, key string, until wire.Until) (steer.Ticket, error) {
-	if until != "" && until != wire.UntilDelivered && until != wire.UntilDone {
-		return steer.Ticket{}, wire.Errorf(wire.CodeBadRequest, "cannot wait for %.80q; wait for %q or %q", until, wire.UntilDelivered, wire.UntilDone)
+	if err := steer.CheckUntil(until); err != nil {
+		return steer.Ticket{}, err
 	}
 	return t.agent.Queue.Enqueue(text, steer.Terms{Actor: by, Key: key, NoShell: true, AgentOnly: true, Awaited: until != ""})
 }

@@ -14,7 +14,9 @@ import (
 
 	"tiller/config/plain"
 	"tiller/ptyio"
+	"tiller/session/internal/clip"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/stamp"
 	"tiller/session/rights"
 	"tiller/session/wire"
 	"tiller/session/worktree"
@@ -59,7 +61,7 @@ func (t *tracker) execute(ctx context.Context, command string) wire.CheckResult 
 	limit := time.Duration(t.service.settings().CheckTimeout)
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var output clipped
+	output := clip.Buffer{Head: keptHead, Tail: keptTail}
 	runner := t.runner(nil)
 	cmd := exec.CommandContext(limited, "/bin/sh", "-c", command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.dir, &output, &output, pipeGrace
@@ -69,9 +71,9 @@ func (t *tracker) execute(ctx context.Context, command string) wire.CheckResult 
 		t.endErrands(cmd.Process.Pid)
 		return nil
 	}
-	result := wire.CheckResult{Command: command, State: wire.CheckFailed, StartedAt: time.Now().UTC().Truncate(time.Millisecond)}
+	result := wire.CheckResult{Command: command, State: wire.CheckFailed, StartedAt: stamp.Now()}
 	err := runner.Run(cmd)
-	result.EndedAt, result.Output = time.Now().UTC().Truncate(time.Millisecond), output.text()
+	result.EndedAt, result.Output = stamp.Now(), plainOutput(&output)
 	result.TimedOut = errors.Is(limited.Err(), context.DeadlineExceeded)
 	t.endErrands(0)
 	switch state := cmd.ProcessState; {
@@ -87,31 +89,14 @@ func (t *tracker) execute(ctx context.Context, command string) wire.CheckResult 
 	return result
 }
 
-// clipped keeps the start and the end of what is written to it.
-type clipped struct {
-	head, tail []byte
-	total      int
-}
-
-func (c *clipped) Write(p []byte) (int, error) {
-	c.total += len(p)
-	room := min(len(p), keptHead-len(c.head))
-	c.head, c.tail = append(c.head, p[:room]...), append(c.tail, p[room:]...)
-	if len(c.tail) > 2*keptTail {
-		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-keptTail:])]
-	}
-	return len(p), nil
-}
-
-// text is plain, and has only the last state of a line that was redrawn.
-func (c *clipped) text() string {
-	tail := c.tail[max(0, len(c.tail)-keptTail):]
-	raw := string(c.head)
-	if skipped := c.total - len(c.head) - len(tail); skipped > 0 {
+// plainOutput has only the last state of a line that was redrawn.
+func plainOutput(output *clip.Buffer) string {
+	raw, tail, skipped := output.Ends()
+	if skipped > 0 {
 		raw += fmt.Sprintf("\n[%d bytes left out]\n", skipped)
 	}
 	var b strings.Builder
-	for line := range strings.Lines(strings.ToValidUTF8(raw+string(tail), "\uFFFD")) {
+	for line := range strings.Lines(strings.ToValidUTF8(raw+tail, "\uFFFD")) {
 		line = strings.TrimRight(line, "\r\n")
 		b.WriteString(plain.Text(ansi.Strip(line[strings.LastIndexByte(line, '\r')+1:])) + "\n")
 	}

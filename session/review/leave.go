@@ -54,7 +54,7 @@ func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, 
 	if err := t.agent.Close(who.by, endShell); err != nil {
 		return err
 	}
-	return tree.RemoveOn(ctx, step, terms)
+	return tree.Remove(ctx, step, terms)
 }
 
 // leaveLanded keeps an agent that still has something to be told.
@@ -98,7 +98,7 @@ func (s *Service) finishLand(land worktree.Unfinished) error {
 		if err := s.opt.Unneeded(land.Tree, nil); err != nil {
 			return err
 		}
-		return land.Tree.RemoveOn(s.ctx, land.Step, worktree.Terms{Teardown: s.ws.Teardown(nil, nil)})
+		return land.Tree.Remove(s.ctx, land.Step, worktree.Terms{Teardown: s.ws.Teardown(nil, nil)})
 	}
 	t, err := s.trackerOf(a)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"tiller/session/internal/clip"
 	"tiller/session/wire"
 )
 
@@ -27,13 +28,13 @@ func TestSnapshotsTakeTheNumbersOfTheTurnsThatTheyBegan(t *testing.T) {
 }
 
 func TestOutputIsPlainAndKeepsBothEnds(t *testing.T) {
-	var c clipped
+	c := clip.Buffer{Head: keptHead, Tail: keptTail}
 	_, _ = fmt.Fprint(&c, "\x1b]52;c;aGk=\a\x1b[1mfirst\x1b[m\r\n10%\r99%\n")
 	for range 5000 {
 		_, _ = fmt.Fprintln(&c, strings.Repeat("é", 50))
 	}
 	_, _ = fmt.Fprint(&c, "last")
-	text := c.text()
+	text := plainOutput(&c)
 	if !strings.HasPrefix(text, "first\n99%\n") || !strings.HasSuffix(text, "é\nlast\n") || !strings.Contains(text, "bytes left out") || len(text) > keptHead+keptTail+100 {
 		t.Errorf("%d bytes: %.100q", len(text), text)
 	}

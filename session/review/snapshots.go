@@ -10,6 +10,7 @@ import (
 
 	"tiller/session"
 	"tiller/session/conversation"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -46,7 +47,7 @@ func (t *tracker) nextSeq() (seq int) {
 
 // keep also notes a turn whose files could not be captured, so that its changes are not taken for those of the turn before.
 func (t *tracker) keep(ctx context.Context, files worktree.Files, shot snapshot, err error) {
-	shot.Seq, shot.At = t.nextSeq(), shot.At.UTC().Truncate(time.Millisecond)
+	shot.Seq, shot.At = t.nextSeq(), stamp.Of(shot.At)
 	if err == nil {
 		shot.Commit, err = t.at.Pin(ctx, t.pinOf(shot.Seq)+"start", files)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tiller/session"
+	"tiller/session/internal/wake"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -78,12 +79,7 @@ func (t *tracker) take(ctx context.Context) (done func(), err error) {
 }
 
 // poke asks for a look.
-func (t *tracker) poke() {
-	select {
-	case t.poked <- struct{}{}:
-	default:
-	}
-}
+func (t *tracker) poke() { wake.One(t.poked) }
 
 // mayBeStale holds if there is a review that a look would be quick to bring up to date.
 func (t *tracker) mayBeStale() bool {

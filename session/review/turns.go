@@ -14,6 +14,7 @@ import (
 
 	"tiller/session"
 	"tiller/session/conversation"
+	"tiller/session/kind"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
@@ -154,7 +155,7 @@ func (s *Service) beforeTurn(agentID, text string) <-chan struct{} {
 		if err != nil || !t.followed() {
 			return
 		}
-		if isAgent(a.Info()) && strings.IndexAny(text, "/!") == 0 { // a command of the agent's own may start no turn
+		if isAgent(a.Info()) && kind.IsCommand(text) {
 			t.turns.entered()
 			return
 		}

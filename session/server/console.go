@@ -12,6 +12,7 @@ import (
 	"tiller/session/internal/hub"
 	"tiller/session/internal/launch"
 	"tiller/session/internal/term"
+	"tiller/session/internal/wake"
 	"tiller/session/rights"
 	"tiller/session/wire"
 )
@@ -81,13 +82,6 @@ func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
 	return attached, nil
 }
 
-func poke(ch chan struct{}) {
-	select {
-	case ch <- struct{}{}:
-	default:
-	}
-}
-
 func (c *console) currentPanes() []*pane {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -148,7 +142,7 @@ func (c *console) show(view wire.View) {
 		c.conn.server.consoles.used(c, view)
 	}
 	c.markSeen()
-	poke(c.wake)
+	wake.One(c.wake)
 }
 
 func focusOf(view wire.View) string {
@@ -191,7 +185,7 @@ func (c *console) pump() {
 	defer s.ws.Follow(c.change)()
 	defer c.news.Leave()
 	defer s.consoles.remove(c)
-	poke(c.change)
+	wake.One(c.change)
 	var rosterDue <-chan time.Time
 	for change := c.change; ; {
 		select {

@@ -210,8 +210,8 @@ func (c *conn) input(a *session.Agent, in wire.SendInput) (*wire.None, error) {
 }
 
 func (c *conn) prompt(a *session.Agent, p wire.SendPrompt) (func() (wire.Prompt, error), error) {
-	if p.Until != "" && p.Until != wire.UntilDelivered && p.Until != wire.UntilDone {
-		return nil, badRequest("cannot wait for %.80q; wait for %q or %q", p.Until, wire.UntilDelivered, wire.UntilDone)
+	if err := steer.CheckUntil(p.Until); err != nil {
+		return nil, err
 	}
 	order := steer.Terms{Actor: c.by(), Awaited: p.Until != "", Interrupt: p.Interrupt, Priority: p.Priority, Key: p.Key, Again: p.Again, NoShell: p.NoShell, AgentOnly: p.AgentOnly}
 	order.Expires = p.Expires

@@ -30,10 +30,7 @@ func (c *conn) place(read wire.ReadPlace) (wire.Place, error) {
 	dir := filepath.Clean(string(place.Dir))
 	place.Dir = wire.Bytes(dir)
 
-	env := launch.Env(wire.Convert[string](c.environ(read.Environ)))
-	for name, value := range settings.Env {
-		env = append(env, name+"="+value)
-	}
+	env := launch.Given(wire.Spec{Environ: c.environ(read.Environ)}, settings.Env)
 	place.Shell = cmp.Or(env.Get("SHELL"), "sh")
 	for _, name := range kind.Names() {
 		if _, err := launch.Find(name, dir, env); err == nil {

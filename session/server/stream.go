@@ -9,6 +9,7 @@ import (
 
 	"tiller/config/plain"
 	"tiller/session/internal/hub"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -44,7 +45,7 @@ func (c *conn) emit(e wire.Event) {
 }
 
 func (c *conn) stamp() (seq uint64, at time.Time) {
-	return c.server.ws.Events.Seq(), time.Now().UTC().Truncate(time.Millisecond)
+	return c.server.ws.Events.Seq(), stamp.Now()
 }
 
 func (c *conn) subscriber() *hub.Subscriber {

@@ -45,7 +45,7 @@ func (t *Team) RemoveWorktrees(ctx context.Context, remove wire.RemoveWorktrees)
 		if steps[tree.Common] == "" {
 			steps[tree.Common] = worktree.NewStep()
 		}
-		return tree.RemoveOn(ctx, steps[tree.Common], worktree.Terms{Teardown: t.ws.Teardown(nil, warn)})
+		return tree.Remove(ctx, steps[tree.Common], worktree.Terms{Teardown: t.ws.Teardown(nil, warn)})
 	}
 	removals := []wire.Removal{}
 	for _, path := range remove.Paths {

@@ -15,6 +15,7 @@ import (
 	"tiller/config"
 	"tiller/config/plain"
 	"tiller/session/internal/launch"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -78,7 +79,7 @@ func beganAt(dir string) (time.Time, bool) {
 	if err != nil || !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
 		return time.Time{}, false
 	}
-	return info.ModTime().UTC().Truncate(time.Millisecond), true
+	return stamp.Of(info.ModTime()), true
 }
 
 func (rn *Runner) newRun(id int) *run {

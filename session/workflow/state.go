@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -88,7 +89,7 @@ type run struct {
 	state
 }
 
-func now() *time.Time { return new(time.Now().UTC().Truncate(time.Millisecond)) }
+func now() *time.Time { return new(stamp.Now()) }
 
 func (r *run) load() error {
 	data, err := os.ReadFile(filepath.Join(r.dir, stateFile))

@@ -60,9 +60,9 @@ func TestATeardownRunsOnlyForATreeThatGoes(t *testing.T) {
 	var failure error
 	terms := Terms{Teardown: Teardown{Failed: func(err error) { failure = err }}}
 	h.sh(tree.Root, "touch work")
-	h.fails(tree.RemoveOn(h.Context(), NewStep(), terms), "uncommitted")
+	h.fails(tree.Remove(h.Context(), NewStep(), terms), "uncommitted")
 	h.sh(tree.Root, "rm work")
-	h.must(tree.RemoveOn(h.Context(), NewStep(), terms))
+	h.must(tree.Remove(h.Context(), NewStep(), terms))
 	h.fails(failure, "stopped after 1s")
 	if left, _ := setUpProcesses(tree.Common, "a").Members(); h.sh(h.dir, "cat log") != "down\n" || len(left) > 0 {
 		t.Errorf("it ran %q, and left %v", h.sh(h.dir, "cat log"), left)
@@ -93,7 +93,7 @@ func TestATrailTellsWhatBecameOfATree(t *testing.T) {
 		h.sh(tree.Root, fmt.Sprintf("N=%d B=%s; %s", n, tree.Branch, c.script))
 		trail, there, err := tree.trail().Follow(h.Context())
 		h.must(err)
-		h.must(tree.RemoveOn(h.Context(), NewStep(), c.then))
+		h.must(tree.Remove(h.Context(), NewStep(), c.then))
 		trail, gone, err := trail.Follow(h.Context())
 		if h.must(err); there != c.there || gone != c.gone {
 			t.Errorf("after %q its fate is %d and then %d, want %d and %d", c.script, there, gone, c.there, c.gone)

@@ -91,7 +91,7 @@ func (h *home) withSubmodule() {
 	h.sh(h.dir, "repository lib; cd repo; git submodule -q add ../lib lib; git commit -qm lib")
 }
 
-func (h *home) remove(t *Tree) error { return t.Remove(h.Context(), NewStep()) }
+func (h *home) remove(t *Tree) error { return t.Remove(h.Context(), NewStep(), Terms{}) }
 
 func (h *home) undo() error {
 	_, err := Undo(h.Context(), h.repo, "")

@@ -149,6 +149,9 @@ func (g git) resolve(name string) (string, error) {
 	return g.query("rev-parse", "--quiet", "--verify", "--end-of-options", name)
 }
 
+// headRef returns the branch that HEAD is on, or "" if it is detached.
+func (g git) headRef() (string, error) { return g.query("symbolic-ref", "--quiet", "HEAD") }
+
 // commit returns "" for a name that leads to none, for whatever reason.
 func (g git) commit(name string) string {
 	id, _ := g.resolve(name + "^{commit}")

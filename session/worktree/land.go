@@ -137,7 +137,7 @@ func (t *Tree) planLand(g git, l *Landing) (*move, error) {
 
 // checkReady says why the tree's files are not fit to merge with a commit. It returns the branch that they are on.
 func (t *Tree) checkReady(g git, l Landing, base string) (branch ref, trial Trial, err error) {
-	name, err := g.query("symbolic-ref", "--quiet", "HEAD")
+	name, err := g.headRef()
 	if err != nil {
 		return branch, trial, err
 	}

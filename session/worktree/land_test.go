@@ -27,7 +27,7 @@ func (h *home) land(t *Tree, l Landing, check string) error {
 		return err
 	}
 	defer FinishLand(landed.Step)
-	return t.Remove(h.Context(), landed.Step)
+	return t.Remove(h.Context(), landed.Step, Terms{})
 }
 
 var leaves = Leaver{"workspace", "agent"}
@@ -197,7 +197,7 @@ func TestADiscardComesBackWithAllItsWork(t *testing.T) {
 	h.sh(h.repo, "echo theirs >a; git commit -qam theirs")
 	h.sh(tree.Root, "echo ours >a; git commit -qam ours; git merge -q main || true; echo staged >s; git add s; echo other >s; echo new >new")
 	before := h.portrait(tree)
-	h.must(tree.RemoveOn(t.Context(), NewStep(), Terms{Discard: true}))
+	h.must(tree.Remove(t.Context(), NewStep(), Terms{Discard: true}))
 	h.collectGarbage()
 	if step := h.steps()[0]; step.Kind != wire.UndoDiscard || present(tree.Root) {
 		t.Fatalf("%+v", step)

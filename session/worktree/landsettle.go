@@ -42,7 +42,7 @@ func (m *move) alignCheckout(ctx context.Context, base string) error {
 		return nil
 	}
 	g := git{ctx: ctx, dir: string(m.Checkout)}
-	if on, _ := g.query("symbolic-ref", "--quiet", "HEAD"); on != string(m.Base) {
+	if on, _ := g.headRef(); on != string(m.Base) {
 		return nil
 	}
 	return g.switchBack(to, from)
@@ -69,7 +69,7 @@ func (m *move) unmerge(ctx context.Context) error {
 		return nil //nolint:nilerr // with no tree there is nothing to put back
 	}
 	g := git{ctx: ctx, dir: c.Root}
-	on, err := g.query("symbolic-ref", "--quiet", "HEAD")
+	on, err := g.headRef()
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (s *story) step() (do func() error) {
 		}
 		return func() error { return s.land(tree, l, check) }
 	case action == "discard":
-		return func() error { return tree.RemoveOn(s.Context(), NewStep(), Terms{Discard: true}) }
+		return func() error { return tree.Remove(s.Context(), NewStep(), Terms{Discard: true}) }
 	case action == "rollback" && len(shots) > 0:
 		to := shots[s.random.IntN(len(shots))]
 		return func() error {

@@ -158,7 +158,7 @@ func (t *Tree) planRemoval(ctx context.Context, step string, kind wire.UndoKind,
 		id: step + "-" + shortHash(t.own), state: moving,
 	}
 	g := inGitDir(ctx, t.own)
-	headName, nameErr := g.query("symbolic-ref", "--quiet", "HEAD")
+	headName, nameErr := g.headRef()
 	head, headErr := g.resolve("HEAD")
 	tip, tipErr := g.resolve(t.branchRef())
 	if err := errors.Join(nameErr, headErr, tipErr); err != nil {

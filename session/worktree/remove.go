@@ -26,10 +26,7 @@ type Terms struct {
 
 // Remove puts the tree aside, and its branch if tiller made that, unless it holds
 // work or is in use. The removals of one step are taken back together.
-func (t *Tree) Remove(ctx context.Context, step string) error { return t.RemoveOn(ctx, step, Terms{}) }
-
-// RemoveOn is Remove on other terms.
-func (t *Tree) RemoveOn(ctx context.Context, step string, terms Terms) error {
+func (t *Tree) Remove(ctx context.Context, step string, terms Terms) error {
 	if err := t.tearDown(ctx, terms); err != nil {
 		return err
 	}

@@ -11,10 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"tiller/config"
-	"tiller/config/plain"
+	"tiller/session/internal/clip"
 	"tiller/session/internal/launch"
 	"tiller/session/internal/repo"
 	"tiller/session/wire"
@@ -41,11 +39,7 @@ func Place(ctx context.Context, spec *wire.Spec, req Request, settings *config.S
 func (req *Request) describe(spec wire.Spec, settings *config.Settings) {
 	req.Complete(settings.Worktree)
 	req.Dir, req.Branch = string(spec.Cwd), cmp.Or(req.Branch, BranchPrefix+spec.Name)
-	req.Program, req.Environ = string(spec.CLI), wire.Convert[string](spec.Environ)
-	for name, value := range settings.Env {
-		req.Environ = append(req.Environ, name+"="+value)
-	}
-	req.Environ = append(req.Environ, wire.Convert[string](spec.Env)...)
+	req.Program, req.Environ = string(spec.CLI), launch.Given(spec, settings.Env)
 }
 
 func projectOf(dir string) string {
@@ -101,7 +95,7 @@ func (s Source) Branch(ctx context.Context, spec *wire.Spec, b Branching) (Trail
 			return Trail{}, err
 		}
 	}
-	var output lastWords
+	output := clip.Buffer{Tail: keptOutput}
 	req := Request{Worktree: config.Worktree{Base: s.Base}, Branch: b.Branch, New: !b.Again, Output: &output, Warn: b.Warn, Run: b.Run}
 	environ := spec.Environ
 	spec.Cwd, spec.Environ = s.Dir, wire.Convert[wire.Bytes](launch.Scrub(WithoutGitVariables(wire.Convert[string](environ))))
@@ -109,7 +103,7 @@ func (s Source) Branch(ctx context.Context, spec *wire.Spec, b Branching) (Trail
 	spec.Environ = environ
 	if err != nil {
 		if failed, ok := errors.AsType[*setUpError](err); ok {
-			err = output.explain(cmp.Or(context.Cause(ctx), failed.cause), failed.command)
+			err = explainFailure(failed.command, cmp.Or(context.Cause(ctx), failed.cause), &output)
 		}
 		return Trail{}, errors.Join(err, endSetUp(string(s.Common), b.Branch))
 	}
@@ -138,28 +132,4 @@ func (s Source) clearUnfinished(ctx context.Context, branch string) error {
 		return g.do("branch", "-D", "--", branch)
 	}
 	return nil
-}
-
-// lastWords keeps the end of a command's output.
-type lastWords struct{ kept []byte }
-
-func (w *lastWords) Write(p []byte) (int, error) {
-	const keep = 400 // bytes, which is a few lines
-	w.kept = append(w.kept, p...)
-	w.kept = w.kept[:copy(w.kept, w.kept[max(0, len(w.kept)-keep):])]
-	return len(p), nil
-}
-
-// explain words a command's failure in one line.
-func (w *lastWords) explain(cause error, command string) error {
-	var said []string
-	for line := range strings.Lines(ansi.Strip(strings.ToValidUTF8(string(w.kept), ""))) {
-		if !strings.HasPrefix(line, "tiller: setting up") {
-			said = append(said, strings.Fields(plain.Spaced(line))...)
-		}
-	}
-	if len(said) == 0 {
-		return fmt.Errorf("%s failed: %w", command, cause)
-	}
-	return fmt.Errorf("%s failed: %w; it said: %s", command, cause, strings.Join(said, " "))
 }

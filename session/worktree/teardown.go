@@ -10,10 +10,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"tiller/config"
+	"tiller/config/plain"
 	"tiller/ptyio"
+	"tiller/session/internal/clip"
 )
 
 // teardownTimeout is enough to stop containers and drop a database.
@@ -91,9 +96,27 @@ func (t *Tree) tearDown(ctx context.Context, terms Terms) error {
 	if d.Runner.Environ == nil {
 		d.Runner.Environ = os.Environ()
 	}
-	var output lastWords
+	output := clip.Buffer{Tail: keptOutput}
 	if err := t.shell(limited, command, d.Runner, &output); err != nil && d.Failed != nil {
-		d.Failed(output.explain(cmp.Or(context.Cause(limited), err), fmt.Sprintf("the teardown command %.80q of %s", command, t.Branch)))
+		d.Failed(explainFailure(fmt.Sprintf("the teardown command %.80q of %s", command, t.Branch), cmp.Or(context.Cause(limited), err), &output))
 	}
 	return endSetUp(t.Common, t.Branch)
+}
+
+// keptOutput is how much of the end of a set-up's or a teardown's output is kept: a few lines, in bytes.
+const keptOutput = 400
+
+// explainFailure words a command's failure in one line.
+func explainFailure(command string, cause error, output *clip.Buffer) error {
+	_, tail, _ := output.Ends()
+	var said []string
+	for line := range strings.Lines(ansi.Strip(strings.ToValidUTF8(tail, ""))) {
+		if !strings.HasPrefix(line, "tiller: setting up") {
+			said = append(said, strings.Fields(plain.Spaced(line))...)
+		}
+	}
+	if len(said) == 0 {
+		return fmt.Errorf("%s failed: %w", command, cause)
+	}
+	return fmt.Errorf("%s failed: %w; it said: %s", command, cause, strings.Join(said, " "))
 }

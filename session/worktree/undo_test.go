@@ -179,7 +179,7 @@ func TestTheSampleRecordBringsItsTreeBack(t *testing.T) {
 	h := newHome(t)
 	h.must(err)
 	tree := h.tree("tree")
-	h.must(tree.Remove(t.Context(), "06e97e43"))
+	h.must(tree.Remove(t.Context(), "06e97e43", Terms{}))
 	step := h.steps()[0]
 	record := strings.NewReplacer(
 		"/tmp/example/r/", h.repo+"/", "/tmp/example/.local/share/tiller/worktrees/r-a77c7499/tree", tree.Root,

@@ -21,6 +21,7 @@ import (
 	"tiller/session/conversation"
 	"tiller/session/internal/ledger"
 	"tiller/session/internal/store"
+	"tiller/session/internal/wake"
 	"tiller/session/kind"
 	"tiller/session/wire"
 )
@@ -155,12 +156,7 @@ func (f *Follower) Close() {
 }
 
 // Wake is for any activity of the pane. It never waits, and costs next to nothing.
-func (f *Follower) Wake() {
-	select {
-	case f.woken <- struct{}{}:
-	default:
-	}
-}
+func (f *Follower) Wake() { wake.One(f.woken) }
 
 // Stir is Wake for something that may have changed the pane's agent, its conversation or the settings.
 func (f *Follower) Stir() {

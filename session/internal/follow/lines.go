@@ -9,6 +9,7 @@ import (
 	"tiller/session/conversation"
 	"tiller/session/internal/store"
 	"tiller/session/internal/term"
+	"tiller/session/kind"
 )
 
 const (
@@ -46,7 +47,7 @@ func (f *Follower) Entered(entered term.Line) {
 	p := &f.pairing
 	for _, text := range entered.Texts {
 		line.Sums = append(line.Sums, sumOf(text))
-		line.Command = line.Command || strings.IndexAny(text, "/!") == 0
+		line.Command = line.Command || kind.IsCommand(text)
 		if p.Valid() && p.Leaves(text) {
 			f.told.leftAt = line.At
 			f.spare.reset()

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"tiller/session/conversation"
 	"tiller/session/internal/ledger"
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -73,15 +73,13 @@ func (f *Follower) Turns(ctx context.Context, before int) (wire.Turns, error) {
 	return page, nil
 }
 
-func date(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
-
 func turnOf(t conversation.Turn) wire.Turn {
 	turn := wire.Turn{
-		N: t.N, Prompt: t.Prompt, Asks: t.Asks(), Outcome: string(t.Outcome), StartedAt: date(t.StartedAt),
+		N: t.N, Prompt: t.Prompt, Asks: t.Asks(), Outcome: string(t.Outcome), StartedAt: stamp.Of(t.StartedAt),
 		Calls: t.Calls, FailedCalls: t.FailedCalls, Files: append([]string{}, t.Files...),
 	}
 	if t.Outcome != conversation.Running {
-		turn.EndedAt = new(date(t.EndedAt))
+		turn.EndedAt = new(stamp.Of(t.EndedAt))
 	}
 	if t.Outcome == conversation.Done {
 		turn.Answer = &t.Answer
@@ -145,7 +143,7 @@ var partKinds = map[conversation.Kind]string{
 }
 
 func partOf(e conversation.Entry) wire.Part {
-	part := wire.Part{N: e.N, Turn: e.Turn, Kind: partKinds[e.Kind], At: date(e.At), Text: e.Text}
+	part := wire.Part{N: e.N, Turn: e.Turn, Kind: partKinds[e.Kind], At: stamp.Of(e.At), Text: e.Text}
 	if e.Step != nil {
 		part.Call = callOf(*e.Step)
 	}

@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
+	"tiller/session/internal/stamp"
 	"tiller/session/wire"
 )
 
@@ -48,8 +48,6 @@ func (h *Hub) Seq() uint64 {
 	return h.seq
 }
 
-func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
-
 func cost(e *wire.Event) int {
 	return eventCost + len(e.Chunk) + len(e.ChunkB64) + len(e.Body) + len(e.Text)
 }
@@ -80,7 +78,7 @@ func (h *Hub) Publish(e wire.Event) {
 
 func (h *Hub) stamp(e *wire.Event) *wire.Event {
 	h.seq++
-	e.Seq, e.TS = h.seq, now()
+	e.Seq, e.TS = h.seq, stamp.Now()
 	return e
 }
 

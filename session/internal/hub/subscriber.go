@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"tiller/session/internal/stamp"
+	"tiller/session/internal/wake"
 	"tiller/session/wire"
 )
 
@@ -81,17 +83,14 @@ func (s *Subscriber) Wants(e wire.Event) bool {
 
 func (s *Subscriber) push(it item) {
 	s.queue, s.behind = append(s.queue, it), s.behind+cost(it.Event)
-	select {
-	case s.Ready <- struct{}{}:
-	default:
-	}
+	wake.One(s.Ready)
 }
 
 // Post queues an event that is for this subscriber alone, and has no number of its own.
 func (s *Subscriber) Post(e wire.Event) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
-	e.Seq, e.TS = s.hub.seq, now()
+	e.Seq, e.TS = s.hub.seq, stamp.Now()
 	s.add(&e)
 }
 
@@ -197,7 +196,7 @@ func (s *Subscriber) Subscribe(req wire.Subscribe) (wire.Subscribed, error) {
 		}
 	}
 	if result.Seq < h.forgotten {
-		s.push(item{Event: &wire.Event{Kind: wire.KindGap, Seq: h.forgotten, TS: now(), Missed: &wire.Missed{Of: wire.MissedEvents, From: result.Seq, To: h.forgotten}}})
+		s.push(item{Event: &wire.Event{Kind: wire.KindGap, Seq: h.forgotten, TS: stamp.Now(), Missed: &wire.Missed{Of: wire.MissedEvents, From: result.Seq, To: h.forgotten}}})
 	}
 	for _, e := range h.log {
 		if e.Seq > result.Seq && added.wants(e.ID, e.Kind) {
@@ -238,7 +237,7 @@ func (h *Hub) recall(gap wire.Event, send func(wire.Event) bool) (ok bool) {
 	c, to := chunker{id: gap.ID, name: gap.Name, offset: int64(gap.Missed.From)}, int64(gap.Missed.To)
 	ok = true
 	emit := func(e *wire.Event) {
-		e.Seq, e.TS = gap.Seq, now()
+		e.Seq, e.TS = gap.Seq, stamp.Now()
 		ok = ok && send(*e)
 	}
 	skipTo := func(offset int64) {

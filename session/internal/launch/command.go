@@ -3,7 +3,6 @@ package launch
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,9 +79,7 @@ func (c *Command) Environ(name string, configured map[string]string) Env {
 	}
 	env = append(env, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=tiller",
 		"TERM_PROGRAM_VERSION="+c.version, "PWD="+string(c.Spec.Cwd))
-	for _, key := range slices.Sorted(maps.Keys(configured)) {
-		env = append(env, key+"="+configured[key])
-	}
+	env = append(env, Configured(configured)...)
 	env = append(env, wire.Convert[string](c.Spec.Env)...)
 	// The caller's own WORKSPACE_ID may be of another workspace than it asked for.
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, config.EnvRelayWorkspace+"=") })

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tiller/session/kind"
+	"tiller/session/wire"
 )
 
 // markers are variables by which a program tells that it runs inside an agent,
@@ -42,6 +44,19 @@ func Scrub(environ []string) Env {
 			return name == marker || open && strings.HasPrefix(name, prefix)
 		})
 	})
+}
+
+// Configured returns the variables of the settings, in the order of their names.
+func Configured(variables map[string]string) (env Env) {
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, name+"="+variables[name])
+	}
+	return env
+}
+
+// Given returns all variables that a spec and the settings give an agent, before tiller takes any out or adds its own.
+func Given(spec wire.Spec, configured map[string]string) Env {
+	return slices.Concat[Env](wire.Convert[string](spec.Environ), Configured(configured), wire.Convert[string](spec.Env))
 }
 
 // Get returns the value of a variable.

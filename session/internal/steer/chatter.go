@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tiller/config"
+	"tiller/session/internal/stamp"
 	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
@@ -46,7 +47,7 @@ func (q *Queue) pace(terms *Terms) {
 	}
 	delay := min(firstDelay<<min(over-1, 10), maxDelay)
 	terms.NotBefore = now.Add(delay)
-	flag := &wire.Stuck{Reason: config.MessageLoop, Since: c.Since.UTC().Truncate(time.Millisecond), DetectedAt: now.UTC().Truncate(time.Millisecond)}
+	flag := &wire.Stuck{Reason: config.MessageLoop, Since: stamp.Of(c.Since), DetectedAt: stamp.Of(now)}
 	if c.Flag != nil {
 		flag.DetectedAt = c.Flag.DetectedAt
 	}

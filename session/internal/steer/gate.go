@@ -32,11 +32,3 @@ func (d *Driver) Hold(reason string) (release func()) {
 	d.hold.reason.Store(&reason)
 	return func() { d.hold.reason.Store(nil) }
 }
-
-// WithKey returns the recent prompt that has a key.
-func (q *Queue) WithKey(key string) (t Ticket, found bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	p := q.withKey(key)
-	return Ticket{queue: q, prompt: p, Repeat: true}, p != nil
-}

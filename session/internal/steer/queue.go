@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"tiller/session/audit"
+	"tiller/session/internal/stamp"
 	"tiller/session/internal/status"
 	"tiller/session/internal/store"
+	"tiller/session/internal/wake"
 	"tiller/session/wire"
 )
 
@@ -78,7 +80,7 @@ func (q *Queue) Place(text string, terms Terms) (Ticket, error) {
 	}
 	q.pace(&terms)
 	terms.Why = q.agent.Audit.Why(terms.Actor)
-	p := newPrompt(int(q.agent.LastID.Add(1)), text, terms, time.Now().UTC().Truncate(time.Millisecond))
+	p := newPrompt(int(q.agent.LastID.Add(1)), text, terms, stamp.Now())
 	p.meantFor = lastProgram
 	at := slices.IndexFunc(q.waiting, func(other *prompt) bool {
 		return other.status == wire.Queued && !other.Interrupt && (p.Interrupt || p.Priority < other.Priority)
@@ -138,10 +140,7 @@ func (q *Queue) stir() {
 		go q.dispatch()
 		q.dispatch = nil
 	}
-	select {
-	case q.stirred <- struct{}{}:
-	default:
-	}
+	wake.One(q.stirred)
 }
 
 func (q *Queue) publish() {
@@ -222,12 +221,10 @@ func (q *Queue) Find(id int) (t Ticket, sender audit.Actor, found bool) {
 	return t, sender, false
 }
 
-// Receipt returns that of a recent prompt with a key.
-func (q *Queue) Receipt(key string) (receipt wire.Prompt, found bool) {
+// WithKey returns the recent prompt that has a key.
+func (q *Queue) WithKey(key string) (t Ticket, found bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if p := q.withKey(key); p != nil {
-		return p.receipt(q.agent.Status.Info()), true
-	}
-	return receipt, false
+	p := q.withKey(key)
+	return Ticket{queue: q, prompt: p, Repeat: true}, p != nil
 }

@@ -99,6 +99,14 @@ func NotQueued(id int) error {
 	return wire.Errorf(wire.CodeRefused, "prompt %d is not in a queue: it has been typed or cancelled; see `tiller log`", id)
 }
 
+// CheckUntil says why Await cannot wait for something, if it cannot.
+func CheckUntil(until wire.Until) error {
+	if until != "" && until != wire.UntilDelivered && until != wire.UntilDone {
+		return wire.Errorf(wire.CodeBadRequest, "cannot wait for %.80q; wait for %q or %q", until, wire.UntilDelivered, wire.UntilDone)
+	}
+	return nil
+}
+
 // Await returns the receipt once the prompt has come as far as asked, or can come no further.
 func (t Ticket) Await(ctx context.Context, until wire.Until) wire.Prompt {
 	p := t.prompt

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"tiller/config"
+	"tiller/session/internal/stamp"
 )
 
 const (
@@ -62,7 +62,7 @@ func (d Dir) read(id string) (a Agent, err error) {
 	case file.Stopped:
 		a.Ending = Stop
 	}
-	a.SavedAt, a.Behind = info.ModTime().UTC().Truncate(time.Millisecond), behind
+	a.SavedAt, a.Behind = stamp.Of(info.ModTime()), behind
 	return a, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tiller/ptyio"
+	"tiller/session/internal/stamp"
 )
 
 // clock is a run's own. It is monotonic, so it stands still while the machine sleeps.
@@ -27,7 +28,7 @@ func (c clock) timeAt(at time.Duration) time.Time {
 }
 
 // date is timeAt for the wire.
-func (c clock) date(at time.Duration) time.Time { return c.timeAt(at).UTC().Truncate(time.Millisecond) }
+func (c clock) date(at time.Duration) time.Time { return stamp.Of(c.timeAt(at)) }
 
 // alarm is a timer that rings under a lock, which also guards it. Its ring must always be the same.
 type alarm struct {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tiller/detect"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -94,7 +95,7 @@ func (t *Term) noteTyping(keys string) {
 	// An agent that is still loading loses what is pasted after a draft was sent.
 	if draft := t.watch.Draft(); input.Agent && (drafted || draft != "") {
 		o.expectsTurn = o.keyAt + TurnGrace
-		if input.Untried && startsTurn(draft) {
+		if input.Untried && !kind.IsCommand(draft) {
 			o.expectsTurn = o.keyAt + agentTurnGrace
 		}
 	}

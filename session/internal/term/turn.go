@@ -1,10 +1,10 @@
 package term
 
 import (
-	"strings"
 	"time"
 
 	"tiller/detect"
+	"tiller/session/kind"
 	"tiller/session/wire"
 )
 
@@ -53,9 +53,6 @@ func (n *turn) begin(prompt Turn, row int) {
 	*n = turn{Turn: prompt, row: row, answer: n.answer, longAnswer: n.longAnswer, partial: n.partial}
 }
 
-// startsTurn is false for a slash command or a shell escape.
-func startsTurn(prompt string) bool { return strings.IndexAny(prompt, "/!") != 0 }
-
 // Submitted follows the last Keys of a Turn. If the program took the prompt, the listener hears of the turn's end.
 func (t *Term) Submitted(taken bool) {
 	t.mu.Lock()
@@ -96,7 +93,7 @@ func (t *Term) followTurn(input detect.InputState) {
 func (t *Term) mayYetBegin(input detect.InputState) bool {
 	grace, since := TurnGrace, t.turn.began
 	switch {
-	case t.turn.ToAgent && startsTurn(t.turn.Text):
+	case t.turn.ToAgent && !kind.IsCommand(t.turn.Text):
 		grace = agentTurnGrace
 	case t.probe.foreground.Reading:
 		grace = plainTurnGrace

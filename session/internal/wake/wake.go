@@ -30,9 +30,14 @@ func (n *Group) Wake() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for follower := range n.followers {
-		select {
-		case *follower <- struct{}{}:
-		default:
-		}
+		One(*follower)
+	}
+}
+
+// One tells a single follower, whose channel has room for one token.
+func One(follower chan<- struct{}) {
+	select {
+	case follower <- struct{}{}:
+	default:
 	}
 }

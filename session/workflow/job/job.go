@@ -23,6 +23,7 @@ import (
 	"tiller/config"
 	"tiller/config/plain"
 	"tiller/detect"
+	"tiller/session/internal/clip"
 	"tiller/session/wire"
 )
 
@@ -124,7 +125,7 @@ func run(dir string) (status int, err error) {
 
 	asked := make(chan os.Signal, 1) // the command gets the same signals, and we outlive it
 	signal.Notify(asked, unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
-	var output ends
+	output := clip.Buffer{Head: maxOutput / 2, Tail: maxOutput / 2}
 	argv := wire.Convert[string](order.Argv)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = io.MultiWriter(&output, os.Stdout), os.Stderr, orphanGrace
@@ -145,7 +146,7 @@ func run(dir string) (status int, err error) {
 		number, _ := (<-asked).(syscall.Signal)
 		result.Signal = unix.SignalName(number)
 	}
-	result.Output, result.Dropped = output.text()
+	result.Output, result.Dropped = textOf(&output)
 	return result.Code, save(dir, result, asked)
 }
 
@@ -173,28 +174,10 @@ func save(dir string, result Result, asked <-chan os.Signal) error {
 	}
 }
 
-// ends keeps the start and the end of a stream.
-type ends struct {
-	kept    []byte
-	dropped int
-}
-
-func (e *ends) Write(p []byte) (int, error) {
-	if e.kept = append(e.kept, p...); len(e.kept) > 2*maxOutput {
-		e.trim()
+func textOf(output *clip.Buffer) (text wire.Bytes, dropped int) {
+	head, tail, dropped := output.Ends()
+	if dropped > 0 {
+		head += fmt.Sprintf("\n[tiller: %d bytes are left out here]\n", dropped)
 	}
-	return len(p), nil
-}
-
-func (e *ends) trim() {
-	if extra := len(e.kept) - maxOutput; extra > 0 {
-		e.kept, e.dropped = append(e.kept[:maxOutput/2], e.kept[maxOutput/2+extra:]...), e.dropped+extra
-	}
-}
-
-func (e *ends) text() (text wire.Bytes, dropped int) {
-	if e.trim(); e.dropped == 0 {
-		return wire.Bytes(e.kept), 0
-	}
-	return wire.Bytes(fmt.Sprintf("%s\n[tiller: %d bytes are left out here]\n%s", e.kept[:maxOutput/2], e.dropped, e.kept[maxOutput/2:])), e.dropped
+	return wire.Bytes(head + tail), dropped
 }
