@@ -53,17 +53,6 @@ func (w *Workspace) dormant() ([]store.Agent, error) {
 	return list.Dormant, list.Problems
 }
 
-// checkReplaces keeps a new agent from taking the place of one that has prompts waiting. It needs w.naming.
-func (w *Workspace) checkReplaces(name string) error {
-	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
-	for _, s := range dormant {
-		if s.Name == name && len(s.Queue) > 0 {
-			return wire.Errorf(wire.CodeExists, "an agent named %q waits to be resumed, and has prompts queued; run `tiller resume %[1]s`, or drop it with `tiller resume %[1]s --forget`", name)
-		}
-	}
-	return nil
-}
-
 // forget leaves the agent's prompts in the audit log.
 func (w *Workspace) forget(id string, by audit.Actor) error {
 	s, err := w.saved.Load(id)
@@ -176,7 +165,7 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	s.Run, s.Ending, s.Snooze, s.FollowsAuth = store.Run{}, "", nil, false
 	s.Driven = s.Driven || by.Agent != "" // it gets the caller's variables
 	var displaced *Agent
-	s.Place, displaced = w.placeFor(s, &spec)
+	s.Place, displaced = w.roll().placeFor(s, &spec)
 	a := w.newAgent(s, spec, w.opt.Post.Open(s.ID, s.Name, config.Mailbox{}), false)
 	if len(req.Names) == 0 {
 		err = a.CheckUnnamed("resume")
@@ -186,7 +175,7 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 		w.opt.Post.Close(a.id)
 		return err
 	}
-	next := a.planAgain(fresh)
+	next := a.lastRun().planNext(fresh)
 	next.cols, next.rows = cmp.Or(last.Cols, spec.Cols, defaultCols), cmp.Or(last.Rows, spec.Rows, defaultRows)
 	next.start.Offset, next.start.After = w.Recordings.End(s.ID)
 	if err := a.admit(next); err != nil {

@@ -168,8 +168,9 @@ func (w *Workspace) Continue(ctx context.Context, by audit.Actor, id string, spe
 // Fork starts an agent with another's command, variables and checkout, in a copy of its conversation.
 func (w *Workspace) Fork(by audit.Actor, a *Agent, name string) (*Agent, error) {
 	a.Follower.Refresh()
-	info, seen, spec := a.Info(), a.Follower.Saved(), *a.Spec()
-	argv, past := info.Argv, a.past(false)
+	last, spec := a.lastRun(), *a.Spec()
+	info, seen := last.info, last.seen
+	argv, past := info.Argv, last.past(false)
 	refuse := func(why string) (*Agent, error) {
 		return nil, wire.Errorf(wire.CodeRefused, "%s cannot be forked: %s", info.Name, why)
 	}
@@ -180,9 +181,9 @@ func (w *Workspace) Fork(by audit.Actor, a *Agent, name string) (*Agent, error) 
 		return refuse("it is a one-shot run; once it has ended, " + wayBack(seen.ID))
 	case seen.Path == "" || !past.Begun || past.Lost:
 		return refuse("nothing of its conversation is stored; give it a prompt first")
-	case a.behindScript():
+	case last.behindScript():
 		return refuse("tiller cannot add to the arguments of an agent behind a script")
-	case a.isShell():
+	case last.isShell():
 		if own, _ := w.storeFor(seen.Kind, spec); own != seen.Store {
 			return refuse("its shell has given it another store, which a new pane would not have")
 		}

@@ -91,7 +91,7 @@ func (a *Agent) restart(fresh bool) error {
 		return err
 	}
 	a.Status.CountRestart()
-	next, last := a.planAgain(fresh), a.Term().Read(false)
+	next, last := a.lastRun().planNext(fresh), a.Term().Read(false)
 	if neverRan {
 		next = firstPlan(info.Argv)
 	}

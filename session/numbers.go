@@ -25,23 +25,23 @@ func startsMinor(spec *wire.Spec, rules *detect.Rules) bool {
 	return !slices.ContainsFunc(append(kind.InScript(argv), argv), func(command []string) bool { return rules.IsAgent(spec.Profile, command) })
 }
 
-// placeFor returns the place of a pane that is about to be listed. It needs w.naming.
+// placeFor returns the place of a pane that is about to be listed.
 //
 // A pane keeps the number that it had, or gets the lowest that no other has, running or waiting to be resumed.
 // If that is past the digits, an agent gets the digit of a shell or a server, which is returned as well.
-func (w *Workspace) placeFor(saved store.Agent, spec *wire.Spec) (p store.Place, displaced *Agent) {
+func (r roll) placeFor(saved store.Agent, spec *wire.Spec) (p store.Place, displaced *Agent) {
 	p = saved.Place
 	if p.Number == 0 {
-		p.Minor = startsMinor(spec, w.Tuning.Current().Rules)
+		p.Minor = startsMinor(spec, r.rules)
 	}
 	holders := map[int]*Agent{}
-	for _, a := range w.Agents() {
+	for _, a := range r.live {
 		holders[a.Info().Number] = a
 	}
 	if !takesNumber(spec) || p.Number > 0 && holders[p.Number] == nil {
 		return p, nil
 	}
-	p.Number = w.freeNumber(saved.Name)
+	p.Number = r.freeNumber(saved.Name)
 	for digit := lastDigit; digit > 0 && p.Number > lastDigit && !p.Minor; digit-- {
 		if holder := holders[digit]; holder != nil && holder.Info().Minor {
 			p.Number, displaced = digit, holder
@@ -50,14 +50,13 @@ func (w *Workspace) placeFor(saved store.Agent, spec *wire.Spec) (p store.Place,
 	return p, displaced
 }
 
-// freeNumber counts as free that of a dormant agent whose name is being taken. It needs w.naming.
-func (w *Workspace) freeNumber(name string) int {
+// freeNumber counts as free that of a dormant agent whose name is being taken.
+func (r roll) freeNumber(name string) int {
 	taken := map[int]bool{}
-	for _, a := range w.Agents() {
+	for _, a := range r.live {
 		taken[a.Info().Number] = true
 	}
-	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
-	for _, s := range dormant {
+	for _, s := range r.dormant() {
 		taken[s.Number] = taken[s.Number] || s.Name != name
 	}
 	number := 1
@@ -70,7 +69,7 @@ func (w *Workspace) freeNumber(name string) int {
 // makeWay gives another number to a pane whose own an agent has taken. It needs w.naming.
 func (w *Workspace) makeWay(displaced *Agent) {
 	if displaced != nil {
-		displaced.Status.SetPlace(store.Place{Number: w.freeNumber(""), Minor: displaced.Info().Minor})
+		displaced.Status.SetPlace(store.Place{Number: w.roll().freeNumber(""), Minor: displaced.Info().Minor})
 		_ = displaced.file.Save() // a failure is warned of
 	}
 }
@@ -88,7 +87,7 @@ func (w *Workspace) numberRest() {
 		}
 		spec := *a.Spec()
 		spec.Beside = a.Info().Beside
-		place, displaced := w.placeFor(store.Agent{}, &spec)
+		place, displaced := w.roll().placeFor(store.Agent{}, &spec)
 		a.Status.SetPlace(place)
 		w.makeWay(displaced)
 	}

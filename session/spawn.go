@@ -6,7 +6,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -73,10 +72,11 @@ func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b b
 	}
 	w.naming.Lock()
 	defer w.naming.Unlock()
+	roll := w.roll()
 	if saved.Name == "" {
-		saved.Name = w.freeName(namesake)
+		saved.Name = roll.freeName(namesake)
 	}
-	if err := cmp.Or(w.Rights.CheckSpawn(by, spec), w.checkRoom(saved.Name), w.checkReplaces(saved.Name)); err != nil {
+	if err := cmp.Or(w.Rights.CheckSpawn(by, spec), w.checkRoom(saved.Name), roll.checkReplaces(saved.Name)); err != nil {
 		return nil, err
 	}
 	if b.check != nil {
@@ -97,7 +97,7 @@ func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b b
 	_, root := projectOf(&spec)
 	spec.ProjectRoot = wire.Bytes(root) // so that it outlasts its worktree
 	var displaced *Agent
-	saved.Place, displaced = w.placeFor(saved, &spec)
+	saved.Place, displaced = roll.placeFor(saved, &spec)
 	a := w.newAgent(saved, spec, w.opt.Post.Open(saved.ID, saved.Name, config.Mailbox{}), false)
 	if err := a.admit(first); err != nil {
 		return nil, errors.Join(err, a.closeFile(store.Remove))
@@ -133,17 +133,6 @@ func (a *Agent) admit(first plan) error {
 	return err
 }
 
-// checkFree needs w.naming.
-func (w *Workspace) checkFree(name string) error {
-	if err := config.CheckName(name); err != nil {
-		return wire.Errorf(wire.CodeBadRequest, "%v", err)
-	}
-	if slices.ContainsFunc(w.Agents(), func(a *Agent) bool { return a.Info().Name == name }) {
-		return wire.Errorf(wire.CodeExists, "an agent named %q already exists; choose another name, or remove it with `tiller rm %[1]s`", name)
-	}
-	return nil
-}
-
 // checkRoom says why no agent of that name can start now. It needs w.naming.
 func (w *Workspace) checkRoom(name string) error {
 	var limit unix.Rlimit
@@ -158,7 +147,7 @@ func (w *Workspace) checkRoom(name string) error {
 	case uint64((count+1)*agentDescriptors+spareDescriptors) > limit.Cur:
 		return wire.Errorf(wire.CodeRefused, "the server may open only %d files, which is enough for %d agents; remove some, or raise `ulimit -Hn` and stop and resume the workspace", limit.Cur, count)
 	}
-	return w.checkFree(name)
+	return w.roll().checkFree(name)
 }
 
 func checkSpec(spec wire.Spec, profiles []string) error {
@@ -208,15 +197,4 @@ func CheckSize(cols, rows int) error {
 			cols, rows, screen.MinCols, screen.MinRows, screen.MaxCols, screen.MaxRows)
 	}
 	return nil
-}
-
-// freeName passes over the names of dormant agents, whose place it would take. It needs w.naming.
-func (w *Workspace) freeName(program string) string {
-	base := config.NameFrom(program)
-	name := base
-	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
-	for n := 2; w.checkFree(name) != nil || slices.ContainsFunc(dormant, func(s store.Agent) bool { return s.Name == name }); n++ {
-		name = base + "-" + strconv.Itoa(n)
-	}
-	return name
 }

@@ -30,7 +30,7 @@ func (w *Workspace) CheckTask(by audit.Actor, spec wire.Spec, count int) error {
 	}
 	w.naming.Lock()
 	defer w.naming.Unlock()
-	return w.checkFree(spec.Name)
+	return w.roll().checkFree(spec.Name)
 }
 
 // SpawnTask is Spawn for an agent whose id was chosen beforehand, and whose name gives way to one that has been taken since.

@@ -174,7 +174,8 @@ func (w *Workspace) Rename(a *Agent, name string) error {
 	if name == a.Info().Name {
 		return nil
 	}
-	if err := errors.Join(w.checkFree(name), w.checkReplaces(name)); err != nil {
+	roll := w.roll()
+	if err := errors.Join(roll.checkFree(name), roll.checkReplaces(name)); err != nil {
 		return err
 	}
 	a.Status.SetName(name)
