@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"tiller/session/client"
 	"tiller/session/fleet"
 	"tiller/session/wire"
 )
@@ -53,7 +50,7 @@ check the exit status is 5. tiller undo takes a land back.`,
 	flags.StringVarP(&land.Message, "message", "m", "", "the `MESSAGE` of the commits that it makes (default: the agent's task)")
 	flags.BoolVar(&land.Keep, "keep", false, "leave the agent running in its worktree")
 	flags.BoolVar(&land.PR, "pr", false, "push the branch and open a pull request with gh, in place of merging")
-	flags.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	addYesFlag(cmd, &yes)
 	shells.addFlag(cmd)
 	return cmd
 }
@@ -69,21 +66,6 @@ func landedLines(l wire.Landed) []string {
 		line += "; " + wordResult(l.Check)
 	}
 	return append([]string{line}, l.Notes...)
-}
-
-// withConsent is withAgent for a step that the operator must agree to. What has a %s for the agent's name.
-func (a *app) withConsent(ctx context.Context, name string, yes bool, what string, use func(*fleet.Fleet, wire.Target) error) error {
-	return a.withAgent(ctx, name, func(f *fleet.Fleet, agent wire.Target) error {
-		what = fmt.Sprintf(what, name)
-		if !yes && !a.confirm("Really "+what+"?") {
-			return wire.Errorf(wire.CodeRefused, "nothing was done; add --yes to %s", what)
-		}
-		err := use(f, agent)
-		if errors.Is(err, client.ErrInterrupted) {
-			return errors.New("the server was cut off, so this is either done or not, and never half; `tiller undo --list` has it if it is done")
-		}
-		return err
-	})
 }
 
 func (a *app) discardVerb() *cobra.Command {
@@ -105,7 +87,7 @@ tiller undo brings them back, for 14 days.`,
 		},
 	}
 	shells.addFlag(cmd)
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	addYesFlag(cmd, &yes)
 	return cmd
 }
 
@@ -132,7 +114,7 @@ tiller review lists the turns, and tiller undo takes a rollback back.`,
 		},
 	}
 	cmd.Flags().IntVar(&turn, "turn", 0, "go back to before turn `N`")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	addYesFlag(cmd, &yes)
 	return cmd
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +39,7 @@ without its agent. STEP is an id from --list.`,
 		},
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "list what can be taken back, newest first; outside a repository, in all")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	addYesFlag(cmd, &yes)
 	return cmd
 }
 
@@ -141,7 +140,7 @@ func (a *app) purgeVerb() *cobra.Command {
 		Example: "  tiller worktree purge\n  tiller worktree purge --yes 3fa85f64",
 		RunE:    func(cmd *cobra.Command, ids []string) error { return a.purge(cmd.Context(), ids, yes) },
 	}
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	addYesFlag(cmd, &yes)
 	return cmd
 }
 
@@ -200,15 +199,4 @@ func held(steps []wire.UndoStep) string {
 		parts = append(parts, "what would undo "+count(others, "step"))
 	}
 	return strings.Join(parts, " and ")
-}
-
-// confirm asks on the terminal. With none, or no answer, it is a no.
-func (a *app) confirm(question string) bool {
-	if a.json || !term.IsTerminal(os.Stdin.Fd()) {
-		return false
-	}
-	fmt.Fprint(os.Stderr, plain.Line(question), " [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
 }

@@ -26,10 +26,10 @@ import (
 	"tiller/session/worktree"
 )
 
-// host is all that a backlog needs of its workspace. Only sight and what is listed after it may be called under its lock.
+// host is all that a backlog needs of its workspace. Only agentState and what is listed after it may be called under its lock.
 type host interface {
-	// vet says why an actor may not have such agents started, and finds their repository.
-	vet(ctx context.Context, by audit.Actor, spec wire.Spec, base string, waiting int) (worktree.Source, error)
+	// checkSpec says why an actor may not have such agents started, and finds their repository.
+	checkSpec(ctx context.Context, by audit.Actor, spec wire.Spec, base string, waiting int) (worktree.Source, error)
 	// name returns one that no agent or branch has, and that is not reserved.
 	name(ctx context.Context, t task, reserved []string) string
 	// prepare makes the task's worktree, and points the spec at it. Again says that an earlier try was cut off.
@@ -45,7 +45,7 @@ type host interface {
 	goOn(t task)
 	follow(ctx context.Context, trail worktree.Trail) (worktree.Trail, worktree.Fate, error)
 
-	sight(t task) sight
+	agentState(t task) agentState
 	limits() []hold
 	provider(spec wire.Spec) provider
 	// environments are those that the server holds: its own, and its agents'.

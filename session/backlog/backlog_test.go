@@ -16,7 +16,7 @@ import (
 
 var (
 	operator audit.Actor
-	finished = sight{present: true, hasWork: true}
+	finished = agentState{present: true, hasWork: true}
 )
 
 func (w *world) limit(n int) {
@@ -28,23 +28,23 @@ func (w *world) limit(n int) {
 
 func TestASlotFreesOnlyWhenItsAgentHasHadItsSay(t *testing.T) {
 	for name, c := range map[string]struct {
-		sight sight
+		agent agentState
 		fate  worktree.Fate
 		want  string
 	}{
-		"working":               {sight{present: true, busy: true, hasWork: true}, worktree.FateWork, "running queued"},
-		"at a dialog":           {sight{present: true, busy: true, dialog: true}, worktree.FateWork, "running queued"},
-		"stuck at rest":         {sight{present: true, stuck: true}, worktree.FateWork, "running queued"},
-		"asking how":            {sight{present: true, asks: true}, worktree.FateEmpty, "running queued"},
-		"dormant":               {sight{}, worktree.FateWork, "running queued"},
-		"offering more":         {sight{present: true, asks: true}, worktree.FateWork, "review running"},
-		"done with no change":   {sight{present: true}, worktree.FateEmpty, "review running"},
-		"failing its check":     {sight{present: true, checkFailed: true}, worktree.FateWork, "review running"},
-		"exited with work":      {sight{present: true, exited: true}, worktree.FateWork, "review running"},
+		"working":               {agentState{present: true, busy: true, hasWork: true}, worktree.FateWork, "running queued"},
+		"at a dialog":           {agentState{present: true, busy: true, dialog: true}, worktree.FateWork, "running queued"},
+		"stuck at rest":         {agentState{present: true, stuck: true}, worktree.FateWork, "running queued"},
+		"asking how":            {agentState{present: true, asks: true}, worktree.FateEmpty, "running queued"},
+		"dormant":               {agentState{}, worktree.FateWork, "running queued"},
+		"offering more":         {agentState{present: true, asks: true}, worktree.FateWork, "review running"},
+		"done with no change":   {agentState{present: true}, worktree.FateEmpty, "review running"},
+		"failing its check":     {agentState{present: true, checkFailed: true}, worktree.FateWork, "review running"},
+		"exited with work":      {agentState{present: true, exited: true}, worktree.FateWork, "review running"},
 		"merged only upstream":  {finished, worktree.FateUpstream, "review running"},
-		"exited with none":      {sight{present: true, exited: true}, worktree.FateEmpty, "failed running"},
-		"never prompted":        {sight{present: true, undelivered: "is uncertain"}, worktree.FateEmpty, "failed running"},
-		"prompted after all":    {sight{present: true, undelivered: "is uncertain", finished: true}, worktree.FateEmpty, "review running"},
+		"exited with none":      {agentState{present: true, exited: true}, worktree.FateEmpty, "failed running"},
+		"never prompted":        {agentState{present: true, undelivered: "is uncertain"}, worktree.FateEmpty, "failed running"},
+		"prompted after all":    {agentState{present: true, undelivered: "is uncertain", finished: true}, worktree.FateEmpty, "review running"},
 		"landed with its agent": {finished, worktree.FateLanded, "landed running"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +52,7 @@ func TestASlotFreesOnlyWhenItsAgentHasHadItsSay(t *testing.T) {
 			w.limit(1)
 			w.must(w.add("a"))
 			w.must(w.add("b"))
-			w.set(1, c.sight, c.fate)
+			w.set(1, c.agent, c.fate)
 			w.expect(c.want)
 		})
 	}
@@ -65,7 +65,7 @@ func TestATaskThatIsPromptedAgainTakesASlotAgain(t *testing.T) {
 		w.must(w.add(text))
 	}
 	w.set(1, finished, worktree.FateWork)
-	w.set(1, sight{present: true, busy: true}, worktree.FateWork)
+	w.set(1, agentState{present: true, busy: true}, worktree.FateWork)
 	w.set(2, finished, worktree.FateWork)
 	w.expect("running review queued")
 }
@@ -77,7 +77,7 @@ func TestATurnThatARebootCutOffIsNotTakenForFinished(t *testing.T) {
 	w.boot(0, 0)
 	w.set(1, finished, worktree.FateWork)
 	w.expectDetail(1, "cut its turn off")
-	w.set(1, sight{present: true, busy: true, working: true}, worktree.FateWork)
+	w.set(1, agentState{present: true, busy: true, working: true}, worktree.FateWork)
 	w.set(1, finished, worktree.FateWork)
 	if task := w.described(1)[0]; task.State != wire.TaskReview || task.Detail != nil {
 		t.Errorf("after its next turn it is %+v", task)
@@ -109,9 +109,9 @@ func TestNothingStartsOnALandThatWasTakenBack(t *testing.T) {
 
 func TestATaskThatCanNeverStartSaysSoOnce(t *testing.T) {
 	for want, end := range map[string]func(*world){
-		"was discarded":            func(w *world) { w.set(1, sight{}, worktree.FateDiscarded) },
-		"has failed":               func(w *world) { w.set(1, sight{present: true, exited: true}, worktree.FateEmpty) },
-		"is no longer in its base": func(w *world) { w.set(1, sight{}, worktree.FateLost) },
+		"was discarded":            func(w *world) { w.set(1, agentState{}, worktree.FateDiscarded) },
+		"has failed":               func(w *world) { w.set(1, agentState{present: true, exited: true}, worktree.FateEmpty) },
+		"is no longer in its base": func(w *world) { w.set(1, agentState{}, worktree.FateLost) },
 		"was removed":              func(w *world) { _, _ = w.Remove(operator, 1, true) },
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -187,8 +187,8 @@ func TestARateLimitLiftsWhenItsAgentGetsThroughATurn(t *testing.T) {
 	w.shown = []hold{{Provider: provider{Program: "a"}, AgentID: "x", Until: w.clock.Add(time.Hour), Stated: true}}
 	w.must(w.add("a"))
 	w.shown = nil
-	atRest, working := sight{present: true}, sight{present: true, busy: true, working: true}
-	for _, s := range []sight{atRest, working, {present: true, stuck: true}, atRest, working} {
+	atRest, working := agentState{present: true}, agentState{present: true, busy: true, working: true}
+	for _, s := range []agentState{atRest, working, {present: true, stuck: true}, atRest, working} {
 		w.agents["x"] = s
 		w.settle()
 		w.expect("queued")
@@ -203,7 +203,7 @@ func TestAnAgentThatStoppedAtARateLimitIsToldOnceToGoOnWhenThatLifts(t *testing.
 	w.must(w.add("a"))
 	for round := 1; round <= maxGoOns+1; round++ {
 		w.shown = []hold{{Provider: provider{Program: "a"}, Until: w.clock.Add(unstatedHold)}}
-		w.set(1, sight{present: true, stuck: true, limitedAt: w.clock}, worktree.FateEmpty)
+		w.set(1, agentState{present: true, stuck: true, limitedAt: w.clock}, worktree.FateEmpty)
 		before := len(w.ran)
 		w.clock = w.clock.Add(unstatedHold)
 		w.settle()

@@ -28,7 +28,7 @@ type world struct {
 	mu       sync.Mutex
 	clock    time.Time
 	saved    map[string]bool // agents' files, by id: whether it has run
-	agents   map[string]sight
+	agents   map[string]agentState
 	fates    map[string]worktree.Fate // by branch
 	shown    []hold
 	ran      []string // the prompt of each process that has started
@@ -48,7 +48,7 @@ var errDead = errors.New("the server has died")
 func newWorld(t *testing.T) *world {
 	w := &world{
 		T: t, path: filepath.Join(t.TempDir(), "backlog.json"), clock: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC),
-		saved: map[string]bool{}, agents: map[string]sight{}, fates: map[string]worktree.Fate{},
+		saved: map[string]bool{}, agents: map[string]agentState{}, fates: map[string]worktree.Fate{},
 	}
 	realBefore, realReplace := beforeSave, replaceFile
 	beforeSave, replaceFile = func(string) error { return w.server.step(func() {}) }, config.ReplaceUnsynced
@@ -106,7 +106,7 @@ func (w *world) must(err error) {
 }
 
 // set changes how a task's agent and worktree stand.
-func (w *world) set(id int, s sight, fate worktree.Fate) {
+func (w *world) set(id int, s agentState, fate worktree.Fate) {
 	f := w.current()
 	a := f.task(id).Attempt
 	s.id, s.name = a.AgentID, a.Agent
@@ -148,7 +148,7 @@ func (s *server) step(do func()) error {
 	return nil
 }
 
-func (s *server) vet(_ context.Context, _ audit.Actor, _ wire.Spec, base string, _ int) (worktree.Source, error) {
+func (s *server) checkSpec(_ context.Context, _ audit.Actor, _ wire.Spec, base string, _ int) (worktree.Source, error) {
 	return worktree.Source{Base: base}, nil
 }
 
@@ -168,7 +168,7 @@ func (s *server) spawn(t task, spec wire.Spec, admit func() error) error {
 	}
 	if err == nil {
 		err = s.step(func() {
-			s.saved[id], s.agents[id], s.ran = true, sight{present: true, busy: true, id: id, name: spec.Name}, append(s.ran, spec.Prompt)
+			s.saved[id], s.agents[id], s.ran = true, agentState{present: true, busy: true, id: id, name: spec.Name}, append(s.ran, spec.Prompt)
 		})
 	}
 	if err != nil {
@@ -205,7 +205,7 @@ func (s *server) follow(_ context.Context, trail worktree.Trail) (_ worktree.Tra
 	return trail, fate, nil
 }
 
-func (s *server) sight(t task) (seen sight) {
+func (s *server) agentState(t task) (seen agentState) {
 	s.locked(func() { seen = s.agents[t.Attempt.AgentID] })
 	return seen
 }

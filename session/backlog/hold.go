@@ -44,13 +44,13 @@ func heldBy(holds []hold, p provider, now time.Time) (why string) {
 
 // mergeHolds adds to what agents show now the stated limits that they have shown before.
 // One of those lifts early when its agent gets through a turn.
-func mergeHolds(shown, earlier []hold, now time.Time, sightOf func(agentID string) sight) (holds []hold) {
+func mergeHolds(shown, earlier []hold, now time.Time, stateOf func(agentID string) agentState) (holds []hold) {
 	holds = append(holds, shown...)
 	for _, h := range earlier {
 		if !h.Stated || slices.ContainsFunc(shown, func(s hold) bool { return s.AgentID == h.AgentID && s.Stated }) {
 			continue
 		}
-		switch s := sightOf(h.AgentID); {
+		switch s := stateOf(h.AgentID); {
 		case s.stuck:
 			h.Tried = false
 		case s.working:

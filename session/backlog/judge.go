@@ -9,8 +9,8 @@ import (
 	"tiller/session/worktree"
 )
 
-// sight is how a task's agent stands.
-type sight struct {
+// agentState is how a task's agent stands.
+type agentState struct {
 	present     bool // it has a pane
 	id, name    string
 	exited      bool
@@ -32,19 +32,19 @@ type sight struct {
 // evidence is what a task was last judged by.
 type evidence struct {
 	looked  bool // its worktree has been looked at by this server
-	sight   sight
+	agent   agentState
 	fate    worktree.Fate
 	dormant bool
 }
 
 // outdatedBy reports whether the worktree may have changed in a way that matters.
-func (e evidence) outdatedBy(s sight) bool {
-	return !e.looked || s != e.sight && !s.busy
+func (e evidence) outdatedBy(s agentState) bool {
+	return !e.looked || s != e.agent && !s.busy
 }
 
 // judge returns the state of a task that has started.
 func judge(t task, e evidence) (wire.TaskState, string) {
-	s, name := e.sight, t.Attempt.Agent
+	s, name := e.agent, t.Attempt.Agent
 	switch {
 	case e.fate == worktree.FateLanded:
 		return wire.TaskLanded, ""
@@ -70,7 +70,7 @@ func judge(t task, e evidence) (wire.TaskState, string) {
 
 // judgeLive frees the slot once the agent has had its say, whatever comes of its check.
 func judgeLive(t task, e evidence) (wire.TaskState, string) {
-	s := e.sight
+	s := e.agent
 	hasWork := s.hasWork || e.fate == worktree.FateWork
 	switch {
 	case s.stuck:

@@ -46,7 +46,7 @@ func (b *Backlog) goOn() {
 	b.note(func(f *file) {
 		for i := range f.Tasks {
 			t := &f.Tasks[i]
-			alert := t.seen.sight.limitedAt
+			alert := t.seen.agent.limitedAt
 			untold := !alert.IsZero() && !alert.Equal(t.goOns.alert) && t.goOns.times < maxGoOns
 			if untold && t.State == wire.TaskRunning && heldBy(f.Holds, b.host.provider(t.Spec), b.now()) == "" {
 				t.goOns = goOns{alert, t.goOns.times + 1}

@@ -82,14 +82,14 @@ func (b *Backlog) observe(wanted func(task) bool) (looked []int) {
 			continue
 		}
 		// The agent comes first, so that the worktree is never seen as it was before that.
-		s := b.host.sight(t)
+		s := b.host.agentState(t)
 		if forced || t.seen.outdatedBy(s) {
 			b.look(&t, s)
 			if t.seen.looked {
 				looked = append(looked, t.ID)
 			}
 		}
-		t.seen.sight = s
+		t.seen.agent = s
 		seen = append(seen, t)
 	}
 	b.note(func(f *file) {
@@ -103,7 +103,7 @@ func (b *Backlog) observe(wanted func(task) bool) (looked []int) {
 	return looked
 }
 
-func (b *Backlog) look(t *task, s sight) {
+func (b *Backlog) look(t *task, s agentState) {
 	ctx, cancel := context.WithTimeout(b.ctx, lookTimeout)
 	defer cancel()
 	trail, fate, err := b.host.follow(ctx, t.Attempt.Trail)
@@ -115,7 +115,7 @@ func (b *Backlog) look(t *task, s sight) {
 
 // take needs b.mu. Where git could not answer, only an agent that runs says anything.
 func (b *Backlog) take(t *task, found task) {
-	s := found.seen.sight
+	s := found.seen.agent
 	t.seen, t.Attempt.Trail = found.seen, found.Attempt.Trail
 	if s.present {
 		t.Attempt.AgentID, t.Attempt.Agent = s.id, s.name
@@ -144,8 +144,8 @@ func (b *Backlog) followedLocked(t task) bool {
 func (b *Backlog) observeLimits() {
 	b.note(func(f *file) {
 		if len(f.Holds) > 0 || f.unfinished() {
-			sightOf := func(id string) sight { return b.host.sight(task{Attempt: attempt{AgentID: id}}) }
-			f.Holds = mergeHolds(b.host.limits(), f.Holds, b.now(), sightOf)
+			stateOf := func(id string) agentState { return b.host.agentState(task{Attempt: attempt{AgentID: id}}) }
+			f.Holds = mergeHolds(b.host.limits(), f.Holds, b.now(), stateOf)
 		}
 	})
 }

@@ -83,7 +83,7 @@ func (b *Backlog) newTask(ctx context.Context, by audit.Actor, add wire.AddTasks
 		Name: asked.Name, CLI: asked.CLI, Args: asked.Args, Cwd: asked.Cwd, Environ: asked.Environ, Env: asked.Env, Cols: asked.Cols, Rows: asked.Rows,
 		Profile: asked.Profile, Role: asked.Role, Check: strings.TrimSpace(asked.Check), Project: asked.Project, Channels: asked.Channels,
 	}
-	source, err := b.host.vet(ctx, by, spec, add.Base, f.waitingOf(by)+len(add.Texts))
+	source, err := b.host.checkSpec(ctx, by, spec, add.Base, f.waitingOf(by)+len(add.Texts))
 	source.Project = cmp.Or(spec.Project, source.Project)
 	t := task{State: wire.TaskQueued, After: distinct(add.After), Now: add.Now, By: by, Source: source, Spec: spec, AddedAt: stamp.Of(b.now())}
 	e := &environment{spec.Environ, spec.Env}
@@ -185,7 +185,7 @@ func errNotOwn(id int) error {
 
 // Edit changes a task that has yet to start, or to start again.
 func (b *Backlog) Edit(ctx context.Context, by audit.Actor, edit wire.EditTask) (wire.Task, error) {
-	if err := b.vetCommand(ctx, edit); err != nil {
+	if err := b.checkCommand(ctx, edit); err != nil {
 		return wire.Task{}, err
 	}
 	return b.changeTask(by, edit.ID, "edit", func(f *file, t *task) (err error) {
@@ -219,15 +219,15 @@ func (b *Backlog) Edit(ctx context.Context, by audit.Actor, edit wire.EditTask) 
 	})
 }
 
-// vetCommand tells of a slip now, and not when the task's turn has come.
-func (b *Backlog) vetCommand(ctx context.Context, edit wire.EditTask) error {
+// checkCommand tells of a slip now, and not when the task's turn has come.
+func (b *Backlog) checkCommand(ctx context.Context, edit wire.EditTask) error {
 	f := b.current()
 	t := f.task(edit.ID)
 	if t == nil || t.env == nil || len(edit.Argv) == 0 {
 		return nil
 	}
 	spec := wire.Spec{CLI: edit.Argv[0], Args: edit.Argv[1:], Cwd: t.Source.Dir, Environ: t.env.inherited, Env: t.env.given}
-	_, err := b.host.vet(ctx, audit.Actor{}, spec, t.Source.Base, 0)
+	_, err := b.host.checkSpec(ctx, audit.Actor{}, spec, t.Source.Base, 0)
 	return err
 }
 
@@ -284,7 +284,7 @@ func checkRetry(t task, retry wire.RetryTask) error {
 	if t.State != wire.TaskQueued && t.State != wire.TaskFailed && t.State != wire.TaskDiscarded {
 		return wire.Errorf(wire.CodeRefused, "task %d is %s; only one that has failed or was discarded can start again", t.ID, t.State)
 	}
-	if s := t.seen.sight; t.Attempt.Admitted && (t.seen.dormant || s.present && !s.exited) {
+	if s := t.seen.agent; t.Attempt.Admitted && (t.seen.dormant || s.present && !s.exited) {
 		return wire.Errorf(wire.CodeRefused, "the agent of task %d is still there; prompt it with `tiller send %s`, or run `tiller discard %[2]s` first", t.ID, t.Attempt.Agent)
 	}
 	return session.CheckEnv(retry.Env)

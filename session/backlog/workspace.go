@@ -38,7 +38,7 @@ func Open(ctx context.Context, ws *session.Workspace, path string) *Backlog {
 // workspace is the real host.
 type workspace struct{ *session.Workspace }
 
-func (w workspace) vet(ctx context.Context, by audit.Actor, spec wire.Spec, base string, waiting int) (worktree.Source, error) {
+func (w workspace) checkSpec(ctx context.Context, by audit.Actor, spec wire.Spec, base string, waiting int) (worktree.Source, error) {
 	if err := w.CheckTask(by, spec, waiting); err != nil {
 		return worktree.Source{}, err
 	}
@@ -123,15 +123,15 @@ func (w workspace) agentOf(t task) *session.Agent {
 	return heir
 }
 
-func (w workspace) sight(t task) sight {
+func (w workspace) agentState(t task) agentState {
 	a := w.agentOf(t)
 	if a == nil {
-		return sight{}
+		return agentState{}
 	}
 	life := a.Status.Life()
 	info := life.Info
 	atRest := info.State == wire.Idle || info.State == wire.Done
-	s := sight{
+	s := agentState{
 		present: true, id: info.ID, name: info.Name, exited: life.Gone() && life.Ending != store.Stop,
 		working: info.State == wire.Working, dialog: info.State == wire.Waiting, finished: info.State == wire.Done,
 		asks: info.Asks != nil && *info.Asks, stuck: info.Stuck != nil, undelivered: a.TaskUndelivered(),
