@@ -197,6 +197,8 @@ func TestADayOfFifteenTasksInTwoRepositoriesByKeysAlone(t *testing.T) {
 	d.Write("go/all", "")
 	d.awaitWork(len(all))
 	d.term = d.Console(200, 50)
+	d.term.Type(prefix + "T")
+	d.term.Expect("0 running", "11 in review") // from here on the inbox keeps its order
 	d.term.Type(prefix + "i")
 	for _, word := range slices.Concat(shop[3:], blog[1:]) {
 		d.term.Select("add-" + word)

@@ -155,6 +155,8 @@ func TestAnOwnLayoutTakesInNewAgentsAndComesBackAfterASmallWindow(t *testing.T) 
 	c.want("after a close", c.box("ant"), right)
 
 	c.run(config.Layout)
+	c.want("once the sidebar is closed up", c.box("ant"), right)
+	c.run(config.Layout)
 	c.want("in the grid again", c.box("ant"), left)
 	for range 3 {
 		c.run(config.Layout)

@@ -113,6 +113,10 @@ func (p *panes) draw(w *window, notes bars.Notes, list *runs.List, now time.Time
 	return canvas.Rows()
 }
 
+func (p *panes) showsGaps() bool {
+	return p.grid.HasGaps() || p.frame.area(p.grid.Walled()).X > 0 && p.grid.Seats().HasFree()
+}
+
 // mode words the layout for the status bar.
 func (p *panes) mode() (words string) {
 	switch isOwn, cramped := p.grid.IsOwn(); {
@@ -150,7 +154,11 @@ func (p *panes) do(action config.Action) bool {
 	case config.Sidebar:
 		p.frame.showSidebar = !p.frame.showSidebar
 	case config.Layout:
-		p.grid.NextLayout()
+		if p.showsGaps() {
+			p.grid.CloseUp()
+		} else {
+			p.grid.NextLayout()
+		}
 		p.pollWall()
 	case config.Wall:
 		p.grid.ToggleWall()

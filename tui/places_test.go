@@ -102,6 +102,15 @@ func TestAGapIsPassedOverAndStaysUntilItIsClosedUp(t *testing.T) {
 	c.want("the last one", c.box("p04"), whole)
 }
 
+func TestAGapThatOnlyTheSidebarShowsIsClosedUpInTheSameLayout(t *testing.T) {
+	c := consoleOf(t, 80, 24, ant, bee, cow)
+	second, third := c.cell("○ bee"), c.cell("○ cow")
+	c.list(ant, cow)
+	c.want("its row after a close", c.cell("○ cow"), third)
+	c.run(config.Layout)
+	c.want("its row and the layout", []any{c.cell("○ cow"), c.panes.grid.Layout}, []any{second, config.LayoutGrid})
+}
+
 func TestAPaneThatIsAloneOnItsPageFillsIt(t *testing.T) {
 	agents := crowdOf(9)
 	c := consoleOf(t, 150, 44, agents...)

@@ -96,7 +96,9 @@ func (m *model) drawStrip(rows []string, onPage bool, now time.Time) int {
 	switch {
 	case m.input.Prefixed:
 		isOwn, _ := m.panes.grid.IsOwn()
-		strip = bars.Hints(m.svc.Settings, bars.Situation{Roster: m.roster, Focused: m.roster.Get(m.panes.grid.Focus()), OwnLayout: isOwn, Popup: m.popups.Shows()}, t, width)
+		strip = bars.Hints(m.svc.Settings, bars.Situation{
+			Roster: m.roster, Focused: m.roster.Get(m.panes.grid.Focus()), OwnLayout: isOwn, Gaps: m.panes.showsGaps(), Popup: m.popups.Shows(),
+		}, t, width)
 	case onPage:
 		bottom-- // its keys stay in sight
 	default:

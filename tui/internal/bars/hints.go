@@ -25,6 +25,7 @@ type Situation struct {
 	Roster    *roster.Roster
 	Focused   *roster.Entry // may be nil
 	OwnLayout bool
+	Gaps      bool // closed panes have left some
 	Popup     bool // one is open, and keeps most commands out
 }
 
@@ -84,7 +85,9 @@ func (now Situation) calls(action config.Action) bool {
 		return e.State == wire.Exited || e.Stuck != nil
 	case config.Zoom:
 		return len(r.All) > 1
-	case config.Layout, config.Hide:
+	case config.Layout:
+		return now.OwnLayout || now.Gaps
+	case config.Hide:
 		return now.OwnLayout
 	case config.Wall:
 		return len(r.All) >= crowd

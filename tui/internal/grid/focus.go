@@ -123,12 +123,8 @@ func (m *Model) neighbour(dx, dy int) (Placed, bool) {
 }
 
 // NextLayout goes round the automatic layouts, and the project's own if it has one.
-// While a gap shows, it only lays out afresh.
 func (m *Model) NextLayout() {
-	m.seats, m.cards = &roster.Seatings{}, roster.Seating{}
-	if m.HasGaps() {
-		return
-	}
+	m.CloseUp()
 	automatic := []string{config.LayoutGrid, config.LayoutMain, config.LayoutWall}
 	next := automatic[(slices.Index(automatic, m.Layout)+1)%len(automatic)]
 	if m.plan.project != nil {

@@ -5,6 +5,7 @@ import (
 
 	"tiller/tui/internal/layout"
 	"tiller/tui/internal/pane"
+	"tiller/tui/internal/roster"
 	"tiller/tui/internal/text"
 	"tiller/tui/internal/theme"
 )
@@ -45,3 +46,6 @@ func (m *Model) gapAt(x, y int) (layout.Rect, bool) {
 
 // HasGaps reports whether a closed pane's place is on show.
 func (m *Model) HasGaps() bool { return len(m.gaps) > 0 || m.Walled() && m.plan.seating.HasFree() }
+
+// CloseUp seats every project's panes afresh, by their numbers.
+func (m *Model) CloseUp() { m.seats, m.cards = &roster.Seatings{}, roster.Seating{} }

@@ -1,6 +1,9 @@
 package roster
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Seat is a pane's place among others.
 type Seat struct {
@@ -117,3 +120,8 @@ func (s *Seatings) Follow(r *Roster) *Seatings {
 
 // Of returns a project's, as it was last followed.
 func (s *Seatings) Of(p *Project) Seating { return s.byKey[p.Key] }
+
+// HasFree reports whether any project has a free seat.
+func (s *Seatings) HasFree() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.byKey)), Seating.HasFree)
+}
