@@ -17,7 +17,8 @@ func TestTheSkillIsOfferedToTheModelFromWhereItsHelpSays(t *testing.T) {
 		a.Write(path, a.Must("skill"))
 		a.launch(a.asking...)
 		a.send("Hello", "--wait=done")
-		if !strings.Contains(a.model.LastBody(), "Start other coding agents as helpers") {
+		// Codex gives only its name and file.
+		if body := a.model.LastBody(); !strings.Contains(body, "Start other coding agents as helpers") && !strings.Contains(body, "tiller/SKILL.md") {
 			t.Error("the model was not told of the skill")
 		}
 	})
