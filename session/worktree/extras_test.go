@@ -125,3 +125,14 @@ func TestACheckoutThatACrashLeftWithoutItsRecordIsMadeAgain(t *testing.T) {
 		t.Error("it is not whole")
 	}
 }
+
+func TestTheSampleTreeHasItsPortAndItsCommands(t *testing.T) {
+	sample, err := os.ReadFile("../../testdata/formats/2/worktree.json")
+	h := newHome(t)
+	h.must(err)
+	tree := h.tree("api")
+	h.must(os.WriteFile(tree.own+"/"+recordName, sample, 0o600))
+	h.same("its variables", fmt.Sprint(Variables(tree.Root)), "[TILLER_PORT=28771]")
+	tree = tree.Tree()
+	h.same("its commands", tree.Setup+"; "+tree.teardownCommand(Teardown{Usual: "other"}), "echo set up; echo torn down")
+}

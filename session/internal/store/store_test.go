@@ -139,3 +139,22 @@ func TestAnAgentOfTheSecondFormatOpensWhole(t *testing.T) {
 		t.Errorf("its queue is %+v", a.Queue)
 	}
 }
+
+func TestAnAgentKeepsItsNumberItsConversationAndItsShell(t *testing.T) {
+	dir := Dir("../../../testdata/formats/2/agents")
+	a, found := dir.Dormant("xqsgcvbi7zi4")
+	if !found || a.Number != 1 || a.Spec.Check != "true" || a.Spec.ProjectRoot != "/tmp/example/shop" {
+		t.Errorf("the agent is %+v", a)
+	}
+	p := a.Pairing
+	if !p.Valid() || p.ID == "" || p.ID != a.Conversation.ID || p.Tie != ByProcess {
+		t.Errorf("its pairing is %+v", p)
+	}
+	if len(p.Lines) != 1 || p.Lines[0].Turn != 1 {
+		t.Errorf("its lines are %+v", p.Lines)
+	}
+	shell, found := dir.Dormant("tgppbkdipz4f")
+	if !found || shell.Spec.Beside != a.ID || !shell.Spec.Transient || !shell.Minor {
+		t.Errorf("its shell is %+v", shell)
+	}
+}
