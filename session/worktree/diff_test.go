@@ -14,7 +14,7 @@ func TestAWholePatchAppliesUnderAnySettings(t *testing.T) {
 		git add .; git commit -qm more`)
 	tree := h.tree("a")
 	h.sh(tree.Root, `git submodule -q update --init; (cd lib; commit bump)
-		printf 'c\0d' >old.png; git commit -qam binary; printf 'a\0\377' >'new 日本.png'; seq 1300000 >large; printf 'caf\351\r\nno end' >latin
+		printf 'c\0d' >old.png; git commit -qam binary; printf 'a\0\377' >'new 日本.png'; seq -f %01000g 9300 >large; printf 'caf\351\r\nno end' >latin
 		mv dir/moved dir/renamed; chmod +x mode; rm gone type; ln -s a type; : >empty; printf '1\n\ntwo\n\n3\n4\n' >gaps; touch -t 200101010000 touched`)
 	want := h.sh(tree.Root, "export GIT_INDEX_FILE=$HOME/index; git add -A 2>/dev/null; git write-tree")
 	h.sh(tree.Root, `git init -q unborn; echo '* diff=loud' >$HOME/attributes; git config core.attributesFile $HOME/attributes
