@@ -204,13 +204,25 @@ func (g git) wrap(f Files) (string, error) {
 	return g.line(append(args, f.Tree)...)
 }
 
-// Pin keeps files from git gc, as a commit under refs/tiller/NAME.
+// Pin keeps files from git gc, as a commit in the reflog of refs/tiller/NAME. The ref itself is
+// left on an empty commit, or `git push --mirror` would publish files that nobody has committed.
 func (c Checkout) Pin(ctx context.Context, name string, f Files) (commit string, err error) {
 	g := inGitDir(ctx, c.Common)
-	if commit, err = g.wrap(f); err != nil {
+	nothing, err := g.line("mktree")
+	if err != nil {
 		return "", err
 	}
-	_, err = g.raw("update-ref", "refs/tiller/"+name, commit)
+	commit, err = g.wrap(f)
+	empty, emptyErr := g.wrap(Files{Tree: nothing})
+	if err := errors.Join(err, emptyErr); err != nil {
+		return "", err
+	}
+	g.env = append(slices.Clip(g.env), "GIT_COMMITTER_DATE=2099-01-01T00:00:00Z") // so that git never expires the entry
+	var updates []string
+	for _, id := range []string{commit, empty} {
+		updates = append(updates, "start", "update refs/tiller/"+name+" "+id, "commit")
+	}
+	_, err = g.feed(updates, "update-ref", "--create-reflog", "--stdin")
 	return commit, err
 }
 
