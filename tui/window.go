@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"tiller/config"
@@ -25,6 +26,32 @@ const resizeQuiet = 150 * time.Millisecond
 // maxNotification is in columns; a desktop shows no more.
 const maxNotification = 200
 
+// colours is what the terminal has said of its own.
+type colours struct {
+	background string // a theme's name, or empty until it is known
+	basic      bool   // it has only 16
+}
+
+func (c *colours) learnBackground(msg tea.BackgroundColorMsg) {
+	switch {
+	case msg.Color == nil:
+	case msg.IsDark():
+		c.background = config.ThemeDark
+	default:
+		c.background = config.ThemeLight
+	}
+}
+
+func (c *colours) theme(setting string) *theme.Theme {
+	if setting == config.ThemeAuto && c.background != "" {
+		setting = c.background
+	}
+	if c.basic {
+		return theme.Basic(setting)
+	}
+	return theme.New(setting)
+}
+
 // window is what is known of the operator's terminal.
 type window struct {
 	svc           *service.Services
@@ -34,6 +61,7 @@ type window struct {
 	dragging      bool
 	blurred       bool
 	painter       text.Painter
+	colours       colours
 	theme         *theme.Theme
 	canvas        text.Canvas
 }
@@ -55,12 +83,11 @@ func (w *window) update(msg tea.Msg) {
 		w.painter.Foreground = colorOf(msg.Color)
 	case tea.BackgroundColorMsg:
 		w.painter.Background = colorOf(msg.Color)
-		if w.svc.Settings.Theme == config.ThemeAuto && msg.Color != nil {
-			w.theme = theme.New(config.ThemeLight)
-			if msg.IsDark() {
-				w.theme = theme.New(config.ThemeDark)
-			}
-		}
+		w.colours.learnBackground(msg)
+		w.theme = w.colours.theme(w.svc.Settings.Theme)
+	case tea.ColorProfileMsg:
+		w.colours.basic = msg.Profile == colorprofile.ANSI
+		w.theme = w.colours.theme(w.svc.Settings.Theme)
 	case tea.ModeReportMsg:
 		w.painter.Graphemes = w.painter.Graphemes || paint.HasGraphemes(msg)
 	}

@@ -16,7 +16,7 @@ import (
 	"tiller/tui/internal/theme"
 )
 
-const grey = "244" // reads on light and dark
+const grey = "243" // reads on light and dark, also in 16 colours
 
 // inBox gives a dialog the plain traits.
 type inBox struct{}

@@ -24,6 +24,14 @@ var palettes = map[string]palette{
 	config.ThemeAuto:  {"32", "244", "243", "166", "197", "35", "37"}, // until the background is known
 }
 
+// basicPalettes are for a terminal with only the first 16. The nearest of those would
+// make waiting the same red as stuck, and a light grey that vanishes on white.
+var basicPalettes = map[string]palette{
+	config.ThemeDark:  {"12", "7", "7", "11", "9", "10", "14"},
+	config.ThemeLight: {"4", "8", "8", "5", "1", "2", "4"},
+	config.ThemeAuto:  {"12", "8", "8", "5", "9", "2", "12"},
+}
+
 // marks differ by shape, and are in every common monospaced font.
 var marks = [roster.Ranks]string{
 	roster.Waiting: "◆", roster.Stuck: "▲", roster.Failed: "✗", roster.Done: "✓", roster.Working: "●",
@@ -31,12 +39,13 @@ var marks = [roster.Ranks]string{
 }
 
 // New returns the theme for a value of the theme setting.
-func New(name string) *Theme {
-	p := palettes[name]
+func New(name string) *Theme { return palettes[name].theme() }
+
+// Basic is New for a terminal of 16 colours.
+func Basic(name string) *Theme { return basicPalettes[name].theme() }
+
+func (p palette) theme() *Theme {
 	color := func(index string) lipgloss.Style {
-		if index == "" {
-			return lipgloss.NewStyle()
-		}
 		return lipgloss.NewStyle().Foreground(lipgloss.Color(index))
 	}
 	t := &Theme{
