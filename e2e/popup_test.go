@@ -58,11 +58,12 @@ run = "touch quick"
 
 	term.Type(prefix + ":" + "Quick\r")
 	r.Until("the quick command", func() (string, bool) { return term.Text(), exists(r.Path(dir + "/quick")) })
+	term.Expect("Quick has ended")
 	expectPanes(r, "api")
 	term.Type(prefix + "?")
 	term.Expect("Your own", "E Note")
 	term.Type("q")
-	term.ExpectGone("Quick")
+	term.ExpectGone("Your own")
 	term.Type("after\r")
 	if typed := r.ExpectFile("typed", "after\n"); typed != "before\nafter\n" {
 		t.Errorf("the agent got %q", typed)

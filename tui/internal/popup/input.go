@@ -16,6 +16,7 @@ import (
 // Update gives a key, a paste or the mouse to the top pop-up. None of it goes further.
 func (m *Model) Update(msg tea.Msg) {
 	w := m.top()
+	w.used = true
 	if mouse, ok := msg.(tea.MouseMsg); ok {
 		m.mouse(w, mouse)
 		return

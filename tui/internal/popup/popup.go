@@ -26,6 +26,7 @@ type window struct {
 	wire.Agent
 	screen pane.Model
 	listed bool // a roster has had it
+	used   bool // the operator has typed or clicked in it, or asked to end it
 }
 
 func (w *window) target() wire.Target { return wire.Target{ID: w.ID} }
@@ -91,8 +92,16 @@ func (m *Model) closeIfMissed(w *window) {
 		endedWell := len(met) > 0 && met[0].ExitCode != nil && *met[0].ExitCode == 0
 		if !w.listed && (err != nil || endedWell) {
 			m.close(w.ID)
+			m.ended(w)
 		}
 	})
+}
+
+// ended speaks for a command that only prints, whose key would else seem to do nothing.
+func (m *Model) ended(w *window) {
+	if !w.used {
+		m.svc.Notices.Inform(w.Popup.Title + ` has ended; to read what it prints, add "| less" to its line in the settings`)
+	}
 }
 
 // Sift takes the pop-ups out of a roster, and returns the rest.
@@ -121,6 +130,9 @@ func (m *Model) Sift(change *wire.Roster) *wire.Roster {
 		a, stays := listed[w.ID]
 		if stays {
 			w.Agent, w.listed = a, true
+		}
+		if w.listed && !stays {
+			m.ended(w)
 		}
 		return w.listed && !stays
 	})
@@ -183,6 +195,7 @@ func (m *Model) Do(action config.Action) bool {
 }
 
 func (m *Model) offerClose(w *window) {
+	w.used = true
 	remove := func() { service.Tell(m.svc, fleet.Bind(m.svc.Client, wire.ReqRelease), w.target()) }
 	switch {
 	case w.StaleSince != nil:
