@@ -27,7 +27,7 @@ type reviewing struct {
 }
 
 func newReviewing(svc *service.Services, opt Options, current func() *roster.Roster) reviewing {
-	desk := &landing.Desk{Services: svc, Receipt: Receipt}
+	desk := &landing.Desk{Services: svc, Receipt: Receipt, Roster: current}
 	if !opt.Demo { // whose land must not meet the user's git settings
 		desk.Environ = wire.Convert[wire.Bytes](os.Environ())
 	}

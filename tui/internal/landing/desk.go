@@ -51,6 +51,7 @@ func (w Work) target() wire.Target { return wire.Target{ID: w.ID} }
 type Desk struct {
 	Services *service.Services
 	Receipt  func(wire.Prompt) string
+	Roster   func() *roster.Roster
 	Environ  []wire.Bytes // for git and gh on this machine; nil leaves them the agent's
 
 	refusals map[string]string // by agent, why its last land was refused: a notice is too short and too brief for that
@@ -112,8 +113,9 @@ func (d *Desk) complain(err error) {
 	d.Services.Notices.Complain(err)
 }
 
-func (d *Desk) done(what string) {
-	d.Services.Notices.Inform(what + "; " + d.Services.KeysFor(config.Undo) + " takes that back")
+func (d *Desk) done(what string, notes ...string) {
+	undo := what + "; " + d.Services.KeysFor(config.Undo) + " takes that back"
+	d.Services.Notices.Inform(strings.Join(append([]string{undo}, notes...), "; "))
 }
 
 // OfferDiscard asks once for all of some agents, and discards them one after another.
@@ -139,8 +141,12 @@ func (d *Desk) confirmDiscard(title string, agents []*roster.Entry, busy BusyShe
 		}
 		return gone, err
 	}
-	question := fmt.Sprintf("This ends %s, and puts away each one's worktree and branch, with all its work. For 14 days, %s brings those back, but not the agent.",
-		strings.Join(names, ", "), svc.KeysFor(config.Undo))
+	whose := "its"
+	if len(agents) > 1 {
+		whose = "each one's"
+	}
+	question := fmt.Sprintf("This ends %s, and puts away %s worktree and branch, with all its work. For 14 days, %s brings those back, but not the agent.",
+		strings.Join(names, ", "), whose, svc.KeysFor(config.Undo))
 	svc.Overlays.Open(&dialog.Confirm{Title: title, Question: question + warnings, Yes: func() {
 		d.lastID = agents[0].ID
 		service.Request(svc, discard, agents, func(gone []string, err error) {

@@ -33,6 +33,9 @@ func (d *Desk) offerLand(w Work, busy BusyShells) {
 		}
 		c := &consent{report: report, land: wire.Land{Target: w.target(), Tree: w.Tree}, yes: func(land wire.Land) { d.land(w, land) }}
 		c.shellWarning, c.land.EndShell = busy.Warning(w.ID), busy.Agreed(w.ID).EndShell
+		if other := d.Roster().Sharer(w.Entry); other != nil {
+			c.sharer = other.Name
+		}
 		c.editMessage = func() {
 			composer := &dialog.Composer{Title: "The commit's message", Verb: "keep"}
 			composer.Submit = func(words string) {
@@ -71,7 +74,7 @@ func (d *Desk) land(w Work, land wire.Land) {
 		case landed.PullRequest != nil:
 			svc.Notices.Inform(fmt.Sprintf("pushed %s: %s", landed.Branch, landed.PullRequest.URL))
 		default:
-			d.done(strings.Join(append([]string{fmt.Sprintf("landed %s on %s as %.7s", landed.Name, landed.Base, landed.Commit)}, landed.Notes...), "; "))
+			d.done(fmt.Sprintf("landed %s on %s as %.7s", landed.Name, landed.Base, landed.Commit), landed.Notes...)
 		}
 	})
 }
@@ -81,6 +84,7 @@ type consent struct {
 	report       wire.ReviewReport
 	land         wire.Land
 	shellWarning string
+	sharer       string // the name of another agent in the worktree
 	editMessage  func()
 	yes          func(wire.Land)
 }
@@ -127,10 +131,13 @@ func (c *consent) plan() string {
 	if r.Command != "" {
 		checked = fmt.Sprintf("%s moves only if `%s` passes on the result.", r.Base, r.Command)
 	}
-	if l.Keep {
+	switch {
+	case l.Keep:
 		after = "The agent stays."
-	} else if r.Comments > 0 {
+	case r.Comments > 0:
 		after = "The agent stays, since it has comments that have not reached it."
+	case c.sharer != "":
+		after = fmt.Sprintf("The agent and its worktree stay, since %s runs there too; close %[1]s first to have them put away.", c.sharer)
 	}
 	return fmt.Sprintf("This commits its work and %s. %s %s Nothing is pushed, and it can be undone.", how, checked, after)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"tiller/session/wire"
 )
 
 // InWorktree reports whether the agent has a worktree of tiller's, so that its work can be landed, discarded or rolled back.
@@ -36,6 +38,17 @@ func (r *Roster) Siblings(e *Entry) []*Entry {
 		alike := e.IsNumbered() && stem(other.Name) == stem(e.Name) && project(other) == project(e)
 		return !alike || other.Changes == nil && other.Review == nil // either may be known first
 	})
+}
+
+// Sharer returns another agent that runs in this one's directory, as one does after a hand-off, or nil.
+func (r *Roster) Sharer(e *Entry) *Entry {
+	for _, other := range r.All {
+		running := !other.Minor && other.Beside == "" && other.State != wire.Exited
+		if running && other.ID != e.ID && other.Dir() == e.Dir() && other.host() == e.host() {
+			return other
+		}
+	}
+	return nil
 }
 
 // Worker returns the agent that a shell is beside, or the only one in whose worktree it stands. For any other pane it returns that.
