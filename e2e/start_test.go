@@ -100,7 +100,7 @@ func TestABacklogIsKeptByKeysAlone(t *testing.T) {
 
 func TestWorkIsHandedOffToANewAgentAndBackAsText(t *testing.T) {
 	r := withAmp(repository(t))
-	r.Write("work", "echo three >>api/cart.go; echo The cart has three.")
+	r.Write("work", "printf '\\tthree\\n' >>api/cart.go; echo The cart has three.")
 	r.Must(append([]string{"new", "first", "--worktree", "--cwd", "repo", "--"}, actorCommand(r, "-script", r.Path("work"))...)...)
 	r.Must("send", "first", "Add a third", "--wait=done")
 	r.Must("new", "bystander", "--", "sh")
@@ -117,7 +117,7 @@ func TestWorkIsHandedOffToANewAgentAndBackAsText(t *testing.T) {
 	term.Expect("your edit")
 	term.Type("\r\r\r")
 	term.Expect("amp · ")
-	for _, want := range []string{`prompt "Review it.\n\nThis is the work of another agent, first.`, "Branch: tiller/first", "api/cart.go +1 -0", "+three", "The cart has three."} {
+	for _, want := range []string{`prompt "Review it.\n\nThis is the work of another agent, first.`, "Branch: tiller/first", "api/cart.go +1 -0", `+\tthree`, "The cart has three."} {
 		expectPrompt(r, "amp", want)
 	}
 	if r.Agent("amp").Cwd != r.Agent("first").Cwd {
@@ -126,6 +126,9 @@ func TestWorkIsHandedOffToANewAgentAndBackAsText(t *testing.T) {
 	r.Wait("amp", "--for", "idle")
 	term.Type(prefix + "H" + "answer\r" + "first\r" + "/clear\r")
 	expectPrompt(r, "first", `prompt "\\/clear\n\nThis is the last answer of another agent, amp`)
+	r.Wait("first", "--for", "done,idle")
+	term.Type(prefix + "1" + prefix + "L")
+	term.Expect("Land first?", "worktree stay,")
 }
 
 func TestTheDemoTakesATaskInThreeStepsButMakesNoWorktreeOfTheUsers(t *testing.T) {

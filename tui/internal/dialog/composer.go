@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
 	"tiller/tui/internal/overlay"
@@ -18,12 +17,13 @@ type Composer struct {
 	Shape     overlay.Shape
 	Rows      int // for the text, if not the usual few
 	Title     string
+	Advice    string // shown under the text
 	Verb      string // what Enter does, if not "send"
 	Interrupt *bool  // nil if it is not on offer
 	// Submit gets the text, which is empty only if there was some to begin with.
 	Submit func(text string)
 
-	area    textarea.Model
+	area    Area
 	initial string
 	problem string
 }
@@ -67,7 +67,7 @@ func (c *Composer) Update(msg tea.Msg) bool {
 	case key == "tab" && c.Interrupt != nil:
 		*c.Interrupt = !*c.Interrupt
 	default:
-		if err := Type(&c.area, msg); err != nil {
+		if err := c.area.Type(msg); err != nil {
 			c.Reject(err)
 		}
 	}
@@ -79,6 +79,8 @@ func (c *Composer) Content(t *theme.Theme, width, height int) overlay.Content {
 	var notes []string
 	if c.problem != "" {
 		notes = Wrap(c.problem, t.Error, width)
+	} else if c.Advice != "" {
+		notes = Wrap(c.Advice, t.Accent, width)
 	}
 	keys := "Enter " + cmp.Or(c.Verb, "send") + " · C-j new line · Esc cancel"
 	if c.Interrupt != nil {
@@ -89,6 +91,6 @@ func (c *Composer) Content(t *theme.Theme, width, height int) overlay.Content {
 		}
 		notes = append(notes, when)
 	}
-	rows := ViewArea(&c.area, width, max(1, min(cmp.Or(c.Rows, composerRows), height-len(notes))))
+	rows := c.area.Rows(width, max(1, min(cmp.Or(c.Rows, composerRows), height-len(notes))))
 	return overlay.Content{Title: c.Title, Keys: keys, Rows: append(rows, notes...)}
 }

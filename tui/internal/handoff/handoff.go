@@ -141,7 +141,9 @@ func (d *Desk) chooseReader(t *theme.Theme, m material, body string) {
 
 // compose puts the cursor above the text, where the operator says what to do with it.
 func (d *Desk) compose(from wire.Agent, to, body string, submit func(l *letter, words string)) {
-	l := &letter{from: from.ID, composer: &dialog.Composer{Title: from.Name + " → " + to + ": say what to do with this", Rows: composerRows, Shape: overlay.Wide}}
+	l := &letter{from: from.ID, composer: &dialog.Composer{
+		Title: from.Name + " → " + to, Advice: "At the top, say what to do with this.", Rows: composerRows, Shape: overlay.Wide,
+	}}
 	if d.last != nil && d.last.composer.Text() == body {
 		l.original = d.last.original
 		l.composer.Start(body)

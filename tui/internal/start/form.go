@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/bubbles/v2/textarea"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
@@ -44,7 +43,7 @@ type form struct {
 	desk *Desk
 
 	current field
-	task    textarea.Model
+	task    dialog.Area
 	host    string
 	agent   combo
 	dir     combo
@@ -166,7 +165,7 @@ func (f *form) edit(key string, msg tea.Msg) {
 	either := vertical + map[string]int{"left": -1, "right": 1, "space": 1}[key]
 	switch f.current {
 	case taskField:
-		if err := dialog.Type(&f.task, msg); err != nil {
+		if err := f.task.Type(msg); err != nil {
 			f.reject(err)
 		}
 	case hostField:

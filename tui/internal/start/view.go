@@ -37,7 +37,7 @@ func (f *form) Content(t *theme.Theme, width, height int) overlay.Content {
 	if f.task.Blur(); f.current == taskField && f.busy == "" && !f.spent {
 		f.task.Focus()
 	}
-	rows := dialog.ViewArea(&f.task, width, taskRows)
+	rows := f.task.Rows(width, taskRows)
 	f.task.Focus()
 
 	below := slices.Concat(news, f.help(t, width, helpRows-len(news)), make([]string, helpRows))[:helpRows]
@@ -169,6 +169,9 @@ func (f *form) help(t *theme.Theme, width, room int) []string {
 		top := max(0, slices.Index(offers, chosen)+1-fit)
 		for _, offer := range offers[top:min(top+fit, len(offers))] {
 			rows = append(rows, dialog.Option(t, cutStart(text.Label(offer), width-2), offer == chosen))
+		}
+		if rest := len(offers) - top - len(rows); rest > 0 && len(rows) > 0 {
+			rows[len(rows)-1] += t.Muted.Render(fmt.Sprintf("  ↓ %d more", rest))
 		}
 		return append(rows, keys...)
 	}
