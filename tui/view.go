@@ -33,11 +33,13 @@ func (m *model) View() tea.View {
 	}
 
 	now, page := time.Now(), m.overlays.Page()
-	rows := m.body(page, now)
+	rows, keyRows := m.body(page, now)
 	if page == nil {
 		m.popups.Draw(rows, w.theme, w.painter)
+	} else if page != m.overlays.Top() { // the dialog over it has the keyboard
+		copy(rows[len(rows)-keyRows:], blankRows(w.width, keyRows))
 	}
-	covered := m.drawStrip(rows, page != nil, now) // rows at the bottom that the cursor must keep out of
+	covered := m.drawStrip(rows, keyRows, now) // rows at the bottom that the cursor must keep out of
 	if m.overlays.DrawDialog(rows, w.theme, w.width) {
 		covered = len(rows)
 	}
@@ -58,19 +60,22 @@ func (m *model) View() tea.View {
 	return v
 }
 
-// body draws a page, or else the sidebar and the panes.
-func (m *model) body(page overlay.Overlay, now time.Time) []string {
+// body draws a page, or else the sidebar and the panes. Only a page has rows that tell its keys.
+func (m *model) body(page overlay.Overlay, now time.Time) (rows []string, keyRows int) {
 	w, height := &m.window, m.window.height-1
 	switch {
 	case page != nil:
-		return page.Content(w.theme, w.width, height).Rows
+		c := page.Content(w.theme, w.width, height)
+		return c.Rows, min(max(1, c.KeyRows), height)
 	case len(m.roster.All) > 0:
-		return m.panes.draw(w, m.summary.notes(now), m.workflows.list, now.Truncate(time.Second))
+		return m.panes.draw(w, m.summary.notes(now), m.workflows.list, now.Truncate(time.Second)), 0
 	case m.overlays.Top() != nil:
-		return slices.Repeat([]string{text.Spaces(w.width)}, height)
+		return blankRows(w.width, height), 0
 	}
-	return welcome(m.svc, w.theme, w.width, height)
+	return welcome(m.svc, w.theme, w.width, height), 0
 }
+
+func blankRows(width, n int) []string { return slices.Repeat([]string{text.Spaces(width)}, n) }
 
 func welcome(svc *service.Services, t *theme.Theme, width, height int) []string {
 	line := func(action config.Action, what string) string {
@@ -87,7 +92,7 @@ func welcome(svc *service.Services, t *theme.Theme, width, height int) []string 
 }
 
 // drawStrip draws the hints, or the digest and a notice, over the last rows. It returns how many it covers.
-func (m *model) drawStrip(rows []string, onPage bool, now time.Time) int {
+func (m *model) drawStrip(rows []string, keyRows int, now time.Time) int {
 	t, width, bottom := m.window.theme, m.window.width, len(rows)
 	var strip []string
 	if notice, isError, shows := m.svc.Notices.Current(now); shows {
@@ -99,8 +104,8 @@ func (m *model) drawStrip(rows []string, onPage bool, now time.Time) int {
 		strip = bars.Hints(m.svc.Settings, bars.Situation{
 			Roster: m.roster, Focused: m.roster.Get(m.panes.grid.Focus()), OwnLayout: isOwn, Gaps: m.panes.showsGaps(), Popup: m.popups.Shows(),
 		}, t, width)
-	case onPage:
-		bottom-- // its keys stay in sight
+	case keyRows > 0:
+		bottom -= keyRows // a page's keys stay in sight
 	default:
 		strip = append(m.presence.digest.View(t, m.svc.KeysFor(config.Inbox), width, len(rows)/2, now), strip...)
 	}

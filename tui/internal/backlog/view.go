@@ -101,7 +101,7 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 	for _, row := range keys {
 		rows = append(rows, " "+t.Muted.Render(row))
 	}
-	return overlay.Content{Rows: text.FitAll(rows[:height], width)}
+	return overlay.Content{Rows: text.FitAll(rows[:height], width), KeyRows: len(keys)}
 }
 
 func (m *Model) heading(t *theme.Theme, width int) []string {

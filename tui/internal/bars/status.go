@@ -2,6 +2,7 @@ package bars
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -45,10 +46,7 @@ func (s *Status) View(look StatusLook) string {
 	s.look = look
 	t := look.Theme
 	bar := t.Border.Render(" │ ")
-	alert := s.alert()
-	if alert != "" {
-		alert = bar + alert
-	}
+	alert := s.alert(bar, math.MaxInt)
 	help := t.Muted.Render(look.HelpKeys + " keys ")
 	hints := help
 	if alert != "" && look.GoKeys != "" {
@@ -76,7 +74,8 @@ func (s *Status) View(look StatusLook) string {
 			break
 		}
 	}
-	s.row = text.Fit(left+alert, look.Width-text.Width(right)) + right
+	room := look.Width - text.Width(right)
+	s.row = text.Fit(left+s.alert(bar, room-text.Width(left)), room) + right
 	return s.row
 }
 
@@ -105,19 +104,20 @@ func (s *Status) counts() string {
 	return " " + b.String()
 }
 
-func (s *Status) alert() string {
+func (s *Status) alert(bar string, width int) string {
 	alerts := s.look.Roster.Alerts()
 	if len(alerts) == 0 {
 		return ""
 	}
 	e, verb := alerts[0], ""
-	rank, alert := e.Rank(), e.Alert()
+	rank, waste := e.Rank(), ""
 	if e.Stuck != nil {
 		rank, verb = roster.Stuck, " stuck"
 		// It goes first, since the end of the evidence may be cut off.
 		if wasted := e.Stuck.Wasted; wasted != nil {
-			alert = "[" + wasted.String() + "] " + alert
+			waste = "[" + wasted.String() + "] "
 		}
 	}
-	return s.look.Theme.Mark(rank, fmt.Sprintf(" %s%s:", text.Label(e.Name), verb)) + " " + text.Label(alert)
+	head := bar + s.look.Theme.Mark(rank, fmt.Sprintf(" %s%s:", text.Label(e.Name), verb)) + " "
+	return head + text.Label(waste+e.AlertIn(width-text.Width(head)))
 }

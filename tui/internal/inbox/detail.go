@@ -62,9 +62,9 @@ func describe(e *roster.Entry, t *theme.Theme, width int) (d detail) {
 	}
 	d.question = append(d.question, dialog.Wrap(asked.Question, t.Bold, width)...)
 	if asked.Subject != nil {
-		d.subject = quote(*asked.Subject, t.Of(roster.Waiting).Render("│ "), width)
+		d.subject = quote(*asked.Subject, t.Of(roster.Waiting).Render("│ "), width, breakAnywhere)
 	}
-	d.excerpt = quote(asked.Excerpt, t.Muted.Render("┆ "), width)
+	d.excerpt = quote(asked.Excerpt, t.Muted.Render("┆ "), width, breakAtSpaces)
 	if asked.Truncated {
 		d.warning = dialog.Wrap("Cut off: the agent shows only a part of this.", t.Error, width)
 	}
@@ -80,11 +80,16 @@ func describe(e *roster.Entry, t *theme.Theme, width int) (d detail) {
 	return d
 }
 
-// quote keeps a text's lines and spaces, behind a bar.
-func quote(s, bar string, width int) (rows []string) {
+// breakAnywhere keeps every space, which in a command may matter.
+func breakAnywhere(line string, width int) string { return ansi.Hardwrap(line, width, true) }
+
+func breakAtSpaces(line string, width int) string { return ansi.Wrap(line, width, "") }
+
+// quote keeps a text's lines, behind a bar.
+func quote(s, bar string, width int, wrap func(line string, width int) string) (rows []string) {
 	for line := range strings.Lines(s) {
 		line = text.Label(strings.TrimSuffix(line, "\n"))
-		for row := range strings.SplitSeq(ansi.Hardwrap(line, max(2, width-2), true), "\n") {
+		for row := range strings.SplitSeq(wrap(line, max(2, width-2)), "\n") {
 			rows = append(rows, bar+row)
 		}
 	}

@@ -30,7 +30,7 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 	if e == nil {
 		rows = append(rows, "", " Nobody needs you.")
 	} else {
-		rows = append(append(rows, m.list(t, max(1, height/listShare), time.Now())...), "")
+		rows = append(append(rows, m.list(t, width, max(1, height/listShare), time.Now())...), "")
 		for _, row := range reviewRows(e, t, width-2) {
 			rows = append(rows, " "+row)
 		}
@@ -48,10 +48,10 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 	for _, row := range keys {
 		rows = append(rows, text.Fit(" "+t.Muted.Render(row), width))
 	}
-	return overlay.Content{Rows: rows[:height]}
+	return overlay.Content{Rows: rows[:height], KeyRows: len(keys)}
 }
 
-func (m *Model) list(t *theme.Theme, room int, now time.Time) (rows []string) {
+func (m *Model) list(t *theme.Theme, width, room int, now time.Time) (rows []string) {
 	nameWidth := 0
 	for _, e := range m.items {
 		nameWidth = min(max(nameWidth, text.Width(e.Name)), maxName)
@@ -63,8 +63,9 @@ func (m *Model) list(t *theme.Theme, room int, now time.Time) (rows []string) {
 			gutter, name = t.Accent.Render("▸"), t.Accent.Render(name)
 		}
 		_, word := e.Status()
-		rows = append(rows, fmt.Sprintf("%s%s %s %s %s  %s", gutter, t.Mark(e.Rank(), ""), name,
-			t.Of(e.Rank()).Render(text.Fit(text.Label(word), 6)), t.Muted.Render(fmt.Sprintf("%3s", text.Age(now.Sub(e.Since())))), cmp.Or(text.Label(e.Alert()), landing.Verdict(e, t))))
+		head := fmt.Sprintf("%s%s %s %s %s  ", gutter, t.Mark(e.Rank(), ""), name,
+			t.Of(e.Rank()).Render(text.Fit(text.Label(word), 6)), t.Muted.Render(fmt.Sprintf("%3s", text.Age(now.Sub(e.Since())))))
+		rows = append(rows, head+cmp.Or(text.Label(e.AlertIn(width-text.Width(head))), landing.Verdict(e, t)))
 	}
 	return rows
 }

@@ -41,6 +41,7 @@ type (
 type Content struct {
 	Title, Keys string
 	Rows        []string
+	KeyRows     int // of a Page: how many of its last rows tell its keys, if more than one
 }
 
 // Shape is how an overlay takes its room.
@@ -51,7 +52,7 @@ const (
 	Box  Shape = iota
 	Wide       // a box of the whole width
 	Full       // the whole area, with no box
-	Page       // in place of the panes: notices show over it, above its last row
+	Page       // in place of the panes: notices show over it, above its keys
 )
 
 // Traits is what the console must know of an overlay.
@@ -146,8 +147,9 @@ func (s *Stack) DrawDialog(rows []string, t *theme.Theme, width int) bool {
 	}
 	box := boxed(top.Content(t, boxWidth-padding, len(rows)-2), t, boxWidth, len(rows))
 	x, y := (width-boxWidth)/2, (len(rows)-len(box))/3
+	margin := text.Spaces(min(x, 1)) // or the letters beside it would run into its border
 	for i, row := range box {
-		rows[y+i] = text.Splice(rows[y+i], row, x, width)
+		rows[y+i] = text.Splice(rows[y+i], margin+row+margin, x-len(margin), width)
 	}
 	return true
 }

@@ -29,7 +29,7 @@ func (m *Model) Content(t *theme.Theme, width, height int) overlay.Content {
 	p.settle()
 	m.noteSight(now)
 	rows := slices.Concat([]string{m.heading(t, width, now)}, notes, m.body(t), []string{" " + m.position(t, width-1)}, keys)
-	return overlay.Content{Rows: text.FitAll(rows[:height], width)}
+	return overlay.Content{Rows: text.FitAll(rows[:height], width), KeyRows: len(keys)}
 }
 
 func (m *Model) heading(t *theme.Theme, width int, now time.Time) string {

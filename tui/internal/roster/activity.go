@@ -2,6 +2,7 @@ package roster
 
 import (
 	"fmt"
+	"strings"
 
 	"tiller/session/wire"
 )
@@ -17,6 +18,10 @@ func (e *Entry) Step() string {
 	case e.Question != "":
 		return e.Question
 	case e.Doing != nil:
+		// An answer often begins with a heading.
+		if marks, rest, _ := strings.Cut(*e.Doing, " "); marks != "" && strings.Trim(marks, "#") == "" {
+			return rest
+		}
 		return *e.Doing
 	}
 	return ""

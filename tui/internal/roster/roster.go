@@ -158,6 +158,19 @@ func (e *Entry) Alert() string {
 	return ""
 }
 
+// AlertIn is Alert for a row of some width. If a question would crowd out its subject, which
+// alone tells one dialog from the next, the subject goes first.
+func (e *Entry) AlertIn(width int) string {
+	alert, d := e.Alert(), e.Dialog
+	if e.Stuck != nil || d == nil || d.Subject == nil {
+		return alert
+	}
+	if text.Width(alert) <= width || text.Width(d.Question) <= width/3 {
+		return alert
+	}
+	return *d.Subject + " · " + d.Question
+}
+
 // Asked puts a dialog's question and its subject on one line.
 func Asked(d wire.Dialog) string {
 	switch {

@@ -43,3 +43,11 @@ func TestWhoNeedsTheOperatorComesFirstByLongestWait(t *testing.T) {
 		t.Errorf("after removals: %s", ids(r.All))
 	}
 }
+
+func TestAnAnswerIsShownWithoutTheMarksOfItsHeading(t *testing.T) {
+	for doing, want := range map[string]string{"## Done I added it": "Done I added it", "#12 is fixed": "#12 is fixed"} {
+		if got := (&Entry{Agent: wire.Agent{Doing: &doing}}).Step(); got != want {
+			t.Errorf("%q is shown as %q", doing, got)
+		}
+	}
+}
