@@ -1,7 +1,6 @@
 package roster
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -33,9 +32,8 @@ func (e *Entry) IsNumbered() bool { return stem(e.Name) != "" }
 
 // Siblings returns the agents with a branch that are named like one, itself included, as those of `new --count` are.
 func (r *Roster) Siblings(e *Entry) []*Entry {
-	project := func(e *Entry) string { return *cmp.Or(e.Project, new("")) }
 	return slices.DeleteFunc(slices.Clone(r.All), func(other *Entry) bool {
-		alike := e.IsNumbered() && stem(other.Name) == stem(e.Name) && project(other) == project(e)
+		alike := e.IsNumbered() && stem(other.Name) == stem(e.Name) && r.ProjectOf(other.ID) == r.ProjectOf(e.ID)
 		return !alike || other.Changes == nil && other.Review == nil // either may be known first
 	})
 }

@@ -51,3 +51,15 @@ func TestAnAnswerIsShownWithoutTheMarksOfItsHeading(t *testing.T) {
 		}
 	}
 }
+
+func TestAttemptsAreComparedOnlyWithinTheirRepository(t *testing.T) {
+	var change wire.Roster
+	for id, root := range map[string]string{"try-1": "/a/shop", "try-2": "/a/shop", "try-3": "/b/shop"} {
+		change.Changed = append(change.Changed, wire.Agent{ID: id, Name: id, Project: new("shop"), ProjectRoot: root, Review: &wire.Review{}})
+	}
+	change.Order = []string{"try-1", "try-2", "try-3"}
+	r := new(Roster).Apply(&change)
+	if got := ids(r.Siblings(r.Get("try-1"))); got != "try-1 try-2" {
+		t.Errorf("the attempts are %s", got)
+	}
+}
