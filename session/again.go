@@ -65,7 +65,7 @@ func (a *Agent) checkAgain(verb string, fresh, running bool) error {
 	case r.behindScript():
 		return r.checkPromptless(verb)
 	case !running && id != "" && kind.Conversing(info.Argv) != nil:
-		if holder := a.ws.holders(r.seen.Store, a).of(kind.Earlier{Transcript: kind.Transcript{ID: id}}); holder.held() {
+		if holder := holdersAmong(a.ws.Agents(), r.seen.Store, a).of(kind.Earlier{Transcript: kind.Transcript{ID: id}}); holder.held() {
 			return wire.Errorf(wire.CodeRefused, "the conversation of %s is now open in %s; end that, or begin a new one with `tiller %s %[1]s --fresh`", info.Name, holder, verb)
 		}
 	}

@@ -67,10 +67,10 @@ func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailb
 	a.Status = status.New(info, saved, w.Events, func() {
 		if a.Term() != nil { // until then it is saved only on purpose
 			a.file.SaveSoon()
-			w.changes.Wake()
+			w.changed()
 		}
 	})
-	a.Audit = audit.Trail{Log: w.audit, Info: a.Status.Info}
+	a.Audit = audit.Trail{Log: w.Audit, Info: a.Status.Info}
 	a.Follower = w.following.New(followed{a}, saved.Pairing)
 	a.Queue = steer.NewQueue(steer.Agent{
 		Workspace: w.steering, Status: a.Status, Audit: a.Audit, File: a.file, Terminal: func() steer.Terminal { return a.Term() },

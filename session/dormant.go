@@ -29,13 +29,13 @@ func SavedDirs(paths config.Workspace) (map[string]string, error) {
 // CountSaved returns how many agents a workspace that is not running could resume.
 func CountSaved(paths config.Workspace) int { return len(store.DirOf(paths).List(nil).Dormant) }
 
-// dormant needs w.naming.
-func (w *Workspace) dormant() ([]store.Agent, error) {
+// dormant needs a hold.
+func (r *Register) dormant() ([]store.Agent, error) {
 	live := map[string]bool{}
-	for _, a := range w.Agents() {
+	for _, a := range r.live.Agents() {
 		live[a.id] = true
 	}
-	list := w.saved.List(live)
+	list := r.saved.List(live)
 	for _, s := range list.Dormant {
 		live[s.ID] = true
 	}
@@ -48,7 +48,7 @@ func (w *Workspace) dormant() ([]store.Agent, error) {
 		return alone
 	})
 	for _, id := range list.Spent {
-		_ = w.saved.Delete(id) // or the next time
+		_ = r.saved.Delete(id) // or the next time
 	}
 	return list.Dormant, list.Problems
 }
@@ -60,17 +60,16 @@ func (w *Workspace) forget(id string, by audit.Actor) error {
 		return err
 	}
 	for _, p := range s.Queue {
-		w.audit.Add(audit.Entry{AgentID: id, Name: s.Name, Action: "send", By: p.By, Why: p.Why, Detail: p.Text.Value, Outcome: "cancelled: its agent was forgotten by " + by.By})
+		w.Audit.Add(audit.Entry{AgentID: id, Name: s.Name, Action: "send", By: p.By, Why: p.Why, Detail: p.Text.Value, Outcome: "cancelled: its agent was forgotten by " + by.By})
 	}
 	return w.saved.Delete(id)
 }
 
 // Resumables lists the agents that a reboot or a stop has ended.
-func (w *Workspace) Resumables() []wire.Resumable {
-	w.naming.Lock()
-	defer w.naming.Unlock()
+func (r *Register) Resumables() []wire.Resumable {
+	defer r.hold()()
 	list := []wire.Resumable{}
-	dormant, _ := w.dormant() // Resume tells of a file that cannot be read
+	dormant, _ := r.dormant() // Resume tells of a file that cannot be read
 	for _, s := range dormant {
 		list = append(list, wire.Resumable{
 			ID: s.ID, Name: s.Name, Argv: launch.Argv(s.Spec), Cwd: string(s.Spec.Cwd), SavedAt: s.SavedAt, Queued: len(s.Queue), Origin: s.Spec.Origin,
@@ -88,9 +87,8 @@ func (w *Workspace) Resume(req wire.Resume, by audit.Actor) ([]wire.Revival, err
 		return nil, wire.Errorf(wire.CodeBadRequest, "name the agents that are to get those variables")
 	}
 	w.Tuning.Reload()
-	w.naming.Lock()
-	defer w.naming.Unlock()
-	dormant, problems := w.dormant()
+	defer w.Register.hold()()
+	dormant, problems := w.Register.dormant()
 	var names []string
 	for _, s := range dormant {
 		names = append(names, s.Name)
@@ -144,7 +142,7 @@ func checkGone(s store.Agent) error {
 	return fmt.Errorf("it still runs, without a terminal, and would run twice; let it finish, or end it with `kill %s`", strings.Trim(fmt.Sprint(pids), "[]"))
 }
 
-// resume needs w.naming.
+// resume needs a hold on the register.
 func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor) error {
 	s, err := w.saved.Load(result.ID)
 	if err != nil {
@@ -158,14 +156,14 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	if spec.Env, err = s.ExplicitEnv(req); err != nil {
 		return err
 	}
-	if err := cmp.Or(w.checkRoom(s.Name), checkGone(s)); err != nil {
+	if err := cmp.Or(w.Register.checkRoom(s.Name), checkGone(s)); err != nil {
 		return err
 	}
 	last, fresh := s.Run, req.Fresh || s.Ending == store.RestartFresh
 	s.Run, s.Ending, s.Snooze, s.FollowsAuth = store.Run{}, "", nil, false
 	s.Driven = s.Driven || by.Agent != "" // it gets the caller's variables
 	var displaced *Agent
-	s.Place, displaced = w.roll().placeFor(s, &spec)
+	s.Place, displaced = w.Register.roll().placeFor(s, &spec)
 	a := w.newAgent(s, spec, w.opt.Post.Open(s.ID, s.Name, config.Mailbox{}), false)
 	if len(req.Names) == 0 {
 		err = a.CheckUnnamed("resume")
@@ -181,9 +179,24 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	if err := a.admit(next); err != nil {
 		return err
 	}
-	w.makeWay(displaced)
+	w.Register.makeWay(displaced)
 	a.Audit.Record(by, "resume", "", "ok")
 	result.Conversation, result.Missing = wire.OrNil(next.Outcome), a.command.Missing(s.Spec.Environ, w.Tuning.Settings().Env)
 	result.Note = strings.Join(next.Notes, "; ")
 	return nil
+}
+
+// Dormant returns the file of an agent that has no pane and can be resumed.
+func (r *Register) Dormant(id string) (store.Agent, bool) {
+	if _, err := r.live.Find(wire.Target{ID: id}); err == nil {
+		return store.Agent{}, false
+	}
+	return r.saved.Dormant(id)
+}
+
+// DropUnborn deletes the file of an agent that was saved and never ran.
+func (r *Register) DropUnborn(id string) {
+	if saved, dormant := r.Dormant(id); dormant && saved.Run.PID == 0 {
+		_ = r.saved.Delete(id) // if it stays, its name is refused, and the task says so
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"tiller/session/internal/repo"
 	"tiller/session/internal/stamp"
 	"tiller/session/kind"
+	"tiller/session/tuning"
 	"tiller/session/wire"
 )
 
@@ -29,20 +30,20 @@ type stored struct {
 }
 
 // storeFor returns the store that an agent of a kind would use if it were started by a spec.
-func (w *Workspace) storeFor(name string, spec wire.Spec) (kind.Store, bool) {
-	env := launch.Given(spec, w.Tuning.Settings().Env)
+func storeFor(tuner *tuning.Tuner, name string, spec wire.Spec) (kind.Store, bool) {
+	env := launch.Given(spec, tuner.Settings().Env)
 	return kind.StoreOf(name, string(spec.Cwd), env.Get)
 }
 
 // storedNear returns the conversations of the repository of a spec's directory, the latest first.
-func (w *Workspace) storedNear(ctx context.Context, spec wire.Spec) (all []stored, err error) {
+func storedNear(ctx context.Context, tuner *tuning.Tuner, spec wire.Spec) (all []stored, err error) {
 	if err := launch.CheckDir(string(spec.Cwd)); err != nil {
 		return nil, wire.Errorf(wire.CodeBadRequest, "%v", err)
 	}
-	w.Tuning.Reload()
+	tuner.Reload()
 	near := repo.Together(string(spec.Cwd))
 	for _, name := range kind.Transcribed() {
-		s, known := w.storeFor(name, spec)
+		s, known := storeFor(tuner, name, spec)
 		if !known {
 			continue
 		}
@@ -75,10 +76,10 @@ func (h holders) of(e kind.Earlier) holder {
 	return cmp.Or(h.panes[e.ID], holder{pid: h.writers.Of(e)})
 }
 
-// holders leaves out one agent, which may be nil.
-func (w *Workspace) holders(s kind.Store, but *Agent) holders {
+// holdersAmong leaves out one agent, which may be nil.
+func holdersAmong(agents []*Agent, s kind.Store, but *Agent) holders {
 	h, accounted := holders{panes: map[string]holder{}}, map[string]bool{}
-	for _, a := range w.Agents() {
+	for _, a := range agents {
 		info, known := a.Info(), a.conversation.get()
 		direct := kind.Conversing(info.Argv) != nil
 		if a == but || info.State == wire.Exited || !direct && !a.Follower.Live() {
@@ -97,13 +98,13 @@ func (w *Workspace) holders(s kind.Store, but *Agent) holders {
 
 // Earlier lists the conversations that the agents have stored of a directory's repository.
 func (w *Workspace) Earlier(ctx context.Context, req wire.ListEarlier) (wire.EarlierList, error) {
-	all, err := w.storedNear(ctx, wire.Spec{Cwd: req.Dir, Environ: req.Environ, Env: req.Env})
+	all, err := storedNear(ctx, w.Tuning, wire.Spec{Cwd: req.Dir, Environ: req.Environ, Env: req.Env})
 	limit := min(cmp.Or(max(0, req.Limit), maxEarlier), maxEarlier)
 	list := wire.EarlierList{Conversations: []wire.Earlier{}, More: len(all) > limit}
 	byStore := map[kind.Store]holders{}
 	for _, e := range all[:min(len(all), limit)] {
 		if _, looked := byStore[e.store]; !looked {
-			byStore[e.store] = w.holders(e.store, nil)
+			byStore[e.store] = holdersAmong(w.Agents(), e.store, nil)
 		}
 		by := byStore[e.store].of(e.Earlier)
 		list.Conversations = append(list.Conversations, wire.Earlier{
@@ -131,7 +132,7 @@ func pick(all []stored, id string) (stored, error) {
 
 // Continue starts an agent in an earlier conversation, and in that one's directory.
 func (w *Workspace) Continue(ctx context.Context, by audit.Actor, id string, spec wire.Spec) (*Agent, error) {
-	all, err := w.storedNear(ctx, spec)
+	all, err := storedNear(ctx, w.Tuning, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -153,8 +154,8 @@ func (w *Workspace) Continue(ctx context.Context, by audit.Actor, id string, spe
 			a.Follower.Refresh() // it may just have left the conversation, or entered it
 		}
 	}
-	return w.spawn(by, spec, e.store.Kind, func() error {
-		by := w.holders(e.store, nil).of(e.Earlier)
+	return w.spawn(by, spec, e.store.Kind, birth{check: func() error {
+		by := holdersAmong(w.Agents(), e.store, nil).of(e.Earlier)
 		switch {
 		case by.name != "":
 			return wire.Errorf(wire.CodeRefused, "that conversation is open in %s; use that pane, or branch it with `tiller fork %[1]s`", by)
@@ -162,7 +163,7 @@ func (w *Workspace) Continue(ctx context.Context, by audit.Actor, id string, spe
 			return wire.Errorf(wire.CodeRefused, "%s (%s) is or may be writing that conversation, and two would spoil it; end that first", by, e.store.Kind)
 		}
 		return nil
-	})
+	}})
 }
 
 // Fork starts an agent with another's command, variables and checkout, in a copy of its conversation.
@@ -184,7 +185,7 @@ func (w *Workspace) Fork(by audit.Actor, a *Agent, name string) (*Agent, error) 
 	case last.behindScript():
 		return refuse("tiller cannot add to the arguments of an agent behind a script")
 	case last.isShell():
-		if own, _ := w.storeFor(seen.Kind, spec); own != seen.Store {
+		if own, _ := storeFor(w.Tuning, seen.Kind, spec); own != seen.Store {
 			return refuse("its shell has given it another store, which a new pane would not have")
 		}
 		argv, past.Worktree = []string{seen.Kind}, a.Follower.Dir()
@@ -199,7 +200,7 @@ func (w *Workspace) Fork(by audit.Actor, a *Agent, name string) (*Agent, error) 
 	if info.Project != nil {
 		spec.Project = *info.Project
 	}
-	fork, err := w.spawn(by, spec, info.Name, nil)
+	fork, err := w.spawn(by, spec, info.Name, birth{})
 	if err == nil {
 		fork.Status.SetComeback(plan{Plan: p}.comeback())
 	}

@@ -2,7 +2,6 @@ package session
 
 import (
 	"slices"
-	"sync"
 
 	"tiller/config"
 	"tiller/detect"
@@ -16,14 +15,6 @@ type roll struct {
 	live    []*Agent
 	dormant func() []store.Agent // reads their files once, if it is called
 	rules   *detect.Rules
-}
-
-// roll needs w.naming for as long as it is used.
-func (w *Workspace) roll() roll {
-	return roll{live: w.Agents(), rules: w.Tuning.Current().Rules, dormant: sync.OnceValue(func() []store.Agent {
-		dormant, _ := w.dormant() // Resume tells of a file that cannot be read
-		return dormant
-	})}
 }
 
 func (r roll) runs(name string) bool {

@@ -66,29 +66,28 @@ func (r roll) freeNumber(name string) int {
 	return number
 }
 
-// makeWay gives another number to a pane whose own an agent has taken. It needs w.naming.
-func (w *Workspace) makeWay(displaced *Agent) {
+// makeWay gives another number to a pane whose own an agent has taken. It needs a hold.
+func (r *Register) makeWay(displaced *Agent) {
 	if displaced != nil {
-		displaced.Status.SetPlace(store.Place{Number: w.roll().freeNumber(""), Minor: displaced.Info().Minor})
+		displaced.Status.SetPlace(store.Place{Number: r.roll().freeNumber(""), Minor: displaced.Info().Minor})
 		_ = displaced.file.Save() // a failure is warned of
 	}
 }
 
 // numberRest is for a shell that has been set free, and for agents taken over with no number or with one that a crash has left to two.
-func (w *Workspace) numberRest() {
-	w.naming.Lock()
-	defer w.naming.Unlock()
+func (r *Register) numberRest() {
+	defer r.hold()()
 	holders := map[int]*Agent{}
-	for _, a := range w.Agents() {
+	for _, a := range r.live.Agents() {
 		if number := a.Info().Number; number > 0 {
-			w.makeWay(holders[number])
+			r.makeWay(holders[number])
 			holders[number] = a
 			continue
 		}
 		spec := *a.Spec()
 		spec.Beside = a.Info().Beside
-		place, displaced := w.roll().placeFor(store.Agent{}, &spec)
+		place, displaced := r.roll().placeFor(store.Agent{}, &spec)
 		a.Status.SetPlace(place)
-		w.makeWay(displaced)
+		r.makeWay(displaced)
 	}
 }

@@ -17,7 +17,7 @@ func (p panes) All() (infos []*wire.Agent) {
 }
 
 func (p panes) Started(id string) *wire.Agent {
-	if a, err := p.ws.FindStarted(wire.Target{ID: id}); err == nil {
+	if a, err := p.ws.Register.FindStarted(wire.Target{ID: id}); err == nil {
 		return a.Info()
 	}
 	return nil
@@ -37,7 +37,7 @@ func (p panes) Synced(t wire.Target) *wire.Agent {
 	return a.Info()
 }
 
-func (p panes) Select(list wire.List) ([]wire.Agent, error) { return p.ws.Select(list) }
+func (p panes) Select(list wire.List) ([]wire.Agent, error) { return Select(p.ws.Roster, list) }
 func (p panes) Limits() config.Recording                    { return p.ws.Tuning.Settings().Recording }
 func (p panes) Warn(text string)                            { p.ws.Events.Warn("", text) }
 

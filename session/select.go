@@ -11,20 +11,20 @@ import (
 )
 
 // Select returns the agents that match a selector, oldest first.
-func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
+func Select(r *Roster, list wire.List) ([]wire.Agent, error) {
 	var terms []func(*wire.Agent) bool
 	for term := range strings.SplitSeq(list.Select, ",") {
 		if term = strings.TrimSpace(term); term == "" {
 			continue
 		}
-		match, err := selector(w, term, list)
+		match, err := selector(r, term, list)
 		if err != nil {
 			return nil, err
 		}
 		terms = append(terms, func(a *wire.Agent) bool { return match(a) && (a.Popup == nil || a.Name == term) })
 	}
 	found := []wire.Agent{}
-	for _, a := range w.Agents() {
+	for _, a := range r.Agents() {
 		a.RefreshBranch()
 		info := a.Info()
 		if list.Select == "" || slices.ContainsFunc(terms, func(match func(*wire.Agent) bool) bool { return match(info) }) {
@@ -34,14 +34,14 @@ func (w *Workspace) Select(list wire.List) ([]wire.Agent, error) {
 	return found, nil
 }
 
-func selector(w *Workspace, term string, list wire.List) (func(*wire.Agent) bool, error) {
+func selector(r *Roster, term string, list wire.List) (func(*wire.Agent) bool, error) {
 	field, value, qualified := strings.Cut(term, ":")
 	field, word := strings.ToLower(field), strings.ToLower(value)
 	switch {
 	case term == "all":
 		return func(a *wire.Agent) bool { return a.ID != list.Caller }, nil
 	case !qualified:
-		_, err := w.Find(wire.Target{Name: term})
+		_, err := r.Find(wire.Target{Name: term})
 		if !list.Strict {
 			err = nil
 		}
@@ -52,16 +52,16 @@ func selector(w *Workspace, term string, list wire.List) (func(*wire.Agent) bool
 		return func(a *wire.Agent) bool { return a.Stuck != nil && (word == "any" || a.Stuck.Reason == word) },
 			checkWord("stuck reason", word, append([]string{"any"}, config.StuckReasons...))
 	case field == "project":
-		return inProject(w, value), nil
+		return inProject(r, value), nil
 	}
 	return nil, checkWord("selector", field+":", []string{"state:", "stuck:", "project:"})
 }
 
 // inProject also finds those that were started by hand in the folder of a project's file, and so have their repository's name.
-func inProject(w *Workspace, name string) func(*wire.Agent) bool {
+func inProject(r *Roster, name string) func(*wire.Agent) bool {
 	named := func(a *wire.Agent) bool { return a.Project != nil && *a.Project == name }
 	roots := map[string]bool{"": false}
-	for _, a := range w.Agents() {
+	for _, a := range r.Agents() {
 		if info := a.Info(); info.Origin != nil && info.ProjectRoot != "" && named(info) {
 			roots[info.ProjectRoot] = true
 		}

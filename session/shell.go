@@ -46,12 +46,12 @@ func (w *Workspace) OpenShell(by audit.Actor, open wire.OpenShell) (*Agent, erro
 		spec.Beside, namesake = about.ID, about.Name+"-sh"
 	}
 	var twin *Agent
-	opened, err := w.spawn(by, spec, namesake, func() error {
-		if twin = w.twinOf(spec); twin != nil {
+	opened, err := w.spawn(by, spec, namesake, birth{check: func() error {
+		if twin = twinOf(w.Agents(), spec); twin != nil {
 			return errOpen
 		}
 		return nil
-	})
+	}})
 	switch {
 	case twin == nil:
 		return opened, err
@@ -62,8 +62,8 @@ func (w *Workspace) OpenShell(by audit.Actor, open wire.OpenShell) (*Agent, erro
 }
 
 // twinOf returns the shell that is beside the same agent, or the pop-up that runs the same command for it.
-func (w *Workspace) twinOf(spec wire.Spec) *Agent {
-	for _, a := range w.Agents() {
+func twinOf(agents []*Agent, spec wire.Spec) *Agent {
+	for _, a := range agents {
 		had := a.Spec()
 		sameShell := spec.Beside != "" && a.Info().Beside == spec.Beside
 		samePopup := spec.Popup != nil && had.Popup != nil && *had.Popup == *spec.Popup && slices.Equal(had.Env, spec.Env)
@@ -202,7 +202,7 @@ func (a *Agent) leaveShell(by audit.Actor, end bool) error {
 			return shell.remove(store.Remove)
 		}
 		shell.Status.SetFree()
-		a.ws.numberRest()
+		a.ws.Register.numberRest()
 		_ = shell.file.Save() // a failure is warned of
 	}
 	return nil

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"tiller/config"
 	"tiller/config/plain"
 	"tiller/ptyio/screen"
@@ -38,12 +36,7 @@ const (
 
 // Spawn starts an agent, if the actor may, and queues its first prompt.
 func (w *Workspace) Spawn(by audit.Actor, spec wire.Spec) (*Agent, error) {
-	return w.spawn(by, spec, filepath.Base(string(spec.CLI)), nil)
-}
-
-// spawn makes a name from namesake if the spec has none. No other agent starts between check, which may be nil, and this one.
-func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, check func() error) (*Agent, error) {
-	return w.spawnAs(by, spec, namesake, birth{id: NewID(), check: check})
+	return w.spawn(by, spec, filepath.Base(string(spec.CLI)), birth{})
 }
 
 // NewID returns an id for an agent.
@@ -51,15 +44,16 @@ func NewID() string { return strings.ToLower(rand.Text()[:idLength]) }
 
 // birth is what a spawn may be given beside its spec.
 type birth struct {
-	id        string
+	id        string // a new one if it is empty
 	promptKey string
-	check     func() error
+	check     func() error // no other agent starts between it and this one
 	saved     func() error // comes between the agent's first save and its process
 }
 
-func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b birth) (*Agent, error) {
+// spawn makes a name from namesake if the spec has none.
+func (w *Workspace) spawn(by audit.Actor, spec wire.Spec, namesake string, b birth) (*Agent, error) {
 	w.Tuning.Reload()
-	saved := store.Agent{ID: b.id, Name: spec.Name, Created: time.Now(), Parent: by.Agent}
+	saved := store.Agent{ID: cmp.Or(b.id, NewID()), Name: spec.Name, Created: time.Now(), Parent: by.Agent}
 	saved.Spec.Beside = spec.Beside
 	// A project's file is in its repository, where an agent may have written it.
 	saved.Driven = spec.Origin != nil && (spec.Prompt != "" || len(spec.Env) > 0)
@@ -70,13 +64,12 @@ func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b b
 	if err != nil {
 		return nil, err
 	}
-	w.naming.Lock()
-	defer w.naming.Unlock()
-	roll := w.roll()
+	defer w.Register.hold()()
+	roll := w.Register.roll()
 	if saved.Name == "" {
 		saved.Name = roll.freeName(namesake)
 	}
-	if err := cmp.Or(w.Rights.CheckSpawn(by, spec), w.checkRoom(saved.Name), roll.checkReplaces(saved.Name)); err != nil {
+	if err := cmp.Or(w.Rights.CheckSpawn(by, spec), w.Register.checkRoom(saved.Name), roll.checkReplaces(saved.Name)); err != nil {
 		return nil, err
 	}
 	if b.check != nil {
@@ -102,7 +95,7 @@ func (w *Workspace) spawnAs(by audit.Actor, spec wire.Spec, namesake string, b b
 	if err := a.admit(first); err != nil {
 		return nil, errors.Join(err, a.closeFile(store.Remove))
 	}
-	w.makeWay(displaced)
+	w.Register.makeWay(displaced)
 	if by.Agent != "" {
 		by.Why = "it asked for a helper"
 		a.Audit.Record(by, "spawn", strings.Join(a.Info().Argv, " "), "ok")
@@ -115,7 +108,7 @@ func firstPlan(argv []string) (p plan) {
 	return p
 }
 
-// admit starts an agent's first run in this workspace. It needs the workspace's naming.
+// admit starts an agent's first run in this workspace. It needs a hold on the register.
 func (a *Agent) admit(first plan) error {
 	// It is saved with its prompts before it runs, so no crash leaves one without the other.
 	err := a.file.Save()
@@ -131,23 +124,6 @@ func (a *Agent) admit(first plan) error {
 		a.ws.opt.Post.Close(a.id)
 	}
 	return err
-}
-
-// checkRoom says why no agent of that name can start now. It needs w.naming.
-func (w *Workspace) checkRoom(name string) error {
-	var limit unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
-		return err
-	}
-	switch count := len(w.Agents()); {
-	case w.stopped:
-		return wire.Errorf(wire.CodeFailed, "the workspace is stopping; try again")
-	case count >= maxAgents:
-		return wire.Errorf(wire.CodeRefused, "the workspace is at its limit of %d agents; remove some, or use another workspace", maxAgents)
-	case uint64((count+1)*agentDescriptors+spareDescriptors) > limit.Cur:
-		return wire.Errorf(wire.CodeRefused, "the server may open only %d files, which is enough for %d agents; remove some, or raise `ulimit -Hn` and stop and resume the workspace", limit.Cur, count)
-	}
-	return w.roll().checkFree(name)
 }
 
 func checkSpec(spec wire.Spec, profiles []string) error {

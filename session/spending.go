@@ -30,7 +30,7 @@ func PastSpending(paths config.Workspace, since time.Time, models config.Models)
 func (w *Workspace) Spending(read wire.ReadUsage) (wire.Spending, error) {
 	s := noSpending()
 	w.Tuning.Reload()
-	selected, err := w.Select(read.List)
+	selected, err := Select(w.Roster, read.List)
 	if err != nil {
 		return s, err
 	}

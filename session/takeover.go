@@ -59,7 +59,7 @@ func (w *Workspace) takeOver(held []*keeper.Child) {
 		})
 	}
 	group.Wait()
-	w.numberRest()
+	w.Register.numberRest()
 	for _, a := range w.Agents() {
 		life := a.Status.Life()
 		if killed := life.Ending == store.Kill && life.Gone(); life.Ending != "" && !killed {
@@ -102,7 +102,7 @@ func sweepRuntime(paths config.Workspace) {
 // HandOver readies the workspace for the next server: nothing is half typed and
 // all is on the disk. The process must then exit, as every agent stays locked.
 func (w *Workspace) HandOver() {
-	w.naming.Lock()
+	w.Register.hold()
 	agents, done := w.Agents(), make(chan struct{})
 	var group sync.WaitGroup
 	for _, a := range agents {

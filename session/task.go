@@ -8,7 +8,6 @@ import (
 	"tiller/config"
 	"tiller/session/audit"
 	"tiller/session/internal/status"
-	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -28,9 +27,8 @@ func (w *Workspace) CheckTask(by audit.Actor, spec wire.Spec, count int) error {
 	if spec.Name == "" {
 		return nil
 	}
-	w.naming.Lock()
-	defer w.naming.Unlock()
-	return w.roll().checkFree(spec.Name)
+	defer w.Register.hold()()
+	return w.Register.roll().checkFree(spec.Name)
 }
 
 // SpawnTask is Spawn for an agent whose id was chosen beforehand, and whose name gives way to one that has been taken since.
@@ -40,7 +38,7 @@ func (w *Workspace) SpawnTask(by audit.Actor, spec wire.Spec, id string, admit f
 	if config.CheckName(namesake) != nil || slices.ContainsFunc(w.Agents(), func(a *Agent) bool { return a.Info().Name == namesake }) {
 		spec.Name = ""
 	}
-	_, err := w.spawnAs(by, spec, namesake, birth{id: id, promptKey: taskKey, saved: admit})
+	_, err := w.spawn(by, spec, namesake, birth{id: id, promptKey: taskKey, saved: admit})
 	return err
 }
 
@@ -61,25 +59,7 @@ func (a *Agent) TaskUndelivered() string {
 	return how
 }
 
-// Dormant returns the file of an agent that has no pane and can be resumed.
-func (w *Workspace) Dormant(id string) (store.Agent, bool) {
-	if _, err := w.Find(wire.Target{ID: id}); err == nil {
-		return store.Agent{}, false
-	}
-	return w.saved.Dormant(id)
-}
-
-// DropUnborn deletes the file of an agent that was saved and never ran.
-func (w *Workspace) DropUnborn(id string) {
-	if saved, dormant := w.Dormant(id); dormant && saved.Run.PID == 0 {
-		_ = w.saved.Delete(id) // if it stays, its name is refused, and the task says so
-	}
-}
-
 // Errand returns a way to run commands with the rights of an agent, or with those of an outsider if that has no pane.
 func (w *Workspace) Errand(agentID string) func(*exec.Cmd) error {
 	return func(cmd *exec.Cmd) error { return w.Rights.Errands.Run(agentID, cmd) }
 }
-
-// Record adds to the audit log what is about no pane.
-func (w *Workspace) Record(e audit.Entry) { w.audit.Add(e) }

@@ -31,16 +31,16 @@ type waiter struct {
 }
 
 // Wait blocks until any or all of some agents meet a condition.
-func (w *Workspace) Wait(ctx context.Context, req wire.Wait) ([]wire.Met, error) {
+func Wait(ctx context.Context, r *Roster, req wire.Wait) ([]wire.Met, error) {
 	pattern, err := checkWait(&req)
 	if err != nil {
 		return nil, err
 	}
 	wake := make(chan struct{}, 1)
-	defer w.Follow(wake)()
+	defer r.Follow(wake)()
 	job := waiter{all: req.All, states: req.For, taps: map[*Agent]*tap{}}
 	for _, id := range req.IDs {
-		a, err := w.Find(wire.Target{ID: id})
+		a, err := r.Find(wire.Target{ID: id})
 		if err != nil {
 			return nil, err
 		}

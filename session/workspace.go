@@ -16,12 +16,10 @@ package session
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"tiller/config"
-	"tiller/config/plain"
 	"tiller/detect"
 	"tiller/ptyio/keeper"
 	"tiller/ptyio/screen"
@@ -32,7 +30,6 @@ import (
 	"tiller/session/internal/playback"
 	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
-	"tiller/session/internal/wake"
 	"tiller/session/rights"
 	"tiller/session/tuning"
 	"tiller/session/wire"
@@ -62,6 +59,9 @@ type Post interface {
 
 // Workspace is a set of agents.
 type Workspace struct {
+	*Roster
+	Register   *Register
+	Audit      *audit.Log
 	Events     *hub.Hub
 	Tuning     *tuning.Tuner
 	Rights     rights.Rights
@@ -69,29 +69,24 @@ type Workspace struct {
 	Keeper     *keeper.Client
 
 	opt        Options
-	audit      *audit.Log
 	saved      store.Dir
 	notes      *store.Workspace
 	steering   *steer.Workspace
 	following  *follow.Workspace
 	colors     atomic.Pointer[screen.Colors]
-	saveWarned atomic.Bool
-	changes    wake.Group // an agent came, went or changed its Info
-
-	naming  sync.Mutex // held from checking a name to using it
-	stopped bool
-
-	mu     sync.Mutex
-	agents []*Agent // oldest first; replaced, never modified
+	saveFailed func(error)
 }
 
 // Open takes over the agents of the keeper that revived this server, or starts an empty workspace.
 func Open(opt Options) (*Workspace, error) {
-	w := &Workspace{opt: opt, audit: audit.New(opt.Paths.Audit()), saved: store.DirOf(opt.Paths), notes: store.OpenWorkspace(opt.Paths)}
+	w := &Workspace{opt: opt, Audit: audit.New(opt.Paths.Audit()), saved: store.DirOf(opt.Paths), notes: store.OpenWorkspace(opt.Paths)}
+	w.Roster = &Roster{workspace: opt.Paths.ID()}
 	w.colors.Store(&screen.DefaultColors)
 	w.Recordings = playback.NewLibrary(opt.Paths, panes{w})
 	w.Events = hub.New(w.notes.FirstSeq(opt.Keeper.Revived), w.Recordings.Output)
 	w.Tuning = tuning.New(w.Events, opt.Adjust, w.retune)
+	w.Register = &Register{live: w.Roster, saved: w.saved, tuning: w.Tuning}
+	w.saveFailed = warnUnsaved(w.Events)
 	w.Rights = rights.Rights{Workspace: opt.Paths.ID(), Tuning: w.Tuning, Agents: panes{w}, Errands: &rights.Errands{}}
 	w.steering = &steer.Workspace{Events: w.Events, MayPromptShell: w.Rights.CheckShell, MayEnd: w.Rights.CheckEnd, QueueOf: panes{w}.queueOf}
 	w.steering.LastID.Store(w.notes.LastPrompt())
@@ -107,92 +102,17 @@ func Open(opt Options) (*Workspace, error) {
 }
 
 func (w *Workspace) retune(now tuning.Tuning) {
-	w.changes.Wake()
+	w.changed()
 	for _, a := range w.Agents() {
 		_ = a.Term().Observe(detect.Configure{Rules: now.Rules, Thresholds: now.Thresholds}) // not for one that has exited
 		a.Follower.Stir()
 	}
 }
 
-// Agents returns all agents, oldest first. The caller must not modify the list.
-func (w *Workspace) Agents() []*Agent {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.agents
-}
-
-// list adds an agent whose first run has begun.
-func (w *Workspace) list(a *Agent) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	at, _ := slices.BinarySearchFunc(w.agents, a, func(a, b *Agent) int { return a.created.Compare(b.created) })
-	w.agents = slices.Insert(slices.Clone(w.agents), at, a)
-	w.changes.Wake()
-}
-
-func (w *Workspace) unlist(a *Agent) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.agents = slices.DeleteFunc(slices.Clone(w.agents), func(b *Agent) bool { return b == a })
-	w.changes.Wake()
-}
-
-// Follow wakes a channel whenever an agent comes, goes or changes its Info.
-func (w *Workspace) Follow(ch chan<- struct{}) (stop func()) { return w.changes.Add(ch) }
-
-// Find returns one agent.
-func (w *Workspace) Find(t wire.Target) (*Agent, error) {
-	var names []string
-	for _, a := range w.Agents() {
-		name := a.Info().Name
-		if a.id == t.ID || t.ID == "" && name == t.Name {
-			return a, nil
-		}
-		names = append(names, name)
-	}
-	if t.ID != "" {
-		return nil, wire.Errorf(wire.CodeNotFound, "that agent has been removed; `tiller ls` lists the others")
-	}
-	return nil, wire.Errorf(wire.CodeNotFound, "no agent named %.80q in workspace %s%s",
-		t.Name, w.opt.Paths.ID(), plain.Suggest(t.Name, names, "`tiller ls` lists them"))
-}
-
-// FindStarted is Find for an agent that may be quicker than the Spawn that starts it.
-func (w *Workspace) FindStarted(t wire.Target) (*Agent, error) {
-	if a, err := w.Find(t); err == nil {
-		return a, nil
-	}
-	w.naming.Lock()
-	defer w.naming.Unlock()
-	return w.Find(t)
-}
-
-// Rename gives an agent a new name.
-func (w *Workspace) Rename(a *Agent, name string) error {
-	w.naming.Lock()
-	defer w.naming.Unlock()
-	if name == a.Info().Name {
-		return nil
-	}
-	roll := w.roll()
-	if err := errors.Join(roll.checkFree(name), roll.checkReplaces(name)); err != nil {
-		return err
-	}
-	a.Status.SetName(name)
-	a.Term().Rename(a.meta())
-	if err := a.file.Save(); err != nil {
-		return store.NotSaved(err, "a crash would undo the new name")
-	}
-	return nil
-}
-
 // Stop ends every agent, and the keeper. Those that ran can be resumed; with
 // shutdown, so can those that the same shutdown has just ended.
 func (w *Workspace) Stop(shutdown bool) error {
-	w.naming.Lock()
-	w.stopped = true
-	w.naming.Unlock()
-
+	w.Register.stop()
 	agents := w.Agents()
 	errs := make([]error, len(agents))
 	var group sync.WaitGroup
@@ -243,9 +163,13 @@ func (w *Workspace) Tend() {
 	w.Recordings.Store.Prune()
 }
 
-func (w *Workspace) saveFailed(err error) {
-	if w.saveWarned.CompareAndSwap(false, true) {
-		w.Events.Warn("", fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but none is started and no prompt is taken or typed until there is room", err))
+// warnUnsaved returns a function that tells of the first save that fails.
+func warnUnsaved(events *hub.Hub) func(error) {
+	var warned atomic.Bool
+	return func(err error) {
+		if warned.CompareAndSwap(false, true) {
+			events.Warn("", fmt.Sprintf("the workspace's state cannot be saved: %v. The agents go on, but none is started and no prompt is taken or typed until there is room", err))
+		}
 	}
 }
 
@@ -265,13 +189,4 @@ func (w *Workspace) EditPrompt(edit wire.EditPrompt, by audit.Actor) (wire.Promp
 		return ticket.Receipt(), err
 	}
 	return wire.Prompt{}, steer.NotQueued(edit.ID)
-}
-
-// Prompts returns every prompt that is not yet delivered.
-func (w *Workspace) Prompts() []wire.Prompt {
-	prompts := []wire.Prompt{}
-	for _, a := range w.Agents() {
-		prompts = append(prompts, a.Queue.List()...)
-	}
-	return prompts
 }

@@ -49,7 +49,7 @@ func (w workspace) name(ctx context.Context, t task, reserved []string) string {
 	for _, a := range w.Agents() {
 		reserved = append(reserved, a.Info().Name)
 	}
-	for _, r := range w.Resumables() {
+	for _, r := range w.Register.Resumables() {
 		reserved = append(reserved, r.Name)
 	}
 	taken := func(name string) bool {
@@ -86,14 +86,14 @@ func (w workspace) agent(id string) (wire.Agent, error) {
 }
 
 func (w workspace) unborn(agentID string) bool {
-	saved, dormant := w.Dormant(agentID)
+	saved, dormant := w.Register.Dormant(agentID)
 	return dormant && saved.Run.PID == 0 && len(saved.Queue) > 0 && len(saved.Settled) == 0
 }
 
-func (w workspace) forget(agentID string) { w.DropUnborn(agentID) }
+func (w workspace) forget(agentID string) { w.Register.DropUnborn(agentID) }
 
 func (w workspace) dormant(agentID string) bool {
-	_, dormant := w.Dormant(agentID)
+	_, dormant := w.Register.Dormant(agentID)
 	return dormant
 }
 
@@ -224,5 +224,5 @@ func (w workspace) warn(text string) { w.Events.Warn("", text) }
 func (w workspace) record(by audit.Actor, t task, action, outcome string) {
 	entry := audit.Entry{AgentID: t.Attempt.AgentID, Name: t.Attempt.Agent, Action: "task " + action, By: by.By, Detail: t.Text, Outcome: outcome}
 	entry.Why = cmp.Or(by.Why, fmt.Sprint("it is task ", t.ID))
-	w.Record(entry)
+	w.Audit.Add(entry)
 }

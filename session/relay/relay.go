@@ -219,5 +219,5 @@ func (o *Office) tend(b *mailbox) {
 // agent waits out a start, in which the mailbox is there a moment before its agent.
 func (b *mailbox) agent() (*session.Agent, error) {
 	<-b.office.ready
-	return b.office.ws.FindStarted(wire.Target{ID: b.agentID})
+	return b.office.ws.Register.FindStarted(wire.Target{ID: b.agentID})
 }

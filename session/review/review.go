@@ -238,7 +238,7 @@ func (s *Service) tidy() {
 		keep[t.agent.ID()] = true
 		t.dropSnapshots(oldest)
 	}
-	for _, dormant := range s.ws.Resumables() {
+	for _, dormant := range s.ws.Register.Resumables() {
 		keep[dormant.ID] = true
 	}
 	sweepRecords(s.ctx, s.opt.Paths.Reviews(), keep, oldest)

@@ -147,7 +147,7 @@ func (s *Service) beforeTurn(agentID, text string) <-chan struct{} {
 	late := time.AfterFunc(snapshotWait, release)
 	go func() {
 		defer release()
-		a, err := s.ws.FindStarted(wire.Target{ID: agentID})
+		a, err := s.ws.Register.FindStarted(wire.Target{ID: agentID})
 		if err != nil {
 			return
 		}

@@ -71,7 +71,7 @@ func (c *conn) attach(attach wire.Attach) (wire.Attached, error) {
 	_, _ = c.console.news.Subscribe(wire.Subscribe{Filter: wire.Filter{Kinds: []wire.Kind{wire.KindNotice, wire.KindRun, wire.KindStep, wire.KindBacklog}}}) // only a full filter refuses
 	notes := c.server.consoles.add(c.console)
 	attached.Arrangement, attached.LastUsed, attached.ReadOnly = notes.Arrangement, notes.LastUsed, c.console.readOnly
-	for _, r := range ws.Resumables() {
+	for _, r := range ws.Register.Resumables() {
 		attached.Resumable = append(attached.Resumable, r.Name)
 	}
 	if problem := ws.Tuning.Current().Problem; problem != "" {

@@ -27,7 +27,7 @@ var agentHandlers = []handler{
 	slow(wire.ReqPlace, (*conn).place),
 	replying(wire.ReqList, (*conn).list),
 	slow(wire.ReqWait, func(c *conn, wait wire.Wait) (wire.Waited, error) {
-		met, err := c.server.ws.Wait(c.ctx, wait)
+		met, err := session.Wait(c.ctx, c.server.ws.Roster, wait)
 		return wire.Waited{Agents: met}, err
 	}),
 	quick(wire.ReqPulses, func(c *conn, _ wire.None) (wire.Pulses, error) {
@@ -101,7 +101,7 @@ var agentHandlers = []handler{
 		return a.Close(c.by(), r.EndShell)
 	})),
 	quick(wire.ReqRename, audited("rename", rights.Manage, func(c *conn, a *session.Agent, r wire.Rename) error {
-		return c.server.ws.Rename(a, r.To)
+		return c.server.ws.Register.Rename(a, r.To)
 	})),
 	// An agent must not be able to hide its own alert.
 	quick(wire.ReqAck, audited("ack", rights.Oversee, func(_ *conn, a *session.Agent, ack wire.Ack) error {
@@ -122,7 +122,7 @@ var agentHandlers = []handler{
 	quick(wire.ReqResize, byRight(rights.Manage, (*conn).resize)),
 
 	slow(wire.ReqDormant, func(c *conn, _ wire.None) (wire.Resumables, error) {
-		return wire.Resumables{Agents: c.server.ws.Resumables()}, nil
+		return wire.Resumables{Agents: c.server.ws.Register.Resumables()}, nil
 	}),
 	slow(wire.ReqResume, func(c *conn, resume wire.Resume) (wire.Resumed, error) {
 		resume.Environ = c.environ(resume.Environ)

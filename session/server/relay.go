@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 
+	"tiller/session"
 	"tiller/session/wire"
 )
 
@@ -27,7 +28,7 @@ func (c *conn) status(wire.None) (status, error) {
 	if !c.relay {
 		return s, nil
 	}
-	agents, err := c.server.ws.Select(wire.List{})
+	agents, err := session.Select(c.server.ws.Roster, wire.List{})
 	queue := c.server.ws.Prompts()
 	s.relayStatus = &relayStatus{len(agents), c.dress(agents...), len(queue), queue}
 	return s, err

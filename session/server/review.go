@@ -83,7 +83,7 @@ func (c *conn) land(land wire.Land, reply func(wire.Landed, error)) {
 // list is slow only if it is not merely finding agents by name, and some have reviews that may be out of date.
 func (c *conn) list(list wire.List, reply func(wire.Agents, error)) {
 	answer := func() {
-		agents, err := c.server.ws.Select(list)
+		agents, err := session.Select(c.server.ws.Roster, list)
 		reply(wire.Agents{Agents: c.dress(agents...)}, err)
 	}
 	var wait func()
