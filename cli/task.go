@@ -246,7 +246,9 @@ func (a *app) retryTaskVerb() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "retry ID...", Short: "Queue again some that have failed or were discarded",
 		Long: `Queue again tasks that have failed or were discarded. Each gets a new agent in a
-new worktree, and your environment. With --now, a queued one starts at once.`,
+new worktree, and your environment. With --now, a queued one starts at once.
+One in review whose agent is gone, as after an undo, gets another on the same
+work, with no prompt.`,
 		Example: "  tiller task retry 7\n  tiller task retry 9 --now", Args: takes(1, -1), ValidArgsFunction: a.completeTask,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.eachTask(args, taskLine, func(f *fleet.Fleet, ref taskRef) (wire.Task, error) {

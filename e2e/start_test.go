@@ -96,6 +96,23 @@ func TestABacklogIsKeptByKeysAlone(t *testing.T) {
 	term.Expect("BACKLOG")
 	term.Type("xy")
 	term.Expect("3 ■ discarded", "2 ▲ blocked")
+
+	// Undo brings the work back, and r an agent for it, which must not do the task again.
+	term.Type(prefix + "U" + "\r" + "y")
+	term.Expect("took back")
+	term.Type(prefix + "T")
+	term.Expect("3 ✓ review")
+	term.Type("kk")
+	term.Expect("r new agent on its work")
+	term.Type("r")
+	term.Expect("g review")
+	r.Wait("feed-cat-twice", "--for", "idle")
+	log := strings.TrimPrefix(r.Agent("feed-cat-twice").Cwd, r.Home+"/") + "/feed-cat-twice.log"
+	if got := r.File(log); strings.Count(got, "Feed the cat twice") != 1 || r.Agent("feed-cat-twice").Queued != 0 {
+		t.Errorf("its worktree has %q", got)
+	}
+	term.Type("g")
+	term.Expect("REVIEW", "feed-cat-twice.log")
 }
 
 func TestWorkIsHandedOffToANewAgentAndBackAsText(t *testing.T) {

@@ -69,8 +69,9 @@ type Backlog struct {
 	lastLook time.Time  // at every task
 	lastPoll time.Time
 
-	adding sync.Mutex // held from counting an agent's tasks to adding more
-	naming sync.Mutex // held from choosing a name to saving it
+	adding    sync.Mutex // held from counting an agent's tasks to adding more
+	naming    sync.Mutex // held from choosing a name to saving it
+	reopening sync.Mutex // so that two requests do not put two agents on one task
 
 	mu      sync.Mutex
 	file    file  // replaced, never modified

@@ -61,7 +61,7 @@ func judge(t task, e evidence) (wire.TaskState, string) {
 	case e.fate == worktree.FateWork && s.present:
 		return wire.TaskReview, "its agent has exited" + s.exit
 	case e.fate == worktree.FateWork:
-		return wire.TaskReview, fmt.Sprintf("its agent is gone; `tiller new %s --worktree --branch %s -- CMD` puts another on its work", name, t.Attempt.Branch)
+		return wire.TaskReview, fmt.Sprintf("its agent is gone; `tiller task retry %d` puts another on its work", t.ID)
 	case s.present:
 		return wire.TaskFailed, fmt.Sprintf("its agent has exited%s, and changed nothing; `tiller read %s` shows its last screen", s.exit, name)
 	}

@@ -248,19 +248,19 @@ func (b *Backlog) Remove(by audit.Actor, id int, oversees bool) (wire.Task, erro
 	return removed, err
 }
 
-// Retry queues a task again, for a new agent in a new worktree.
+// Retry queues a task again, for a new agent in a new worktree. One whose work has lost its agent only gets another.
 func (b *Backlog) Retry(ctx context.Context, by audit.Actor, retry wire.RetryTask) (wire.Task, error) {
 	b.pass(func(t task) bool { return t.ID == retry.ID })
+	now := b.current()
+	if t := now.task(retry.ID); t != nil && t.unattended() {
+		return b.reopen(ctx, by, retry)
+	}
 	out, err := b.changeTask(by, retry.ID, "retry", func(f *file, t *task) error {
 		if err := checkRetry(*t, retry); err != nil {
 			return err
 		}
-		if t.env == nil || len(retry.Env) > 0 || len(t.Spec.Env) == 0 {
-			e := &environment{retry.Environ, retry.Env}
-			if slices.ContainsFunc(t.Spec.Env, func(name wire.Bytes) bool { return !slices.Contains(store.VariableNames(e.given), name) }) {
-				return wire.Errorf(wire.CodeRefused, "task %d was given %s, and no value is stored; give each with --env NAME=VALUE", t.ID, strings.Join(wire.Convert[string](t.Spec.Env), ", "))
-			}
-			t.setEnvironment(e, e.check(f.Salt))
+		if err := renewEnvironment(t, retry, f); err != nil {
+			return err
 		}
 		if t.State != wire.TaskQueued {
 			t.Former = append(slices.Clip(t.Former), t.Attempt.Agent)
@@ -278,6 +278,17 @@ func (b *Backlog) Retry(ctx context.Context, by audit.Actor, retry wire.RetryTas
 		out = append(b.described(retry.ID), out)[0]
 	}
 	return out, err
+}
+
+func renewEnvironment(t *task, retry wire.RetryTask, f *file) error {
+	if t.env == nil || len(retry.Env) > 0 || len(t.Spec.Env) == 0 {
+		e := &environment{retry.Environ, retry.Env}
+		if slices.ContainsFunc(t.Spec.Env, func(name wire.Bytes) bool { return !slices.Contains(store.VariableNames(e.given), name) }) {
+			return wire.Errorf(wire.CodeRefused, "task %d was given %s, and no value is stored; give each with --env NAME=VALUE", t.ID, strings.Join(wire.Convert[string](t.Spec.Env), ", "))
+		}
+		t.setEnvironment(e, e.check(f.Salt))
+	}
+	return nil
 }
 
 func checkRetry(t task, retry wire.RetryTask) error {

@@ -66,7 +66,7 @@ func (w workspace) prepare(ctx context.Context, t task, spec *wire.Spec, again b
 	defer cancel()
 	w.Tuning.Reload()
 	return t.Source.Branch(ctx, spec, worktree.Branching{
-		Branch: t.Attempt.Branch, Again: again, Settings: w.Tuning.Settings(), Run: w.Errand(t.Attempt.AgentID),
+		Branch: t.Attempt.Branch, Again: again, Kept: t.Attempt.Admitted, Settings: w.Tuning.Settings(), Run: w.Errand(t.Attempt.AgentID),
 		Warn: func(text string) { w.warn(fmt.Sprintf("task %d: %s", t.ID, text)) },
 	})
 }

@@ -116,6 +116,7 @@ type MoveTask struct {
 }
 
 // RetryTask queues a task again that has failed or was discarded, or gives a queued one a new environment.
+// One in review whose agent is gone gets another in the same worktree, with no prompt.
 type RetryTask struct {
 	ID      int     `json:"id"`
 	Environ []Bytes `json:"environ,omitempty"` // as in Spec

@@ -83,6 +83,7 @@ func FindSource(ctx context.Context, spec wire.Spec, base string, settings *conf
 type Branching struct {
 	Branch   string // which must not exist
 	Again    bool   // unless an earlier try was cut off
+	Kept     bool   // or its tree is there, with work, and is to be used
 	Settings *config.Settings
 	Run      func(*exec.Cmd) error
 	Warn     func(text string)
@@ -96,7 +97,7 @@ func (s Source) Branch(ctx context.Context, spec *wire.Spec, b Branching) (Trail
 		}
 	}
 	output := clip.Buffer{Tail: keptOutput}
-	req := Request{Worktree: config.Worktree{Base: s.Base}, Branch: b.Branch, New: !b.Again, Output: &output, Warn: b.Warn, Run: b.Run}
+	req := Request{Worktree: config.Worktree{Base: s.Base}, Branch: b.Branch, New: !b.Again && !b.Kept, Output: &output, Warn: b.Warn, Run: b.Run}
 	environ := spec.Environ
 	spec.Cwd, spec.Environ = s.Dir, wire.Convert[wire.Bytes](launch.Scrub(WithoutGitVariables(wire.Convert[string](environ))))
 	err := Place(ctx, spec, req, b.Settings)

@@ -21,6 +21,11 @@ func retriable(t wire.Task) bool {
 	return t.State == wire.TaskFailed || t.State == wire.TaskDiscarded || t.Blocked
 }
 
+// unattended reports whether a task has work to review but no agent, as after an undo.
+func (m *Model) unattended(t wire.Task) bool {
+	return t.State == wire.TaskReview && m.agentOf(t) == nil
+}
+
 func underWay(t wire.Task) bool { return t.State == wire.TaskRunning || t.State == wire.TaskReview }
 
 // act does what a key asks for, to the task as it was shown.
@@ -32,6 +37,8 @@ func (m *Model) act(key string, t wire.Task) (done bool) {
 	switch key {
 	case "enter", "g", "O", "L", "D":
 		switch {
+		case m.unattended(t):
+			svc.Notices.Inform(fmt.Sprintf("the agent of task %d is gone; r puts another on its work", t.ID))
 		case agent == nil:
 			cannot("has no agent")
 		case key == "enter":
@@ -56,7 +63,7 @@ func (m *Model) act(key string, t wire.Task) (done bool) {
 			cannot("has no place in the queue")
 		}
 	case "r":
-		if retriable(t) {
+		if retriable(t) || m.unattended(t) {
 			service.Submit(svc, m.server.Retry, wire.RetryTask{ID: t.ID}, svc.Notices.Complain, m.replace)
 		} else {
 			cannot("cannot be tried again")

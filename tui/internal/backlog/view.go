@@ -202,6 +202,7 @@ func (m *Model) keys(t wire.Task, selected bool) (keys []string) {
 	add(hasAgent, "Enter go", "g review")
 	add(writes && hasAgent && t.State == wire.TaskReview, "L land")
 	add(writes && retriable(t), "r retry")
+	add(writes && m.unattended(t), "r new agent on its work")
 	add(writes && editable(t), "e edit", "w after")
 	add(writes && t.State == wire.TaskQueued, "J K move")
 	add(writes && stops, "x discard")

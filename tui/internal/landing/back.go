@@ -129,7 +129,7 @@ func (d *Desk) confirmUndo(s step, where string) {
 	}
 	question := fmt.Sprintf("This takes back the step that %s, %s in %s.", s.Did, ago(s.At), where)
 	if len(s.Worktrees) > 0 {
-		question += " A worktree comes back without its agent; `tiller new NAME --worktree` starts one there."
+		question += " A worktree comes back without its agent. To start one there, press r on its task in the backlog, or run `tiller new NAME --worktree`."
 	}
 	svc.Overlays.Open(&dialog.Confirm{Title: "Undo?", Question: question, Yes: func() {
 		service.Request(svc, undo, wire.Undo{ID: s.ID}, func(_ wire.UndoStep, err error) {
