@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"tiller/detect"
+	"tiller/session/internal/status"
 	"tiller/session/internal/store"
+	"tiller/session/internal/term"
 	"tiller/session/kind"
 	"tiller/session/wire"
 )
@@ -57,15 +59,14 @@ func (r lastRun) checkPromptless(verb string) error {
 }
 
 // checkAgain refuses a later run that would repeat a first prompt, or open a conversation that another has taken up.
-func (a *Agent) checkAgain(verb string, fresh, running bool) error {
-	r := a.lastRun()
+func (r lastRun) checkAgain(agents []*Agent, verb string, fresh, running bool) error {
 	info, id := r.info, r.conversation.ID
 	switch {
 	case fresh:
 	case r.behindScript():
 		return r.checkPromptless(verb)
 	case !running && id != "" && kind.Conversing(info.Argv) != nil:
-		if holder := holdersAmong(a.ws.Agents(), r.seen.Store, a).of(kind.Earlier{Transcript: kind.Transcript{ID: id}}); holder.held() {
+		if holder := holdersAmong(agents, r.seen.Store, info.ID).of(kind.Earlier{Transcript: kind.Transcript{ID: id}}); holder.held() {
 			return wire.Errorf(wire.CodeRefused, "the conversation of %s is now open in %s; end that, or begin a new one with `tiller %s %[1]s --fresh`", info.Name, holder, verb)
 		}
 	}
@@ -98,10 +99,9 @@ func (r lastRun) planNext(fresh bool) (p plan) {
 	return p
 }
 
-// neverRan reports whether the agent's only run has rejected an option that tiller added, and so has not had its prompt.
-func (a *Agent) neverRan() bool {
-	life := a.Status.Life()
-	return life.Restarts == 0 && life.Info.Failed() && kind.RejectsLaunch(life.Info.Argv, a.Term().Text())
+// neverRan reports whether an agent's only run has rejected an option that tiller added, and so has not had its prompt.
+func neverRan(life status.Life, t *term.Term) bool {
+	return life.Restarts == 0 && life.Info.Failed() && kind.RejectsLaunch(life.Info.Argv, t.Text())
 }
 
 func (p plan) comeback() *wire.Comeback {

@@ -1,15 +1,12 @@
 package session
 
 import (
-	"cmp"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"tiller/config"
-	"tiller/detect"
 	"tiller/session/audit"
 	"tiller/session/internal/follow"
 	"tiller/session/internal/launch"
@@ -20,7 +17,6 @@ import (
 	"tiller/session/internal/wake"
 	"tiller/session/kind"
 	"tiller/session/record"
-	"tiller/session/tuning"
 	"tiller/session/wire"
 )
 
@@ -74,7 +70,7 @@ func (w *Workspace) newAgent(saved store.Agent, spec wire.Spec, box config.Mailb
 	a.Follower = w.following.New(followed{a}, saved.Pairing)
 	a.Queue = steer.NewQueue(steer.Agent{
 		Workspace: w.steering, Status: a.Status, Audit: a.Audit, File: a.file, Terminal: func() steer.Terminal { return a.Term() },
-		CompleteAnswer: a.completeAnswer, Loading: a.conversation.loading,
+		CompleteAnswer: a.Follower.CompleteAnswer, Loading: a.conversation.loading,
 	}, saved, forgetful)
 	a.Driver = steer.NewDriver(a.Queue)
 	return a
@@ -120,40 +116,8 @@ func (a *Agent) SetProblem(text string) {
 	_ = a.file.Save() // a failure is warned of
 }
 
-// Ack takes the agent out of the inbox until it needs something else, or for a time.
-func (a *Agent) Ack(span time.Duration) {
-	a.Queue.EndExchange(0)
-	// Neither fails but for an agent that has exited, which has no alert.
-	_ = a.Term().Observe(detect.Ack{For: span})
-	if a.Info().State == wire.Done && span == 0 {
-		_ = a.Term().Observe(detect.Seen{})
-	}
-	a.Status.PutOff(span)
-}
-
-// Report takes the agent's own word on its status.
-func (a *Agent) Report(report wire.Report) error {
-	if report.Hook != nil {
-		return a.reportHook(report.Hook)
-	}
-	if report.StatusLine != nil {
-		return a.reportStatusLine(report.StatusLine)
-	}
-	var stateErr, classErr error
-	o := detect.Report{Message: report.Message}
-	if report.State != "" {
-		o.State, stateErr = detect.ParseState(report.State)
-	}
-	if report.Class != "" {
-		o.Class, classErr = detect.ParseClass(report.Class)
-	}
-	if err := cmp.Or(stateErr, classErr); err != nil {
-		return wire.Errorf(wire.CodeBadRequest, "%v", err)
-	}
-	return a.Status.Named(a.Term().Observe(o))
-}
-
-func (a *Agent) reportHook(payload []byte) error {
+// TakeHook takes what one of the agent's hooks has sent.
+func (a *Agent) TakeHook(payload []byte) error {
 	hook, err := kind.ParseHook(payload)
 	if err != nil {
 		return wire.Errorf(wire.CodeBadRequest, "%v", err)
@@ -166,30 +130,4 @@ func (a *Agent) reportHook(payload []byte) error {
 		a.file.SaveSoon()
 	}
 	return a.Status.Named(t.Observe(a.Follower.Hook(hook, own)))
-}
-
-func (a *Agent) reportStatusLine(payload []byte) error {
-	status, err := kind.ParseStatus(payload)
-	if err != nil {
-		return wire.Errorf(wire.CodeBadRequest, "%v", err)
-	}
-	a.Follower.Status(status)
-	return nil
-}
-
-// Explain returns the evidence for the agent's state.
-func (a *Agent) Explain() wire.Explanation {
-	e, wantsHooks := a.Term().Explain()
-	paired, note := a.Follower.Explain()
-	e.Agent, e.Conversation, e.Notes = *a.Info(), paired, []string{}
-	if note != "" {
-		e.Notes = append(e.Notes, note)
-	}
-	if wantsHooks && !slices.Contains(e.Signals, wire.SignalTranscript) {
-		e.Notes = append(e.Notes, tuning.HooksHint(e.Profile))
-	}
-	if problem := a.ws.Tuning.Current().Problem; problem != "" {
-		e.Notes = append(e.Notes, problem)
-	}
-	return e
 }

@@ -168,7 +168,7 @@ func (w *Workspace) resume(result *wire.Revival, req wire.Resume, by audit.Actor
 	if len(req.Names) == 0 {
 		err = a.CheckUnnamed("resume")
 	}
-	err = cmp.Or(err, a.checkAgain("resume", fresh, false))
+	err = cmp.Or(err, a.lastRun().checkAgain(w.Agents(), "resume", fresh, false))
 	if err != nil {
 		w.opt.Post.Close(a.id)
 		return err

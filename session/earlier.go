@@ -76,13 +76,13 @@ func (h holders) of(e kind.Earlier) holder {
 	return cmp.Or(h.panes[e.ID], holder{pid: h.writers.Of(e)})
 }
 
-// holdersAmong leaves out one agent, which may be nil.
-func holdersAmong(agents []*Agent, s kind.Store, but *Agent) holders {
+// holdersAmong leaves out the agent with an id, which may be empty.
+func holdersAmong(agents []*Agent, s kind.Store, but string) holders {
 	h, accounted := holders{panes: map[string]holder{}}, map[string]bool{}
 	for _, a := range agents {
 		info, known := a.Info(), a.conversation.get()
 		direct := kind.Conversing(info.Argv) != nil
-		if a == but || info.State == wire.Exited || !direct && !a.Follower.Live() {
+		if a.id == but || info.State == wire.Exited || !direct && !a.Follower.Live() {
 			continue
 		}
 		accounted[a.id] = known.ID != "" || !known.Begun
@@ -104,7 +104,7 @@ func (w *Workspace) Earlier(ctx context.Context, req wire.ListEarlier) (wire.Ear
 	byStore := map[kind.Store]holders{}
 	for _, e := range all[:min(len(all), limit)] {
 		if _, looked := byStore[e.store]; !looked {
-			byStore[e.store] = holdersAmong(w.Agents(), e.store, nil)
+			byStore[e.store] = holdersAmong(w.Agents(), e.store, "")
 		}
 		by := byStore[e.store].of(e.Earlier)
 		list.Conversations = append(list.Conversations, wire.Earlier{
@@ -155,7 +155,7 @@ func (w *Workspace) Continue(ctx context.Context, by audit.Actor, id string, spe
 		}
 	}
 	return w.spawn(by, spec, e.store.Kind, birth{check: func() error {
-		by := holdersAmong(w.Agents(), e.store, nil).of(e.Earlier)
+		by := holdersAmong(w.Agents(), e.store, "").of(e.Earlier)
 		switch {
 		case by.name != "":
 			return wire.Errorf(wire.CodeRefused, "that conversation is open in %s; use that pane, or branch it with `tiller fork %[1]s`", by)

@@ -18,8 +18,8 @@ func (a *Agent) Environ() []string {
 }
 
 // Processes returns the ids of those that ending the agent would end.
-func (a *Agent) Processes() ([]int, error) {
-	tree := treeOf(a.id)
+func Processes(a *Agent) ([]int, error) {
+	tree := treeOf(a.ID())
 	if life := a.Status.Life(); !life.Gone() {
 		tree.Leader = life.Info.PID
 	}

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"context"
-
 	"tiller/detect"
 	"tiller/session/internal/follow"
 	"tiller/session/internal/status"
@@ -24,22 +22,5 @@ func (f followed) Paired(known kind.Conversation) {
 	// While a run is being replaced, the conversation is the plan's.
 	if f.Status.Life().Ending == "" && f.conversation.pair(known) {
 		f.file.SaveSoon()
-	}
-}
-
-// LastAnswer returns what the agent said in its last finished turn: the model's whole text, or else what the screen has of it.
-func (a *Agent) LastAnswer(ctx context.Context) wire.LastAnswer {
-	if text, found := a.Follower.LastAnswer(ctx); found {
-		return wire.LastAnswer{Text: text, Source: wire.SourceTranscript}
-	}
-	return a.Term().LastAnswer()
-}
-
-// completeAnswer puts the model's whole text in the receipt of a turn that is done.
-func (a *Agent) completeAnswer(ctx context.Context, receipt *wire.Prompt) {
-	shown := a.Term().LastAnswer()
-	receipt.Partial = shown.Partial && shown.Text == *receipt.Answer
-	if text, found := a.Follower.AnswerTo(ctx, receipt.ID); found {
-		receipt.Answer, receipt.Partial = &text, false
 	}
 }

@@ -80,10 +80,10 @@ func (a *Agent) restart(fresh bool) error {
 		return err
 	}
 	a.Follower.Refresh()
-	if err := a.checkAgain("restart", fresh, info.State != wire.Exited); err != nil {
+	if err := a.lastRun().checkAgain(w.Agents(), "restart", fresh, info.State != wire.Exited); err != nil {
 		return err
 	}
-	neverRan := a.neverRan()
+	unprompted := neverRan(a.Status.Life(), a.Term())
 	if err := a.intend(ending); err != nil {
 		return store.NotSaved(err, info.Name+" was not restarted")
 	}
@@ -92,7 +92,7 @@ func (a *Agent) restart(fresh bool) error {
 	}
 	a.Status.CountRestart()
 	next, last := a.lastRun().planNext(fresh), a.Term().Read(false)
-	if neverRan {
+	if unprompted {
 		next = firstPlan(info.Argv)
 	}
 	next.cols, next.rows, next.start = last.Cols, last.Rows, a.Term().Recorded()
@@ -168,18 +168,4 @@ func endingAtStop(life status.Life, shutdown bool) store.Ending {
 		return store.Remove
 	}
 	return store.Stop
-}
-
-// finish does what the last server had begun.
-func (a *Agent) finish(ending store.Ending) {
-	by := audit.Actor{By: "tiller", Why: "the last server had begun to"}
-	_ = a.Audit.Do(by, string(ending), "", func() error { // the log has the outcome
-		switch {
-		case ending == store.Kill:
-			return a.Kill()
-		case ending.Restarts():
-			return a.Restart(ending == store.RestartFresh)
-		}
-		return a.remove(ending)
-	})
 }

@@ -67,7 +67,7 @@ func twinOf(agents []*Agent, spec wire.Spec) *Agent {
 		had := a.Spec()
 		sameShell := spec.Beside != "" && a.Info().Beside == spec.Beside
 		samePopup := spec.Popup != nil && had.Popup != nil && *had.Popup == *spec.Popup && slices.Equal(had.Env, spec.Env)
-		if (sameShell || samePopup) && !a.spent() {
+		if (sameShell || samePopup) && !spent(a) {
 			return a
 		}
 	}
@@ -85,7 +85,7 @@ func popupVariables(about *wire.Agent) []wire.Bytes {
 
 // spent reports whether a transient pane's program has ended by itself, and left nothing to read.
 // A shell exits with the status of its last command, so that tells nothing.
-func (a *Agent) spent() bool {
+func spent(a *Agent) bool {
 	life := a.Status.Life()
 	code := life.Info.ExitCode
 	if !a.Spec().Transient || life.Ended || life.Ending != "" || code == nil || life.Info.Signal != nil {
@@ -96,30 +96,30 @@ func (a *Agent) spent() bool {
 
 // closeIfSpent leaves running what the pane has left in the background, as closing a terminal's window does.
 func (a *Agent) closeIfSpent() {
-	if !a.spent() {
+	if !spent(a) {
 		return
 	}
 	a.life.Lock()
-	spent := !a.removed && a.spent()
-	if spent {
+	closes := !a.removed && spent(a)
+	if closes {
 		_ = a.drop(store.Remove) // a file that stays is of a pane that has exited, which is not resumed
 	}
 	a.life.Unlock()
-	if spent {
-		_ = a.leaveShell(audit.Actor{}, false) // one that cannot be ended keeps its pane
+	if closes {
+		_ = leaveShell(a.ws.Register, a, audit.Actor{}, false) // one that cannot be ended keeps its pane
 	}
 }
 
 // Shells are some of the operator's, which close together.
 type Shells []*Agent
 
-// Shells returns those that close with the agent: the one beside it and, if its worktree goes too, all that were opened there.
-func (a *Agent) Shells(withWorktree bool) (shells Shells) {
+// ShellsOf returns those that close with an agent: the one beside it and, if its worktree goes too, all that were opened there.
+func ShellsOf(r *Roster, a *Agent, withWorktree bool) (shells Shells) {
 	var checkout repo.Checkout
 	if withWorktree {
 		checkout = repo.Locate(a.Info().Dir())
 	}
-	for _, other := range a.ws.Agents() {
+	for _, other := range r.Agents() {
 		info := other.Info()
 		standsFree := other != a && other.Spec().Transient && info.Popup == nil && info.Beside == ""
 		if info.Beside == a.id || standsFree && checkout.Linked && repo.Locate(info.Cwd) == checkout {
@@ -137,12 +137,12 @@ func (shells Shells) Jobs(by audit.Actor) wire.ShellJobs {
 		if len(found.Jobs) == 0 {
 			found.Shell = info.Name
 		}
-		pids, err := shell.Processes()
+		pids, err := Processes(shell)
 		if err != nil {
 			found.Jobs = append(found.Jobs, "something that cannot be seen")
 		}
 		jobs := ptyio.Jobs(pids, info.PID, by.PID)
-		if len(jobs) == 0 && by.Shell != shell.id && shell.runsBuiltin() {
+		if len(jobs) == 0 && by.Shell != shell.id && runsBuiltin(shell) {
 			jobs = []string{"a command of its own"}
 		}
 		found.Jobs = append(found.Jobs, jobs...)
@@ -151,7 +151,7 @@ func (shells Shells) Jobs(by audit.Actor) wire.ShellJobs {
 }
 
 // runsBuiltin reports whether a shell is busy with no other process, as in a loop or a read. Its line editor is then off, if it has one.
-func (a *Agent) runsBuiltin() (busy bool) {
+func runsBuiltin(a *Agent) (busy bool) {
 	if a.Term().Foreground() != a.Info().PID {
 		return false
 	}
@@ -186,23 +186,23 @@ func (shells Shells) Close(by audit.Actor, end bool) (err error) {
 // Close is Remove for an actor who may have agreed to end what runs in the shell beside the agent.
 func (a *Agent) Close(by audit.Actor, endShell bool) error {
 	// The shell goes first, so that no crash leaves it without its agent.
-	if err := a.leaveShell(by, endShell); err != nil {
+	if err := leaveShell(a.ws.Register, a, by, endShell); err != nil {
 		return err
 	}
 	if err := a.remove(store.Remove); err != nil {
 		return err
 	}
-	return a.leaveShell(by, false) // one may have been opened while the agent was ending
+	return leaveShell(a.ws.Register, a, by, false) // one may have been opened while the agent was ending
 }
 
 // leaveShell closes the shell beside the agent. One that is busy stands free instead, unless it is to be ended.
-func (a *Agent) leaveShell(by audit.Actor, end bool) error {
-	for _, shell := range a.Shells(false) {
+func leaveShell(register *Register, a *Agent, by audit.Actor, end bool) error {
+	for _, shell := range ShellsOf(register.live, a, false) {
 		if end || (Shells{shell}).CheckIdle(by) == nil {
 			return shell.remove(store.Remove)
 		}
 		shell.Status.SetFree()
-		a.ws.Register.numberRest()
+		register.numberRest()
 		_ = shell.file.Save() // a failure is warned of
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"tiller/config"
 	"tiller/ptyio/keeper"
+	"tiller/session/audit"
 	"tiller/session/internal/store"
 	"tiller/session/internal/term"
 	"tiller/session/wire"
@@ -63,8 +64,8 @@ func (w *Workspace) takeOver(held []*keeper.Child) {
 	for _, a := range w.Agents() {
 		life := a.Status.Life()
 		if killed := life.Ending == store.Kill && life.Gone(); life.Ending != "" && !killed {
-			go a.finish(life.Ending)
-		} else if a.spent() {
+			go finishEnding(a, life.Ending)
+		} else if spent(a) {
 			go a.closeIfSpent()
 		}
 	}
@@ -125,4 +126,18 @@ func (w *Workspace) HandOver() {
 	case <-done:
 	case <-time.After(handOverLimit):
 	}
+}
+
+// finishEnding does what the last server had begun.
+func finishEnding(a *Agent, ending store.Ending) {
+	by := audit.Actor{By: "tiller", Why: "the last server had begun to"}
+	_ = a.Audit.Do(by, string(ending), "", func() error { // the log has the outcome
+		switch {
+		case ending == store.Kill:
+			return a.Kill()
+		case ending.Restarts():
+			return a.Restart(ending == store.RestartFresh)
+		}
+		return a.remove(ending)
+	})
 }

@@ -11,8 +11,8 @@ import (
 	"tiller/session/wire"
 )
 
-// taskKey is that of the first prompt of a task's agent, by which its receipt is kept.
-const taskKey = "tiller-task"
+// TaskKey is that of the first prompt of a task's agent, by which its receipt is kept.
+const TaskKey = "tiller-task"
 
 // CheckTask says why an actor may not have so many agents of a spec started later.
 func (w *Workspace) CheckTask(by audit.Actor, spec wire.Spec, count int) error {
@@ -38,25 +38,8 @@ func (w *Workspace) SpawnTask(by audit.Actor, spec wire.Spec, id string, admit f
 	if config.CheckName(namesake) != nil || slices.ContainsFunc(w.Agents(), func(a *Agent) bool { return a.Info().Name == namesake }) {
 		spec.Name = ""
 	}
-	_, err := w.spawn(by, spec, namesake, birth{id: id, promptKey: taskKey, saved: admit})
+	_, err := w.spawn(by, spec, namesake, birth{id: id, promptKey: TaskKey, saved: admit})
 	return err
-}
-
-// TaskUndelivered says what became of a task's prompt that has not reached the agent and never will.
-func (a *Agent) TaskUndelivered() string {
-	ticket, found := a.Queue.WithKey(taskKey)
-	if !found {
-		return ""
-	}
-	receipt := ticket.Receipt()
-	if slices.Contains([]wire.Delivery{wire.Queued, wire.Delivering, wire.Delivered}, receipt.Status) {
-		return ""
-	}
-	how := "is " + string(receipt.Status)
-	if receipt.Reason != nil {
-		how += ": " + *receipt.Reason
-	}
-	return how
 }
 
 // Errand returns a way to run commands with the rights of an agent, or with those of an outsider if that has no pane.

@@ -134,7 +134,7 @@ func (w workspace) agentState(t task) agentState {
 	s := agentState{
 		present: true, id: info.ID, name: info.Name, exited: life.Gone() && life.Ending != store.Stop,
 		working: info.State == wire.Working, dialog: info.State == wire.Waiting, finished: info.State == wire.Done,
-		asks: info.Asks != nil && *info.Asks, stuck: info.Stuck != nil, undelivered: a.TaskUndelivered(),
+		asks: info.Asks != nil && *info.Asks, stuck: info.Stuck != nil, undelivered: undelivered(a),
 	}
 	s.busy = !s.exited && (!atRest || life.Busy || info.Queued > 0)
 	if s.stuck {
@@ -153,6 +153,23 @@ func (w workspace) agentState(t task) agentState {
 		}
 	}
 	return s
+}
+
+// undelivered says what became of a task's prompt that has not reached the agent and never will.
+func undelivered(a *session.Agent) string {
+	ticket, found := a.Queue.WithKey(session.TaskKey)
+	if !found {
+		return ""
+	}
+	receipt := ticket.Receipt()
+	if slices.Contains([]wire.Delivery{wire.Queued, wire.Delivering, wire.Delivered}, receipt.Status) {
+		return ""
+	}
+	how := "is " + string(receipt.Status)
+	if receipt.Reason != nil {
+		how += ": " + *receipt.Reason
+	}
+	return how
 }
 
 func (w workspace) follow(ctx context.Context, trail worktree.Trail) (worktree.Trail, worktree.Fate, error) {

@@ -87,7 +87,8 @@ func (j job) command(ctx context.Context) error {
 func (e *Engine) resume(l store.Ladder, j job) store.Ladder {
 	now := time.Now()
 	at := now.Add(time.Duration(j.step.Cooldown))
-	if stated := j.agent.Explain().ResetsAt; stated != nil {
+	evidence, _ := j.agent.Term().Explain()
+	if stated := evidence.ResetsAt; stated != nil {
 		if reset, ok := LiftsAt(*stated, now); ok {
 			at = reset
 		}

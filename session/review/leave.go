@@ -22,7 +22,7 @@ type leaver struct {
 // leave ends the agent and puts its tree aside. It ends nothing if it can tell that the tree would have to stay.
 func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, who leaver) error {
 	ctx := context.WithoutCancel(t.ctx) // which ends with the agent
-	shells, endShell := t.agent.Shells(true), who.endShell && who.by.Agent == ""
+	shells, endShell := session.ShellsOf(t.service.ws.Roster, t.agent, true), who.endShell && who.by.Agent == ""
 	if !endShell {
 		if err := shells.CheckIdle(who.by); err != nil {
 			return err
@@ -34,11 +34,11 @@ func (t *tracker) leave(tree *worktree.Tree, step string, terms worktree.Terms, 
 	terms.Teardown = t.service.ws.Teardown(t.agent.Environ(), who.warn)
 	before := terms
 	var err error
-	if before.PIDs, err = t.agent.Processes(); err != nil {
+	if before.PIDs, err = session.Processes(t.agent); err != nil {
 		return err
 	}
 	for _, shell := range shells {
-		pids, err := shell.Processes()
+		pids, err := session.Processes(shell)
 		if err != nil {
 			return err
 		}

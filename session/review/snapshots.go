@@ -184,7 +184,8 @@ func (s *Service) Snapshots(ctx context.Context, a *session.Agent) (wire.Snapsho
 	t.lookNow(ctx)
 	list, stuck := wire.Snapshots{Snapshots: []wire.Snapshot{}}, a.Info().Stuck
 	if stuck == nil {
-		stuck = a.Explain().Ended
+		e, _ := a.Term().Explain()
+		stuck = e.Ended
 	}
 	for _, shot := range t.numbered(ctx) {
 		if shot.Late {

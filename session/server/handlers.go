@@ -43,14 +43,14 @@ var agentHandlers = []handler{
 		return a.Term().Read(read.History), nil
 	})),
 	slow(wire.ReqLastAnswer, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.LastAnswer, error) {
-		return a.LastAnswer(c.ctx), nil
+		return a.Follower.LastAnswer(c.ctx), nil
 	})),
 	slow(wire.ReqExplain, onAgent(func(c *conn, a *session.Agent, _ wire.Target) (wire.Explanation, error) {
 		c.server.ws.Tuning.Reload()
-		return a.Explain(), nil
+		return explain(a, c.server.ws.Tuning), nil
 	})),
 	quick(wire.ReqReport, byRight(rights.Manage, func(_ *conn, a *session.Agent, report wire.Report) (*wire.None, error) {
-		return nil, a.Report(report)
+		return nil, takeReport(a, report)
 	})),
 	quick(wire.ReqInput, byRight(rights.Keys, (*conn).input)),
 
@@ -94,7 +94,7 @@ var agentHandlers = []handler{
 			return a.Remove()
 		}
 		if !r.EndShell {
-			if err := a.Shells(false).CheckIdle(c.by()); err != nil {
+			if err := session.ShellsOf(c.server.ws.Roster, a, false).CheckIdle(c.by()); err != nil {
 				return fmt.Errorf("%s was not removed: %w", a.Info().Name, err)
 			}
 		}
@@ -105,7 +105,7 @@ var agentHandlers = []handler{
 	})),
 	// An agent must not be able to hide its own alert.
 	quick(wire.ReqAck, audited("ack", rights.Oversee, func(_ *conn, a *session.Agent, ack wire.Ack) error {
-		a.Ack(time.Duration(ack.ForMS) * time.Millisecond)
+		acknowledge(a, time.Duration(ack.ForMS)*time.Millisecond)
 		return nil
 	})),
 	quick(wire.ReqMute, byRight(rights.Oversee, func(c *conn, a *session.Agent, mute wire.Mute) (wire.Agent, error) {

@@ -22,7 +22,7 @@ var shellHandlers = []handler{
 		if c.by().Agent != "" { // it cannot agree to end them, and so is not to be asked
 			return wire.ShellJobs{Jobs: []string{}}, nil
 		}
-		return a.Shells(list.Worktree).Jobs(c.by()), nil
+		return session.ShellsOf(c.server.ws.Roster, a, list.Worktree).Jobs(c.by()), nil
 	})),
 	slow(wire.ReqWhose, func(c *conn, p wire.Process) (whose wire.Whose, _ error) {
 		by := c.server.ws.Rights.ActorOf(p.PID, "script")

@@ -60,7 +60,7 @@ func (p pane) Prompt(key, text string) (workflow.Ticket, error) {
 	return p.Queue.Enqueue(text, steer.Terms{Actor: p.actor(), Key: key, NoShell: true, Awaited: true})
 }
 
-func (p pane) LastAnswer() string   { return p.Agent.LastAnswer(context.Background()).Text }
+func (p pane) LastAnswer() string   { return p.Follower.LastAnswer(context.Background()).Text }
 func (p pane) EndedOnPurpose() bool { return p.Status.Life().Ended }
 
 // LastLine finds the row that the wall shows, and the rest of its line if that has wrapped.

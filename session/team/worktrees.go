@@ -68,7 +68,7 @@ func (t *Team) checkUnneeded(tree *worktree.Tree, sweep bool, leaving *session.A
 	exited := map[string]bool{}
 	var shells session.Shells
 	if leaving != nil {
-		shells = leaving.Shells(true)
+		shells = session.ShellsOf(t.ws.Roster, leaving, true)
 	}
 	for _, a := range t.ws.Agents() {
 		info := a.Info()

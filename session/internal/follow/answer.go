@@ -8,6 +8,7 @@ import (
 
 	"tiller/session/conversation"
 	"tiller/session/internal/store"
+	"tiller/session/wire"
 )
 
 // answerPoll is how often a transcript is read while a caller waits for it to catch up with the screen.
@@ -22,42 +23,55 @@ const (
 	lags
 )
 
-// LastAnswer returns the model's text of the last finished turn, if the transcript has it.
-func (f *Follower) LastAnswer(ctx context.Context) (answer string, found bool) {
-	return f.await(ctx, func() (string, verdict) {
-		line, missing := f.missing()
-		if !f.state.busy() && missing && (line.Prompt != 0 || f.state.workedSince(line.At)) {
-			return "", lags
-		}
-		turns := f.turns()
-		if f.state.busy() {
-			turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.Outcome == conversation.Running })
-		}
-		if len(turns) == 0 {
-			return "", lagsIf(f.pairing.Tie == "" && !f.state.busy())
-		}
-		return judge(turns[len(turns)-1])
-	})
+// LastAnswer returns what the agent said in its last finished turn: the model's whole text, or else what the screen has of it.
+func (f *Follower) LastAnswer(ctx context.Context) wire.LastAnswer {
+	if text, found := f.await(ctx, f.lastAnswer); found {
+		return wire.LastAnswer{Text: text, Source: wire.SourceTranscript}
+	}
+	return f.pane.ScreenAnswer()
 }
 
-// AnswerTo is LastAnswer for the turn of a prompt from the queue, which the screen has shown to be done.
-func (f *Follower) AnswerTo(ctx context.Context, prompt int) (answer string, found bool) {
-	return f.await(ctx, func() (string, verdict) {
-		i := slices.IndexFunc(f.pairing.Lines, func(l store.Line) bool { return l.Prompt == prompt })
-		if i < 0 {
-			return "", lacks
-		}
-		line := f.pairing.Lines[i]
-		if line.Turn <= 0 {
-			return "", lagsIf(line.Turn == 0 && !line.Command)
-		}
-		turns := f.turns()
-		if len(turns) == 0 || turns[0].N > line.Turn {
-			return "", lacks
-		}
-		at := min(line.Turn-turns[0].N, len(turns)-1)
-		return judge(turns[at])
-	})
+// CompleteAnswer puts the model's whole text in the receipt of a turn that is done.
+func (f *Follower) CompleteAnswer(ctx context.Context, receipt *wire.Prompt) {
+	shown := f.pane.ScreenAnswer()
+	receipt.Partial = shown.Partial && shown.Text == *receipt.Answer
+	if text, found := f.await(ctx, func() (string, verdict) { return f.answerTo(receipt.ID) }); found {
+		receipt.Answer, receipt.Partial = &text, false
+	}
+}
+
+// lastAnswer returns the model's text of the last finished turn. It needs f.mu.
+func (f *Follower) lastAnswer() (string, verdict) {
+	line, missing := f.missing()
+	if !f.state.busy() && missing && (line.Prompt != 0 || f.state.workedSince(line.At)) {
+		return "", lags
+	}
+	turns := f.turns()
+	if f.state.busy() {
+		turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.Outcome == conversation.Running })
+	}
+	if len(turns) == 0 {
+		return "", lagsIf(f.pairing.Tie == "" && !f.state.busy())
+	}
+	return judge(turns[len(turns)-1])
+}
+
+// answerTo is lastAnswer for the turn of a prompt from the queue, which the screen has shown to be done.
+func (f *Follower) answerTo(prompt int) (string, verdict) {
+	i := slices.IndexFunc(f.pairing.Lines, func(l store.Line) bool { return l.Prompt == prompt })
+	if i < 0 {
+		return "", lacks
+	}
+	line := f.pairing.Lines[i]
+	if line.Turn <= 0 {
+		return "", lagsIf(line.Turn == 0 && !line.Command)
+	}
+	turns := f.turns()
+	if len(turns) == 0 || turns[0].N > line.Turn {
+		return "", lacks
+	}
+	at := min(line.Turn-turns[0].N, len(turns)-1)
+	return judge(turns[at])
 }
 
 // turns needs f.mu.

@@ -40,7 +40,7 @@ func (f *Follower) reread(ctx context.Context, bounds conversation.Bounds) (*con
 
 // Turns returns the latest that come before a number, or before none if it is 0.
 func (f *Follower) Turns(ctx context.Context, before int) (wire.Turns, error) {
-	f.LastAnswer(ctx) // which waits for a transcript that lags
+	f.await(ctx, f.lastAnswer) // which waits for a transcript that lags
 	f.mu.Lock()
 	log, source := f.shown()
 	turns, id := log.Turns(), f.pairing.ID
