@@ -31,7 +31,7 @@ func TestIn16ColoursNothingVanishesAndWaitingIsNotStuck(t *testing.T) {
 		look := c.window.theme
 		shown := func(s lipgloss.Style) ansi.BasicColor { return ansi.Convert16(s.GetForeground()) }
 		styles := []lipgloss.Style{look.Accent, look.Muted, look.Border, look.Error}
-		for rank := range roster.Rank(roster.Ranks) {
+		for rank := range roster.Ranks {
 			styles = append(styles, look.Of(rank))
 		}
 		for i, style := range styles {

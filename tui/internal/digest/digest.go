@@ -60,11 +60,12 @@ func (m *Model) Key(now time.Time) {
 	}
 }
 
-func phrase(e *roster.Entry, width int, now time.Time) string {
+func phrase(e *roster.Entry, width, room int, now time.Time) string {
 	age := text.Age(now.Sub(e.Since()))
 	switch status, _ := e.Status(); e.Rank() {
 	case roster.Waiting:
-		return fmt.Sprintf("has been asking for %s: %s", age, e.Alert())
+		head := "has been asking for " + age + ": "
+		return head + e.AlertIn(room-len(head))
 	case roster.Stuck:
 		return fmt.Sprintf("has been stuck for %s: %s", age, e.Alert())
 	case roster.Done:
@@ -82,7 +83,7 @@ func work(e *roster.Entry, width int) string {
 	case e.Doing == nil || width < minWidthForBoth:
 		return ": " + *e.Task
 	}
-	return ": " + text.Cut(text.Label(*e.Task), width/3) + " → " + *e.Doing
+	return ": " + text.Cut(text.Label(*e.Task), width/3) + " → " + e.Saying()
 }
 
 // View draws the digest in at most so many rows.
@@ -98,7 +99,8 @@ func (m *Model) View(t *theme.Theme, inboxKeys string, width, height int, now ti
 	rows = append(rows, t.Chip.Render(" While you were away ")+t.Muted.Render(" "+more+inboxKeys+" opens the inbox"))
 	longest := slices.MaxFunc(shown, func(a, b *roster.Entry) int { return text.Width(a.Name) - text.Width(b.Name) })
 	for _, e := range shown {
-		rows = append(rows, " "+t.Mark(e.Rank(), " "+text.Fit(text.Label(e.Name), text.Width(longest.Name)))+" "+text.Label(phrase(e, width, now)))
+		name := " " + t.Mark(e.Rank(), " "+text.Fit(text.Label(e.Name), text.Width(longest.Name))) + " "
+		rows = append(rows, name+text.Label(phrase(e, width, width-text.Width(name), now)))
 	}
 	return text.FitAll(rows, width)
 }

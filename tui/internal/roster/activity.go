@@ -17,14 +17,19 @@ func (e *Entry) Step() string {
 		return *e.Dialog.Subject
 	case e.Question != "":
 		return e.Question
-	case e.Doing != nil:
-		// An answer often begins with a heading.
-		if marks, rest, _ := strings.Cut(*e.Doing, " "); marks != "" && strings.Trim(marks, "#") == "" {
-			return rest
-		}
-		return *e.Doing
 	}
-	return ""
+	return e.Saying()
+}
+
+// Saying is Doing without the marks of a heading, with which an answer often begins.
+func (e *Entry) Saying() string {
+	if e.Doing == nil {
+		return ""
+	}
+	if marks, rest, _ := strings.Cut(*e.Doing, " "); marks != "" && strings.Trim(marks, "#") == "" {
+		return rest
+	}
+	return *e.Doing
 }
 
 // HasMoreToRead reports whether the conversation may hold more of what the agent asks than its dialog does.
