@@ -14,19 +14,15 @@ package backlog
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"tiller/session/audit"
-	"tiller/session/internal/wake"
 	"tiller/session/wire"
 	"tiller/session/worktree"
 )
 
-// host is all that a backlog needs of its workspace. Only agentState and what is listed after it may be called under its lock.
+// host is all that a backlog needs of its workspace. Only agentState and what is listed after it may be called under the book's lock.
 type host interface {
 	// checkSpec says why an actor may not have such agents started, and finds their repository.
 	checkSpec(ctx context.Context, by audit.Actor, spec wire.Spec, base string, waiting int) (worktree.Source, error)
@@ -56,58 +52,43 @@ type host interface {
 	record(by audit.Actor, t task, action, outcome string)
 }
 
-// Backlog is a workspace's.
+// Backlog is a workspace's. It answers requests. Its lock, and those of its intake, watcher and starter, come before the book's.
 type Backlog struct {
-	ctx    context.Context // ends with the server
-	host   host
-	path   string
-	now    func() time.Time
-	wake   chan struct{} // holds at most one
-	counts atomic.Pointer[wire.TaskCounts]
+	ctx     context.Context // ends with the server
+	host    host
+	now     func() time.Time
+	intake  *intake
+	book    *book
+	watcher *watcher
 
-	passing  sync.Mutex // held for a pass, and for what follows here
-	lastLook time.Time  // at every task
-	lastPoll time.Time
-
-	adding    sync.Mutex // held from counting an agent's tasks to adding more
-	naming    sync.Mutex // held from choosing a name to saving it
 	reopening sync.Mutex // so that two requests do not put two agents on one task
-
-	mu      sync.Mutex
-	file    file  // replaced, never modified
-	broken  error // why the file cannot be read; then it is left as it is
-	unsaved error // why the file is behind
-	written []byte
-	starts  map[int]*start
-	claimed []string // the agents that are being landed or discarded
-	shown   wire.Backlog
 }
 
 // open takes up what the last server left. Nobody may have changed the workspace's agents yet.
 func open(ctx context.Context, h host, path string, now func() time.Time) *Backlog {
-	b := &Backlog{ctx: ctx, host: h, path: path, now: now, wake: make(chan struct{}, 1), starts: map[int]*start{}}
-	if b.file, b.broken = load(path); b.broken != nil {
-		h.warn(b.broken.Error())
+	tasks := openBook(h, path, now)
+	s := &starter{ctx: ctx, host: h, book: tasks, now: now}
+	if len(tasks.current().Tasks) > 0 {
+		s.recover()
 	}
-	b.shown = wire.Backlog{Tasks: []wire.Task{}, Limit: b.file.Limit, Argv: []string{}}
-	b.counts.Store(&wire.TaskCounts{Limit: b.file.Limit})
-	if len(b.file.Tasks) > 0 {
-		b.recover()
+	return &Backlog{
+		ctx: ctx, host: h, now: now, book: tasks,
+		intake:  &intake{host: h, book: tasks, now: now},
+		watcher: &watcher{ctx: ctx, host: h, book: tasks, now: now, begin: s.begin},
 	}
-	return b
 }
 
 // Run starts and follows tasks until the server ends. Whatever changes an agent must wake it.
 func (b *Backlog) Run() {
 	for {
 		var due <-chan time.Time
-		if next := b.pass(nil); !next.IsZero() {
+		if next := b.watcher.pass(nil); !next.IsZero() {
 			due = time.After(next.Sub(b.now()))
 		}
 		select {
 		case <-b.ctx.Done():
 			return
-		case <-b.wake:
+		case <-b.book.wake:
 			time.Sleep(passPause)
 		case <-due:
 		}
@@ -116,28 +97,25 @@ func (b *Backlog) Run() {
 
 // Wait returns once the starts that were under way at the server's end have been called off.
 func (b *Backlog) Wait() {
-	b.mu.Lock()
-	starts := slices.Collect(maps.Values(b.starts))
-	b.mu.Unlock()
-	for _, s := range starts {
+	for _, s := range b.book.starts() {
 		<-s.done
 	}
 }
 
-func (b *Backlog) poke() { wake.One(b.wake) }
-
 // Counts sums up the backlog.
-func (b *Backlog) Counts() wire.TaskCounts { return *b.counts.Load() }
+func (b *Backlog) Counts() wire.TaskCounts { return *b.book.counts.Load() }
 
 // Busy reports whether a task would be lost to the server's exit, or put off by it.
-func (b *Backlog) Busy() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return len(b.starts) > 0 || slices.ContainsFunc(b.file.Tasks, func(t task) bool { return t.State == wire.TaskQueued && t.env != nil })
-}
+func (b *Backlog) Busy() bool { return b.book.busy() }
 
-func (b *Backlog) current() file {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.file
+// Refresh looks at every task that a change to a repository may have moved.
+func (b *Backlog) Refresh() { b.watcher.refresh() }
+
+// Claim leaves an agent's task as it is while that is landed or discarded. Done judges it again.
+func (b *Backlog) Claim(agentID string) (done func()) { return b.watcher.claim(agentID) }
+
+// List returns the tasks as they stand.
+func (b *Backlog) List() (wire.Backlog, error) {
+	b.watcher.catchUp()
+	return b.book.listing()
 }

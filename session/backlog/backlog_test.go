@@ -79,7 +79,7 @@ func TestATurnThatARebootCutOffIsNotTakenForFinished(t *testing.T) {
 	w.expectDetail(1, "cut its turn off")
 	w.set(1, agentState{present: true, busy: true, working: true}, worktree.FateWork)
 	w.set(1, finished, worktree.FateWork)
-	if task := w.described(1)[0]; task.State != wire.TaskReview || task.Detail != nil {
+	if task := w.book.described(1)[0]; task.State != wire.TaskReview || task.Detail != nil {
 		t.Errorf("after its next turn it is %+v", task)
 	}
 }
@@ -96,13 +96,13 @@ func TestNothingStartsOnALandThatWasTakenBack(t *testing.T) {
 	w.expect("review queued")
 
 	w.set(1, finished, worktree.FateLanded) // by hand, which only the poll sees
-	if next := w.pass(nil); next.IsZero() || next.Sub(w.clock) > pollPause {
+	if next := w.watcher.pass(nil); next.IsZero() || next.Sub(w.clock) > pollPause {
 		t.Fatalf("the next look is at %v", next)
 	}
 	w.clock = w.clock.Add(pollPause)
 	w.settle()
 	w.expect("landed running")
-	if next := w.pass(nil); !next.IsZero() {
+	if next := w.watcher.pass(nil); !next.IsZero() {
 		t.Errorf("with nothing waiting it would look again at %v", next)
 	}
 }
@@ -158,7 +158,7 @@ func TestARefusedRequestChangesNothing(t *testing.T) {
 	if w.add("d") == nil {
 		t.Error("a task was taken that could not be saved")
 	}
-	if w.expect("queued queued queued"); w.described(1)[0].Text != "a" {
+	if w.expect("queued queued queued"); w.book.described(1)[0].Text != "a" {
 		t.Error("the text has changed")
 	}
 }
@@ -174,7 +174,7 @@ func TestARateLimitHoldsOnlyItsProviderAndOutlastsItsAgent(t *testing.T) {
 	w.expect("queued running")
 	w.expectDetail(1, "the rate limit that api has met, until")
 	for i := 0; len(w.ran) < 2 && i < 100; i++ {
-		w.clock = w.pass(nil)
+		w.clock = w.watcher.pass(nil)
 		w.settle()
 	}
 	if w.expect("running running"); w.clock.Hour() != 10 || w.clock.Minute() != 0 {
@@ -215,14 +215,14 @@ func TestAnAgentThatStoppedAtARateLimitIsToldOnceToGoOnWhenThatLifts(t *testing.
 
 func TestOnlyTheLatestFinishedTasksAreKept(t *testing.T) {
 	w := newWorld(t)
-	w.note(func(f *file) {
+	w.book.note(func(f *file) {
 		for f.LastID < keptFinished+10 {
 			f.LastID++
 			f.Tasks = append(f.Tasks, task{ID: f.LastID, State: wire.TaskDiscarded, EndedAt: w.clock.Add(time.Duration(f.LastID))})
 		}
 		f.Tasks = append(f.Tasks, task{ID: 999, State: wire.TaskQueued, After: []int{2}})
 	})
-	if tasks := w.current().Tasks; len(tasks) != keptFinished+2 || tasks[0].ID != 2 || tasks[1].ID != 11 {
+	if tasks := w.book.current().Tasks; len(tasks) != keptFinished+2 || tasks[0].ID != 2 || tasks[1].ID != 11 {
 		t.Errorf("%d are kept, from %d and %d", len(tasks), tasks[0].ID, tasks[1].ID)
 	}
 }
@@ -240,13 +240,13 @@ func TestEachTaskStartsOnceThroughCrashesAndFailedWrites(t *testing.T) {
 			}
 			_, err := w.Edit(t.Context(), operator, wire.EditTask{ID: 1, After: &[]int{2 + random.IntN(count-1)}})
 			w.must(err)
-			w.must(w.change(func(f *file) error {
+			w.must(w.book.change(func(f *file) error {
 				f.Limit = limit
 				return nil
 			}))
 			for round := 0; w.unfinishedOnDisk(); round++ {
 				if round > 500 {
-					t.Fatalf("it never ends: %+v", w.current().Tasks)
+					t.Fatalf("it never ends: %+v", w.book.current().Tasks)
 				}
 				w.boot(1+random.IntN(14), random.IntN(30))
 				w.settle()
@@ -278,7 +278,7 @@ func (w *world) checkOrder(limit int) {
 			busy++
 		}
 	}
-	f := w.current()
+	f := w.book.current()
 	early := slices.Contains(w.ran, "task1") && w.fates[f.task(f.task(1).After[0]).Attempt.Branch] != worktree.FateLanded
 	if busy > limit || early {
 		w.Fatalf("%d run at once, of %q", busy, w.ran)
@@ -287,7 +287,7 @@ func (w *world) checkOrder(limit int) {
 
 // work has some agents finish, and an operator land those and retry what a full disk has failed.
 func (w *world) work(random *rand.Rand) {
-	for _, t := range w.current().Tasks {
+	for _, t := range w.book.current().Tasks {
 		switch {
 		case t.State == wire.TaskFailed:
 			_, _ = w.Retry(w.Context(), operator, wire.RetryTask{ID: t.ID}) // the server may have died

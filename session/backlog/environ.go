@@ -26,9 +26,9 @@ func (t *task) setEnvironment(e *environment, check store.Check) {
 
 // recoverEnvironments finds those that the tasks were added with. The keeper has kept each agent's,
 // and the server has that of the command which started the workspace.
-func (b *Backlog) recoverEnvironments(f *file) {
+func (f *file) recoverEnvironments(held []environment) {
 	found := map[store.Check]*environment{}
-	for _, e := range b.host.environments() {
+	for _, e := range held {
 		found[e.check(f.Salt)] = &e
 	}
 	for i := range f.Tasks {
@@ -40,7 +40,7 @@ func (b *Backlog) recoverEnvironments(f *file) {
 // One that was given variables by name gets it only by a retry.
 func (b *Backlog) Resume(environ []wire.Bytes) {
 	e := &environment{inherited: environ}
-	b.note(func(f *file) {
+	b.book.note(func(f *file) {
 		check := e.check(f.Salt)
 		for i := range f.Tasks {
 			if t := &f.Tasks[i]; t.State == wire.TaskQueued && t.env == nil && len(t.Spec.Env) == 0 {

@@ -87,7 +87,7 @@ func (w *world) boot(crashIn, failIn int) {
 // settle does what Run would, until nothing is left to do.
 func (w *world) settle() {
 	for range 3 {
-		w.pass(nil)
+		w.watcher.pass(nil)
 		w.Wait()
 	}
 }
@@ -107,7 +107,7 @@ func (w *world) must(err error) {
 
 // set changes how a task's agent and worktree stand.
 func (w *world) set(id int, s agentState, fate worktree.Fate) {
-	f := w.current()
+	f := w.book.current()
 	a := f.task(id).Attempt
 	s.id, s.name = a.AgentID, a.Agent
 	w.locked(func() { w.agents[a.AgentID], w.fates[a.Branch] = s, fate })
@@ -117,7 +117,7 @@ func (w *world) set(id int, s agentState, fate worktree.Fate) {
 func (w *world) expect(want string) {
 	w.Helper()
 	got := ""
-	for _, t := range w.current().Tasks {
+	for _, t := range w.book.current().Tasks {
 		got += " " + string(t.State)
 	}
 	if got != " "+want {
@@ -127,7 +127,7 @@ func (w *world) expect(want string) {
 
 func (w *world) expectDetail(id int, want string) {
 	w.Helper()
-	if t := w.described(id)[0]; t.Detail == nil || !strings.Contains(*t.Detail, want) {
+	if t := w.book.described(id)[0]; t.Detail == nil || !strings.Contains(*t.Detail, want) {
 		w.Fatalf("task %d is %+v, and does not say %q", id, t, want)
 	}
 }

@@ -1,20 +1,16 @@
 package backlog
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"reflect"
 	"slices"
 
 	"tiller/config"
 	"tiller/session/internal/fault"
-	"tiller/session/internal/store"
 	"tiller/session/wire"
 )
 
@@ -61,23 +57,6 @@ var (
 	beforeSave  = fault.Step
 	replaceFile = func(path string, data []byte) error { return config.ReplaceFile(path, data, 0o600) }
 )
-
-// save writes nothing if the disk has it all. It needs b.mu.
-func (b *Backlog) save(f file) error {
-	data, err := json.Marshal(f)
-	if err != nil || bytes.Equal(data, b.written) {
-		return err
-	}
-	b.written = nil
-	if err := errors.Join(beforeSave("save the backlog"), os.MkdirAll(filepath.Dir(b.path), 0o700)); err != nil {
-		return err
-	}
-	if err := replaceFile(b.path, data); err != nil {
-		return err
-	}
-	b.written = data
-	return nil
-}
 
 func (f *file) index(id int) int {
 	return slices.IndexFunc(f.Tasks, func(t task) bool { return t.ID == id })
@@ -136,94 +115,4 @@ func (f *file) clone() file {
 	next := *f
 	next.Tasks, next.Holds = slices.Clone(f.Tasks), slices.Clone(f.Holds)
 	return next
-}
-
-// change makes a change only if it can be saved.
-func (b *Backlog) change(do func(*file) error) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.broken != nil {
-		return b.broken
-	}
-	next := b.file.clone()
-	if err := do(&next); err != nil {
-		return err
-	}
-	if err := b.save(next); err != nil {
-		return store.NotSaved(err, "the backlog was not changed")
-	}
-	b.file, b.unsaved = next, nil
-	b.announce()
-	b.poke()
-	return nil
-}
-
-// note takes in what is so, whether or not it can be saved. The next server would find it out again.
-func (b *Backlog) note(do func(*file)) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.noteLocked(do)
-}
-
-func (b *Backlog) noteLocked(do func(*file)) {
-	next := b.file.clone()
-	do(&next)
-	if b.unsaved != nil || !reflect.DeepEqual(next, b.file) {
-		next.prune()
-		b.file, b.unsaved = next, b.save(next)
-	}
-	b.announce()
-}
-
-// announce tells of what has changed in the listing. It needs b.mu.
-func (b *Backlog) announce() {
-	now := wire.Backlog{Tasks: []wire.Task{}, Limit: b.file.Limit, Argv: wire.Convert[string](b.file.Argv)}
-	counts, waits := wire.TaskCounts{Limit: now.Limit}, b.schedule().waits
-	for _, t := range b.file.Tasks {
-		now.Tasks = append(now.Tasks, t.describe(waits[t.ID]))
-		switch t.State {
-		case wire.TaskQueued:
-			counts.Queued++
-		case wire.TaskRunning:
-			counts.Running++
-		case wire.TaskReview:
-			counts.Review++
-		case wire.TaskFailed:
-			counts.Failed++
-		}
-		if waits[t.ID].blocked {
-			counts.Blocked++
-		}
-	}
-	if reflect.DeepEqual(now, b.shown) {
-		return
-	}
-	if text := troubles(b.shown.Tasks, now.Tasks); text != "" {
-		b.host.warn(text)
-	}
-	b.shown = now
-	b.counts.Store(&counts)
-	b.host.publish(counts)
-}
-
-// troubles words the tasks that have newly failed or become blocked, in one line.
-func troubles(before, now []wire.Task) string {
-	troubled := func(t wire.Task) bool { return t.Blocked || t.State == wire.TaskFailed }
-	known := map[int]bool{}
-	for _, t := range before {
-		known[t.ID] = troubled(t)
-	}
-	fresh := slices.DeleteFunc(slices.Clone(now), func(t wire.Task) bool { return known[t.ID] || !troubled(t) || t.Detail == nil })
-	if len(fresh) == 0 {
-		return ""
-	}
-	how := "has failed"
-	if fresh[0].Blocked {
-		how = "cannot start"
-	}
-	text := fmt.Sprintf("task %d %s: %s", fresh[0].ID, how, *fresh[0].Detail)
-	if len(fresh) > 1 {
-		text += fmt.Sprintf(" (and %d more in `tiller task ls`)", len(fresh)-1)
-	}
-	return text
 }

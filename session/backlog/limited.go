@@ -19,14 +19,14 @@ type goOns struct {
 }
 
 // awaitLift holds a start whose set-up a rate limit has overtaken. It keeps its slot.
-func (b *Backlog) awaitLift(ctx context.Context, t task, passed <-chan struct{}) error {
+func (s *starter) awaitLift(ctx context.Context, t task, passed <-chan struct{}) error {
 	for !t.Now {
-		b.observeLimits()
-		why := heldBy(b.current().Holds, b.host.provider(t.Spec), b.now())
+		s.book.observeLimits()
+		why := heldBy(s.book.current().Holds, s.host.provider(t.Spec), s.now())
 		if why == "" {
 			break
 		}
-		b.note(func(f *file) {
+		s.book.note(func(f *file) {
 			if stored := f.task(t.ID); stored != nil {
 				stored.Why = why
 			}
@@ -41,20 +41,20 @@ func (b *Backlog) awaitLift(ctx context.Context, t task, passed <-chan struct{})
 }
 
 // goOn prompts the agents that stopped at a rate limit which has now lifted. They would otherwise keep their slots until someone came.
-func (b *Backlog) goOn() {
+func (w *watcher) goOn() {
 	var due []task
-	b.note(func(f *file) {
+	w.book.note(func(f *file) {
 		for i := range f.Tasks {
 			t := &f.Tasks[i]
 			alert := t.seen.agent.limitedAt
 			untold := !alert.IsZero() && !alert.Equal(t.goOns.alert) && t.goOns.times < maxGoOns
-			if untold && t.State == wire.TaskRunning && heldBy(f.Holds, b.host.provider(t.Spec), b.now()) == "" {
+			if untold && t.State == wire.TaskRunning && heldBy(f.Holds, w.host.provider(t.Spec), w.now()) == "" {
 				t.goOns = goOns{alert, t.goOns.times + 1}
 				due = append(due, *t)
 			}
 		}
 	})
 	for _, t := range due {
-		b.host.goOn(t)
+		w.host.goOn(t)
 	}
 }

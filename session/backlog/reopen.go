@@ -19,7 +19,7 @@ func (t *task) unattended() bool {
 func (b *Backlog) reopen(ctx context.Context, by audit.Actor, retry wire.RetryTask) (wire.Task, error) {
 	b.reopening.Lock()
 	defer b.reopening.Unlock()
-	f := b.current()
+	f := b.book.current()
 	found, err := f.find(retry.ID)
 	if err != nil {
 		return wire.Task{}, err

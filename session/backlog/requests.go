@@ -3,13 +3,13 @@ package backlog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"tiller/session"
 	"tiller/session/audit"
-	"tiller/session/internal/stamp"
 	"tiller/session/internal/steer"
 	"tiller/session/internal/store"
 	"tiller/session/wire"
@@ -62,44 +62,9 @@ func (f *file) waitingOf(by audit.Actor) (n int) {
 
 func distinct(ids []int) []int { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
-// newTask returns what the tasks of a request have in common.
-func (b *Backlog) newTask(ctx context.Context, by audit.Actor, add wire.AddTasks) (task, error) {
-	f, asked := b.current(), add.Agent
-	switch {
-	case len(add.Texts) == 0:
-		return task{}, wire.Errorf(wire.CodeBadRequest, "there is no task; say what is to be done")
-	case len(add.Texts) > maxOpen:
-		return task{}, errFull
-	case add.Now && len(add.After) > 0:
-		return task{}, wire.Errorf(wire.CodeBadRequest, "a task cannot both start now and come after another; leave out one")
-	case add.Now && len(add.Texts) > maxLimit:
-		return task{}, wire.Errorf(wire.CodeRefused, "at most %d tasks can start at once; let them wait their turn", maxLimit)
-	case asked.CLI == "" && len(f.Argv) == 0:
-		return task{}, wire.Errorf(wire.CodeBadRequest, "no agent was given, and none has been before; write its command after --, as in `tiller task add TEXT -- claude`")
-	case asked.CLI == "":
-		asked.CLI, asked.Args = f.Argv[0], f.Argv[1:]
-	}
-	spec := wire.Spec{
-		Name: asked.Name, CLI: asked.CLI, Args: asked.Args, Cwd: asked.Cwd, Environ: asked.Environ, Env: asked.Env, Cols: asked.Cols, Rows: asked.Rows,
-		Profile: asked.Profile, Role: asked.Role, Check: strings.TrimSpace(asked.Check), Project: asked.Project, Channels: asked.Channels,
-	}
-	source, err := b.host.checkSpec(ctx, by, spec, add.Base, f.waitingOf(by)+len(add.Texts))
-	source.Project = cmp.Or(spec.Project, source.Project)
-	t := task{State: wire.TaskQueued, After: distinct(add.After), Now: add.Now, By: by, Source: source, Spec: spec, AddedAt: stamp.Of(b.now())}
-	e := &environment{spec.Environ, spec.Env}
-	t.setEnvironment(e, e.check(f.Salt))
-	return t, err
-}
-
 // Add adds all of a request's tasks, or none.
 func (b *Backlog) Add(ctx context.Context, by audit.Actor, add wire.AddTasks) (wire.AddedTasks, error) {
-	b.adding.Lock()
-	t, err := b.newTask(ctx, by, add)
-	var ids []int
-	if err == nil {
-		ids, err = b.insert(t, add.Texts)
-	}
-	b.adding.Unlock()
+	ids, err := b.intake.add(ctx, by, add)
 	if err != nil {
 		return wire.AddedTasks{}, err
 	}
@@ -107,57 +72,16 @@ func (b *Backlog) Add(ctx context.Context, by audit.Actor, add wire.AddTasks) (w
 	if add.Now {
 		added.Agents, err = b.awaitStarts(ctx, ids)
 	} else {
-		b.pass(nil)
+		b.watcher.pass(nil)
 	}
-	added.Tasks = b.described(ids...)
+	added.Tasks = b.book.described(ids...)
 	return added, err
-}
-
-func (b *Backlog) insert(t task, texts []string) (ids []int, err error) {
-	var added []task
-	err = b.change(func(f *file) error {
-		if err := f.checkAfter(t); err != nil {
-			return err
-		}
-		for _, text := range texts {
-			if t.Text, err = cleanText(text); err != nil {
-				return err
-			}
-			f.LastID++
-			t.ID = f.LastID
-			added = append(added, t)
-		}
-		for i := range f.Tasks {
-			if old := &f.Tasks[i]; old.env == nil && old.EnvCheck == t.EnvCheck {
-				old.env = t.env
-			}
-		}
-		f.Tasks = append(f.Tasks, added...)
-		if t.By.Agent == "" {
-			f.Argv = append([]wire.Bytes{t.Spec.CLI}, t.Spec.Args...)
-		}
-		return f.checkRoom()
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range added {
-		ids = append(ids, t.ID)
-		b.host.record(t.By, t, "add", "ok")
-	}
-	return ids, nil
-}
-
-// described leaves out those that have been removed meanwhile.
-func (b *Backlog) described(ids ...int) []wire.Task {
-	all, _ := b.listing() // a broken one has none
-	return slices.DeleteFunc(slices.Clone(all.Tasks), func(t wire.Task) bool { return !slices.Contains(ids, t.ID) })
 }
 
 // changeTask makes and records a change to one task, and returns it as it then is, or as it last was.
 func (b *Backlog) changeTask(by audit.Actor, id int, action string, do func(*file, *task) error) (wire.Task, error) {
 	var last task
-	err := b.change(func(f *file) error {
+	err := b.book.change(func(f *file) error {
 		t, err := f.find(id)
 		if err != nil {
 			return err
@@ -175,8 +99,8 @@ func (b *Backlog) changeTask(by audit.Actor, id int, action string, do func(*fil
 		return wire.Task{}, err
 	}
 	b.host.record(by, last, action, "ok")
-	b.pass(nil)
-	return append(b.described(id), last.describe(wait{}))[0], nil
+	b.watcher.pass(nil)
+	return append(b.book.described(id), last.describe(wait{}))[0], nil
 }
 
 func errNotOwn(id int) error {
@@ -221,7 +145,7 @@ func (b *Backlog) Edit(ctx context.Context, by audit.Actor, edit wire.EditTask) 
 
 // checkCommand tells of a slip now, and not when the task's turn has come.
 func (b *Backlog) checkCommand(ctx context.Context, edit wire.EditTask) error {
-	f := b.current()
+	f := b.book.current()
 	t := f.task(edit.ID)
 	if t == nil || t.env == nil || len(edit.Argv) == 0 {
 		return nil
@@ -240,9 +164,7 @@ func (b *Backlog) Remove(by audit.Actor, id int, oversees bool) (wire.Task, erro
 		f.drop(id)
 		return nil
 	})
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if s := b.starts[id]; err == nil && s != nil {
+	if s := b.book.starts()[id]; err == nil && s != nil {
 		s.cancel()
 	}
 	return removed, err
@@ -250,8 +172,8 @@ func (b *Backlog) Remove(by audit.Actor, id int, oversees bool) (wire.Task, erro
 
 // Retry queues a task again, for a new agent in a new worktree. One whose work has lost its agent only gets another.
 func (b *Backlog) Retry(ctx context.Context, by audit.Actor, retry wire.RetryTask) (wire.Task, error) {
-	b.pass(func(t task) bool { return t.ID == retry.ID })
-	now := b.current()
+	b.watcher.pass(func(t task) bool { return t.ID == retry.ID })
+	now := b.book.current()
 	if t := now.task(retry.ID); t != nil && t.unattended() {
 		return b.reopen(ctx, by, retry)
 	}
@@ -275,7 +197,7 @@ func (b *Backlog) Retry(ctx context.Context, by audit.Actor, retry wire.RetryTas
 	})
 	if err == nil && retry.Now {
 		_, err = b.awaitStarts(ctx, []int{retry.ID})
-		out = append(b.described(retry.ID), out)[0]
+		out = append(b.book.described(retry.ID), out)[0]
 	}
 	return out, err
 }
@@ -319,7 +241,7 @@ func (b *Backlog) Move(by audit.Actor, move wire.MoveTask) (wire.Backlog, error)
 	if err != nil {
 		return wire.Backlog{}, err
 	}
-	return b.listing()
+	return b.book.listing()
 }
 
 // SetLimit stops no task that is running.
@@ -327,7 +249,7 @@ func (b *Backlog) SetLimit(by audit.Actor, limit int) (wire.Backlog, error) {
 	if limit < 0 || limit > maxLimit {
 		return wire.Backlog{}, wire.Errorf(wire.CodeBadRequest, "the limit %d is not from 0 to %d", limit, maxLimit)
 	}
-	err := b.change(func(f *file) error {
+	err := b.book.change(func(f *file) error {
 		by.Why, f.Limit = fmt.Sprint("it was ", f.Limit), limit
 		return nil
 	})
@@ -335,6 +257,43 @@ func (b *Backlog) SetLimit(by audit.Actor, limit int) (wire.Backlog, error) {
 		return wire.Backlog{}, err
 	}
 	b.host.record(by, task{Text: fmt.Sprint(limit)}, "limit", "ok")
-	b.pass(nil)
-	return b.listing()
+	b.watcher.pass(nil)
+	return b.book.listing()
+}
+
+// awaitStarts is for tasks that wait for no slot.
+func (b *Backlog) awaitStarts(ctx context.Context, ids []int) (agents []wire.Agent, err error) {
+	b.watcher.pass(nil)
+	agents = []wire.Agent{}
+	for _, id := range ids {
+		if s := b.book.starts()[id]; s != nil {
+			select {
+			case <-s.done:
+			case <-ctx.Done():
+				return agents, ctx.Err()
+			}
+		}
+		agent, startErr := b.started(id)
+		if startErr == nil {
+			agents = append(agents, agent)
+		}
+		err = errors.Join(err, startErr)
+	}
+	return agents, err
+}
+
+func (b *Backlog) started(id int) (wire.Agent, error) {
+	found := b.book.described(id)
+	if len(found) == 0 {
+		return wire.Agent{}, wire.Errorf(wire.CodeRefused, "task %d was removed before it had started", id)
+	}
+	t := found[0]
+	if t.AgentID != nil {
+		return b.host.agent(*t.AgentID)
+	}
+	why := "the server is ending"
+	if t.Detail != nil && *t.Detail != preparing {
+		why = *t.Detail
+	}
+	return wire.Agent{}, wire.Errorf(wire.CodeFailed, "task %d has not started, and stays in the backlog: %s", id, why)
 }

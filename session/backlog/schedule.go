@@ -22,11 +22,6 @@ type plan struct {
 	waits map[int]wait
 }
 
-// schedule needs b.mu.
-func (b *Backlog) schedule() plan {
-	return b.file.schedule(b.now(), b.host.provider, b.unsaved)
-}
-
 // schedule goes through the tasks in their order. One that must wait holds up no other.
 func (f *file) schedule(now time.Time, providerOf func(wire.Spec) provider, unsaved error) plan {
 	p, running := plan{waits: map[int]wait{}}, 0

@@ -31,7 +31,7 @@ const (
 // Open returns the backlog of a workspace that has its agents back, and that no client has reached yet.
 func Open(ctx context.Context, ws *session.Workspace, path string) *Backlog {
 	b := open(ctx, workspace{ws}, path, time.Now)
-	context.AfterFunc(ctx, ws.Follow(b.wake))
+	context.AfterFunc(ctx, ws.Follow(b.book.wake))
 	return b
 }
 
