@@ -22,7 +22,7 @@ type lastRun struct {
 }
 
 func (a *Agent) lastRun() lastRun {
-	return lastRun{info: a.Info(), profile: a.Spec().Profile, seen: a.Follower.Saved(), conversation: a.conversation.get()}
+	return lastRun{info: a.Info(), profile: a.Spec().Profile, seen: a.Follower.Known.Saved(), conversation: a.conversation.get()}
 }
 
 func (r lastRun) isShell() bool { return detect.Recognise(r.info.Argv).Name == wire.RoleShell }

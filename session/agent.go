@@ -85,7 +85,7 @@ func (a *Agent) describe(s store.Agent) store.Agent {
 		t.Save(&s.Run)
 	}
 	a.Queue.Save(&s)
-	s.Pairing = a.Follower.Saved()
+	s.Pairing = a.Follower.Known.Saved()
 	s.Ladders, s.Conversation, s.FollowsAuth = a.Ladders.All(), a.conversation.get(), a.command.FollowsAuth()
 	return s
 }
@@ -129,5 +129,5 @@ func (a *Agent) TakeHook(payload []byte) error {
 	if changed {
 		a.file.SaveSoon()
 	}
-	return a.Status.Named(t.Observe(a.Follower.Hook(hook, own)))
+	return a.Status.Named(t.Observe(a.Follower.Known.Hook(hook, own)))
 }

@@ -82,7 +82,7 @@ func holdersAmong(agents []*Agent, s kind.Store, but string) holders {
 	for _, a := range agents {
 		info, known := a.Info(), a.conversation.get()
 		direct := kind.Conversing(info.Argv) != nil
-		if a.id == but || info.State == wire.Exited || !direct && !a.Follower.Live() {
+		if a.id == but || info.State == wire.Exited || !direct && !a.Follower.Known.Live() {
 			continue
 		}
 		accounted[a.id] = known.ID != "" || !known.Begun
@@ -150,7 +150,7 @@ func (w *Workspace) Continue(ctx context.Context, by audit.Actor, id string, spe
 		spec.Cwd = wire.Bytes(e.Dir)
 	}
 	for _, a := range w.Agents() {
-		if a.Follower.Saved().Store == e.store {
+		if a.Follower.Known.Saved().Store == e.store {
 			a.Follower.Refresh() // it may just have left the conversation, or entered it
 		}
 	}
@@ -188,7 +188,7 @@ func (w *Workspace) Fork(by audit.Actor, a *Agent, name string) (*Agent, error) 
 		if own, _ := storeFor(w.Tuning, seen.Kind, spec); own != seen.Store {
 			return refuse("its shell has given it another store, which a new pane would not have")
 		}
-		argv, past.Worktree = []string{seen.Kind}, a.Follower.Dir()
+		argv, past.Worktree = []string{seen.Kind}, a.Follower.Known.Dir()
 	}
 	p, err := kind.Fork(argv, seen.Transcript, past)
 	if err != nil {

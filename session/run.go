@@ -150,14 +150,14 @@ func (l listener) StatusChanged(run term.Status) {
 		l.conversation.begin()
 	}
 	l.Status.SetRun(run)
-	l.Follower.StateChanged(run.State)
-	if run.WantsHooks && !l.Follower.Saved().Valid() {
+	l.Follower.Known.StateChanged(run.State)
+	if run.WantsHooks && !l.Follower.Known.Saved().Valid() {
 		l.ws.Tuning.HintHooks(l.id, run.Profile)
 	}
 }
 
 func (l listener) SavedChanged()                       { l.file.SaveSoon() }
-func (l listener) Entered(line term.Line)              { l.Follower.Entered(line) }
+func (l listener) Entered(line term.Line)              { l.Follower.Known.Entered(line) }
 func (l listener) Scrolled(text string, wrapped bool)  { l.taps.scrolled(text, wrapped) }
 func (l listener) Marked(marker string, replayed bool) { l.ws.opt.Post.Marked(l.id, marker, replayed) }
 func (l listener) TurnEnded(how, answer string)        { l.Queue.TurnEnded(how, answer) }

@@ -38,7 +38,7 @@ func (w *Workspace) Spending(read wire.ReadUsage) (wire.Spending, error) {
 	for _, a := range w.Agents() {
 		if slices.ContainsFunc(selected, func(info wire.Agent) bool { return info.ID == a.id }) {
 			a.Follower.Refresh()
-			present[a.id], s.Limits = a, append(s.Limits, a.Follower.Limits()...)
+			present[a.id], s.Limits = a, append(s.Limits, a.Follower.Known.Limits(a.Info().Name)...)
 		}
 	}
 	for _, account := range w.following.Ledger.Since(read.Since, w.Tuning.Settings().Models) {

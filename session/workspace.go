@@ -4,11 +4,12 @@
 //
 // An Agent is an identity that holds its parts together. Each part owns its state and its lock:
 //
-//	follow.Follower  its conversation; it calls the others only without its lock
-//	term.Term      one run: its PTY, screen, detector, recording and input
-//	steer.Queue    its prompts, which a steer.Driver types
-//	status.Status  what is published of it
-//	store.File     its file, which is made of what the others say
+//	follow.Follower  the reading of its conversation
+//	term.Term        one run: its PTY, screen, detector, recording and input
+//	follow.Known     what is known of its conversation
+//	steer.Queue      its prompts, which a steer.Driver types
+//	status.Status    what is published of it
+//	store.File       its file, which is made of what the others say
 //
 // A part may call those below it in that list while it has its lock, and never one above.
 package session

@@ -194,7 +194,7 @@ func (w workspace) limits() (holds []hold) {
 			continue
 		}
 		h := hold{Provider: providerOf(info.Profile, *a.Spec()), AgentID: info.ID, Agent: info.Name}
-		for _, l := range a.Follower.Limits() {
+		for _, l := range a.Follower.Known.Limits(info.Name) {
 			if l.UsedPercent >= 100 && l.ResetsAt != nil && l.ResetsAt.After(h.Until) {
 				h.Until, h.Stated = l.ResetsAt.UTC(), true
 			}

@@ -50,7 +50,7 @@ func takeStatusLine(a *session.Agent, payload []byte) error {
 	if err != nil {
 		return wire.Errorf(wire.CodeBadRequest, "%v", err)
 	}
-	a.Follower.Status(status)
+	a.Follower.Known.Status(status)
 	return nil
 }
 

@@ -6,22 +6,19 @@
 // ledger, and as steps to the detector. With no transcript, a second Log has what
 // hooks and the screen have told.
 //
-// Its lock is never held while it reads or calls out, so a terminal may call it under its own.
+// What it has found out is in its Known, whose lock is never held while it reads or calls out.
 package follow
 
 import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"tiller/config"
 	"tiller/detect"
-	"tiller/session/conversation"
 	"tiller/session/internal/ledger"
 	"tiller/session/internal/store"
-	"tiller/session/internal/wake"
 	"tiller/session/kind"
 	"tiller/session/wire"
 )
@@ -37,7 +34,7 @@ const (
 	keptBytes = 256 << 10
 )
 
-// Pane is what a Follower needs of its agent. Only SaveSoon, which never waits, is called under the Follower's lock.
+// Pane is what a Follower needs of its agent. Only SaveSoon, which never waits, is called under the Known's lock.
 type Pane interface {
 	Info() *wire.Agent
 	// Foreground returns the leader of the process group that has the terminal, or 0 once the pane has exited.
@@ -81,57 +78,28 @@ func (w *Workspace) all() []*Follower {
 
 // Follower follows one pane, through all its runs.
 type Follower struct {
+	Known *Known
+
 	ws      *Workspace
 	pane    Pane
 	created time.Time
-	woken   chan struct{} // holds at most one; never closed
-	stirred atomic.Bool   // something has happened after which the agent may be in another conversation
+	alarm   *alarm
 	ctx     context.Context
 	stop    context.CancelFunc
 
-	looking  sync.Mutex // held for a whole look; guards the fields down to mu
-	search   search
-	place    place
-	reader   kind.Reader
-	loaded   bool              // the reader has been to the end once
-	unread   *conversation.Log // what the reader had told when it failed
-	summary  Summary
-	spent    spending
-	observer kind.Observer
-
-	mu          sync.Mutex
-	pairing     store.Pairing
-	agent       agent
-	state       paneState
-	log         *conversation.Log // of the transcript; nil without one
-	spare       spare
-	told        told
-	otherLineAt time.Time // when a line was last entered at something that is no agent
-	problem     string    // why the transcript cannot be read, or was not paired
+	looking sync.Mutex // held for a whole look
+	search  search
+	place   place
+	reading reading
+	spent   spending
+	summary Summary
 }
-
-// paneState is what the screen has shown.
-type paneState struct {
-	now       wire.State
-	busyUntil time.Time // when it was last seen to work or wait
-}
-
-func (s paneState) busy() bool { return s.now == wire.Working || s.now == wire.Waiting }
-
-// workedSince reports whether a turn has been on the screen since a time.
-func (s paneState) workedSince(t time.Time) bool { return s.busy() || s.busyUntil.After(t) }
 
 // New returns the follower of a pane, which goes on from what was saved. It looks at nothing until Start.
 func (w *Workspace) New(pane Pane, saved store.Pairing) *Follower {
-	f := &Follower{ws: w, pane: pane, created: time.Now(), woken: make(chan struct{}, 1)}
+	f := &Follower{ws: w, pane: pane, created: time.Now(), alarm: &alarm{woken: make(chan struct{}, 1)}}
 	f.ctx, f.stop = context.WithCancel(context.Background())
-	if saved.Valid() {
-		f.pairing = saved
-	}
-	if line, missing := f.missing(); missing {
-		f.otherLineAt = line.At // unless the agent turns out to be live
-	}
-	f.spare.reset()
+	f.Known, f.spent = newKnown(saved, f.alarm, pane.SaveSoon), spending{ledger: w.Ledger}
 	return f
 }
 
@@ -156,39 +124,10 @@ func (f *Follower) Close() {
 }
 
 // Wake is for any activity of the pane. It never waits, and costs next to nothing.
-func (f *Follower) Wake() { wake.One(f.woken) }
+func (f *Follower) Wake() { f.alarm.wake() }
 
 // Stir is Wake for something that may have changed the pane's agent, its conversation or the settings.
-func (f *Follower) Stir() {
-	f.stirred.Store(true)
-	f.Wake()
-}
-
-// StateChanged takes the pane's state.
-func (f *Follower) StateChanged(state wire.State) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.state.now == state {
-		return
-	}
-	if f.state.busy() {
-		f.state.busyUntil = time.Now()
-	}
-	f.state.now = state
-	f.Stir()
-}
-
-// Saved returns what a later server needs to go on.
-func (f *Follower) Saved() store.Pairing {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if !f.pairing.Valid() {
-		return store.Pairing{}
-	}
-	saved := f.pairing
-	saved.Lines = slices.Clone(saved.Lines)
-	return saved
-}
+func (f *Follower) Stir() { f.alarm.stir() }
 
 // Refresh looks now.
 func (f *Follower) Refresh() { f.look(true) }
@@ -196,7 +135,7 @@ func (f *Follower) Refresh() { f.look(true) }
 func (f *Follower) run() {
 	for {
 		select {
-		case <-f.woken:
+		case <-f.alarm.woken:
 			f.followActivity()
 		case <-f.ctx.Done():
 			return
@@ -212,7 +151,7 @@ func (f *Follower) followActivity() {
 		hasAgent := f.look(last)
 		time.Sleep(pace)
 		select {
-		case <-f.woken:
+		case <-f.alarm.woken:
 			activeAt = time.Now()
 		default:
 			if last || !hasAgent && f.searchIsFresh(activeAt) {
@@ -229,24 +168,29 @@ func (f *Follower) look(mustSearch bool) (hasAgent bool) {
 	if f.ctx.Err() != nil {
 		return false
 	}
-	before := f.Saved()
-	if f.stirred.Swap(false) {
+	before := f.Known.Saved()
+	if f.alarm.stirred.Swap(false) {
 		f.search.restart()
 		f.spent.stale = true
 	}
 	f.read() // the last of a conversation comes before the change to the next
 	if mustSearch || f.search.due() {
 		f.pair()
-		if f.reader == nil {
+		if f.reading.reader == nil {
 			f.read()
 		}
-		f.reportPairing()
+		if known, paired := f.Known.paired(); paired {
+			f.pane.Paired(known)
+		}
 		f.reportPlace()
 	}
-	f.bookStatus()
-	f.endSpareTurn()
+	statuses, profile := f.Known.takeStatuses()
+	for _, s := range statuses {
+		f.spent.bookStatus(payerOf(f.pane.Info(), profile), s)
+	}
+	f.Known.endSpareTurn(f.pane.ScreenAnswer)
 	f.publish()
-	after := f.Saved()
+	after := f.Known.Saved()
 	if !samePairing(before, after) {
 		f.pane.SaveSoon()
 	}

@@ -28,34 +28,34 @@ type status struct {
 }
 
 // Hook takes one, and returns its step for the detector. Own says that it is of the pane's agent, and not of one which that has started.
-func (f *Follower) Hook(h kind.Hook, own bool) detect.Step {
+func (k *Known) Hook(h kind.Hook, own bool) detect.Step {
 	step, now := h.Step, time.Now()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.Wake()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.alarm.wake()
 	if !own {
 		return step
 	}
-	if h.Session != "" && (h.Session != f.pairing.ID || step.Event == detect.StepSession) {
-		f.told.session, f.told.sessionAt = h.Session, now
-		f.Stir()
+	if h.Session != "" && (h.Session != k.pairing.ID || step.Event == detect.StepSession) {
+		k.told.session, k.told.sessionAt = h.Session, now
+		k.alarm.stir()
 	}
-	f.spare.hook(h.Event, now)
+	k.spare.hook(h.Event, now)
 	return step
 }
 
 // Status takes what the agent has given its status line.
-func (f *Follower) Status(s kind.Status) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	t := &f.told
+func (k *Known) Status(s kind.Status) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	t := &k.told
 	t.statuses = append(t.statuses[max(0, len(t.statuses)+1-maxStatuses):], status{s, time.Now()})
 	if len(s.Facts.Limits) > 0 {
 		t.limits = s.Facts.Limits
 	}
-	f.pairing.Window = cmp.Or(s.Facts.Window, f.pairing.Window)
-	f.pane.SaveSoon()
-	f.Wake()
+	k.pairing.Window = cmp.Or(s.Facts.Window, k.pairing.Window)
+	k.saveSoon()
+	k.alarm.wake()
 }
 
 // spare is the conversation as far as it is known without a transcript.
@@ -101,24 +101,26 @@ func (s *spare) answer(at time.Time, text string) {
 }
 
 // endSpareTurn takes the answer from the screen, for a turn whose end nothing else has told.
-func (f *Follower) endSpareTurn() {
-	f.mu.Lock()
-	log, state := f.spare.log, f.state
-	f.mu.Unlock()
-	turn := f.lastOf(log)
+func (k *Known) endSpareTurn(screen func() wire.LastAnswer) {
+	k.mu.Lock()
+	log, state := k.spare.log, k.state
+	turn := log.Last()
+	k.mu.Unlock()
 	if turn.Outcome != conversation.Running || state.busy() || !state.workedSince(turn.StartedAt) {
 		return
 	}
-	answer := f.pane.ScreenAnswer()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.spare.log == log && log.Last().N == turn.N {
-		f.spare.answer(state.busyUntil, answer.Text)
+	answer := screen()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.spare.log == log && log.Last().N == turn.N {
+		k.spare.answer(state.busyUntil, answer.Text)
 	}
 }
 
-func (f *Follower) lastOf(log *conversation.Log) conversation.Turn {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return log.Last()
+// takeStatuses returns the runs of the status line since the last look, and the agent's profile.
+func (k *Known) takeStatuses() (statuses []status, profile string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	statuses, k.told.statuses = k.told.statuses, nil
+	return statuses, k.pairing.Kind
 }

@@ -40,46 +40,46 @@ func launchLine(argv []string, started time.Time) store.Line {
 }
 
 // Entered takes a line that has been entered in the pane. It may be called under the terminal's lock.
-func (f *Follower) Entered(entered term.Line) {
+func (k *Known) Entered(entered term.Line) {
 	line := store.Line{At: time.Now().Round(0), Prompt: entered.Prompt}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	p := &f.pairing
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p := &k.pairing
 	for _, text := range entered.Texts {
 		line.Sums = append(line.Sums, sumOf(text))
 		line.Command = line.Command || kind.IsCommand(text)
 		if p.Valid() && p.Leaves(text) {
-			f.told.leftAt = line.At
-			f.spare.reset()
+			k.told.leftAt = line.At
+			k.spare.reset()
 		}
 	}
 	if !entered.ToAgent {
-		f.otherLineAt = line.At
+		k.otherLineAt = line.At
 	}
-	if !f.agent.live && !entered.ToAgent && entered.Prompt == 0 {
+	if !k.agent.live && !entered.ToAgent && entered.Prompt == 0 {
 		line.Sums = nil // it may be a password, and is of no use
 	}
-	if !f.agent.live || !f.merge(line) {
+	if !k.agent.live || !merge(p.Lines, line, k.state) {
 		p.Lines = append(slices.Clone(p.Lines[max(0, len(p.Lines)+1-maxLines):]), line)
 	}
 	if entered.Prompt != 0 && entered.ToAgent && !line.Command {
-		f.spare.prompt(line.At, entered.Texts[0])
+		k.spare.prompt(line.At, entered.Texts[0])
 	}
 	if p.Valid() {
-		f.pane.SaveSoon()
+		k.saveSoon()
 	}
-	f.Stir()
+	k.alarm.stir()
 }
 
 // merge adds to the last line, if that was entered by hand a moment ago and began no work.
-// Its Enter may only have added a row, or this one may be a second on a draft that is still on show. It needs f.mu.
-func (f *Follower) merge(line store.Line) (merged bool) {
-	if len(f.pairing.Lines) == 0 {
+// Its Enter may only have added a row, or this one may be a second on a draft that is still on show.
+func merge(lines []store.Line, line store.Line, state paneState) (merged bool) {
+	if len(lines) == 0 {
 		return false
 	}
-	last := &f.pairing.Lines[len(f.pairing.Lines)-1]
+	last := &lines[len(lines)-1]
 	byHand := func(l store.Line) bool { return l.Prompt == 0 && !l.Command && len(l.Sums) > 0 }
-	fruitless := last.Turn == 0 && !f.state.workedSince(last.At) && line.At.Sub(last.At) < mergeSpan
+	fruitless := last.Turn == 0 && !state.workedSince(last.At) && line.At.Sub(last.At) < mergeSpan
 	if !byHand(line) || !byHand(*last) || !fruitless {
 		return false
 	}
@@ -88,9 +88,8 @@ func (f *Follower) merge(line store.Line) (merged bool) {
 	return true
 }
 
-// account finds the turn that each line began. It needs f.mu.
-func (f *Follower) account(knownTurns int) {
-	lines, turns := f.pairing.Lines, f.log.Turns()
+// account finds the turn that each line began.
+func account(lines []store.Line, turns []conversation.Turn, knownTurns int) {
 	for i, line := range lines {
 		if line.Turn != 0 {
 			continue
@@ -110,9 +109,9 @@ func (f *Follower) account(knownTurns int) {
 	}
 }
 
-// missing returns the last prompt, if the transcript does not have it. It needs f.mu.
-func (f *Follower) missing() (store.Line, bool) {
-	for _, line := range slices.Backward(f.pairing.Lines) {
+// missing returns the last prompt, if the transcript does not have it.
+func missingOf(lines []store.Line) (store.Line, bool) {
+	for _, line := range slices.Backward(lines) {
 		if !line.Command {
 			return line, line.Turn == 0
 		}
@@ -120,8 +119,8 @@ func (f *Follower) missing() (store.Line, bool) {
 	return store.Line{}, false
 }
 
-// overdue reports whether the screen has shown a whole turn of which the transcript has nothing. It needs f.mu.
-func (f *Follower) overdue() bool {
-	line, missing := f.missing()
-	return missing && !f.state.busy() && f.state.workedSince(line.At) && time.Since(f.state.busyUntil) >= lag
+// overdue reports whether the screen has shown a whole turn of which the transcript has nothing. It needs k.mu.
+func (k *Known) overdue() bool {
+	line, missing := missingOf(k.pairing.Lines)
+	return missing && !k.state.busy() && k.state.workedSince(line.At) && time.Since(k.state.busyUntil) >= lag
 }

@@ -32,17 +32,17 @@ func (c clue) fits(prompt conversation.Event) bool {
 }
 
 // standing returns the conversation that a live agent has, and the clue that it may have another.
-func (f *Follower) standing() (id string, c clue, hasClue bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	p := f.pairing
-	if !f.agent.live {
+func (k *Known) standing() (id string, c clue, hasClue bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p := k.pairing
+	if !k.agent.live {
 		return "", c, false
 	}
-	c = clue{span: matchSpan, store: p.Store, dir: f.agent.dir}
-	c.Line, hasClue = f.missing()
+	c = clue{span: matchSpan, store: p.Store, dir: k.agent.dir}
+	c.Line, hasClue = missingOf(k.pairing.Lines)
 	if !hasClue && p.Tie == "" {
-		c.Line, c.span, hasClue = f.agent.launch, launchSpan, len(f.agent.launch.Sums) > 0
+		c.Line, c.span, hasClue = k.agent.launch, launchSpan, len(k.agent.launch.Sums) > 0
 	}
 	return p.ID, c, hasClue && p.Tie != store.ByProcess
 }
@@ -50,7 +50,7 @@ func (f *Follower) standing() (id string, c clue, hasClue bool) {
 // match is for an agent that does not say which conversation it has. It accepts one
 // that alone fits the pane's last prompt, if no other pane's prompt fits that one too.
 func (f *Follower) match(next choice) choice {
-	current, own, hasClue := f.standing()
+	current, own, hasClue := f.Known.standing()
 	changed := next.ID != "" && next.ID != current // that one has yet to be read
 	if !hasClue || changed || time.Since(own.At) < matchDelay {
 		return next
@@ -60,16 +60,21 @@ func (f *Follower) match(next choice) choice {
 	if time.Since(own.At) < own.span+lag {
 		found, contested = f.candidates(own)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	return f.Known.choose(next, found, contested)
+}
+
+// choose decides between the conversation that a pane has and those that fit its last prompt.
+func (k *Known) choose(next choice, found []kind.Transcript, contested bool) choice {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	switch {
 	case len(found) == 1 && found[0].ID == next.ID:
 	case len(found) == 1 && !contested:
-		f.problem = ""
+		k.problem = ""
 		return choice{found[0], store.ByPrompt}
 	case len(found) > 0 && next.ID == "":
-		f.problem = "the same prompt went to several agents in its directory at once, so its conversation is not known until it gets one of its own"
-	case len(found) > 0 && f.overdue():
+		k.problem = "the same prompt went to several agents in its directory at once, so its conversation is not known until it gets one of its own"
+	case len(found) > 0 && k.overdue():
 		return choice{Tie: store.Left}
 	}
 	return next
@@ -83,7 +88,7 @@ func (f *Follower) candidates(own clue) (found []kind.Transcript, contested bool
 		if other == f {
 			continue
 		}
-		id, c, hasClue := other.standing()
+		id, c, hasClue := other.Known.standing()
 		taken = append(taken, id)
 		if hasClue && c.store == own.store && c.dir == own.dir {
 			rivals = append(rivals, c)

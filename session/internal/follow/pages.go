@@ -25,7 +25,7 @@ func (f *Follower) reread(ctx context.Context, bounds conversation.Bounds) (*con
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	p := f.Saved()
+	p := f.Known.Saved()
 	if p.Path == "" {
 		return nil, wire.Errorf(wire.CodeRefused, "the agent has just left that conversation; ask again")
 	}
@@ -40,12 +40,8 @@ func (f *Follower) reread(ctx context.Context, bounds conversation.Bounds) (*con
 
 // Turns returns the latest that come before a number, or before none if it is 0.
 func (f *Follower) Turns(ctx context.Context, before int) (wire.Turns, error) {
-	f.await(ctx, f.lastAnswer) // which waits for a transcript that lags
-	f.mu.Lock()
-	log, source := f.shown()
-	turns, id := log.Turns(), f.pairing.ID
-	f.mu.Unlock()
-
+	f.await(ctx, f.Known.lastAnswer) // which waits for a transcript that lags
+	turns, id, source := f.Known.shownTurns()
 	whole := source == wire.SourceTranscript
 	if whole && before > 1 && len(turns) > 0 && before <= turns[0].N {
 		log, err := f.reread(ctx, conversation.Bounds{BeforeTurn: before + 1}) // the next says where the last one's costs end
@@ -71,6 +67,13 @@ func (f *Follower) Turns(ctx context.Context, before int) (wire.Turns, error) {
 	}
 	page.More = whole && len(page.Turns) > 0 && page.Turns[0].N > 1
 	return page, nil
+}
+
+func (k *Known) shownTurns() (turns []conversation.Turn, id, source string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	log, source := k.shown()
+	return log.Turns(), k.pairing.ID, source
 }
 
 func turnOf(t conversation.Turn) wire.Turn {
@@ -109,13 +112,8 @@ func (f *Follower) usageOf(turns []conversation.Turn, rises []ledger.Rise) *wire
 func (f *Follower) Conversation(ctx context.Context, read wire.ReadConversation) (wire.Conversation, error) {
 	f.Refresh()
 	dialog := f.pane.Info().Dialog
-	f.mu.Lock()
-	log, source := f.shown()
-	page := wire.Conversation{ID: f.pairing.ID, Title: log.Facts().Title, Source: source, Count: log.Count(), Entries: []wire.Part{}, Open: []wire.Call{}}
-	entries, open := log.Entries(), log.Open()
-	f.mu.Unlock()
-
-	whole := source == wire.SourceTranscript
+	page, entries, open := f.Known.shownEntries()
+	whole := page.Source == wire.SourceTranscript
 	if whole && read.Before > read.After+1 && len(entries) > 0 && read.Before <= entries[0].N {
 		log, err := f.reread(ctx, conversation.Bounds{BeforeEntry: read.Before})
 		if err != nil {
@@ -136,6 +134,15 @@ func (f *Follower) Conversation(ctx context.Context, read wire.ReadConversation)
 		page.Awaiting = callOf(step)
 	}
 	return page, nil
+}
+
+// shownEntries returns a page that has yet to be filled, the entries in memory, and the calls that are open.
+func (k *Known) shownEntries() (wire.Conversation, []conversation.Entry, []conversation.Step) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	log, source := k.shown()
+	page := wire.Conversation{ID: k.pairing.ID, Title: log.Facts().Title, Source: source, Count: log.Count(), Entries: []wire.Part{}, Open: []wire.Call{}}
+	return page, log.Entries(), log.Open()
 }
 
 var partKinds = map[conversation.Kind]string{

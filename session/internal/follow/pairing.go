@@ -90,14 +90,14 @@ func (f *Follower) pair() {
 	name, chain := findAgent(f.pane.Foreground())
 	found := inspect(name, chain)
 	if !found.store.Valid() {
-		f.lose()
+		f.Known.lose()
 		return
 	}
 	outermost := chain[0]
 	if argv := f.pane.Info().Argv; kind.HidesArguments(name) && kind.Writer(argv) == name && kind.Direct(argv) {
 		outermost.Argv, found.named = argv, cmp.Or(found.named, f.pane.Known().ID)
 	}
-	next := f.meet(outermost, found)
+	next := f.Known.meet(outermost, found)
 	if found.linked.ID != "" {
 		next = f.preferLink(next, found)
 	} else if next.Tie != store.ByProcess {
@@ -106,14 +106,16 @@ func (f *Follower) pair() {
 	if next.ID != "" && next.Path == "" {
 		next.Path = found.store.Find(next.ID)
 	}
-	f.tie(next)
+	if f.Known.tie(next) {
+		f.reading.reader = nil
+	}
 }
 
 // lose notes that the agent has ended, or left the foreground. Its conversation stays on show until the pane goes on to other things.
-func (f *Follower) lose() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.agent.live = false
+func (k *Known) lose() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.agent.live = false
 }
 
 // choice is a conversation, and how it is known to be the pane's.
@@ -123,30 +125,30 @@ type choice struct {
 }
 
 // meet takes note of the agent's process, and returns its conversation as far as the command line, hooks and entered commands tell.
-func (f *Follower) meet(outermost ptyio.Process, found finding) choice {
+func (k *Known) meet(outermost ptyio.Process, found finding) choice {
 	started := outermost.StartTime()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	p := &f.pairing
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p := &k.pairing
 	next := choice{p.Transcript, p.Tie}
 	if p.PID != outermost.PID || p.Started != outermost.Started || p.Kind != found.store.Kind {
 		if p.Kind != "" && p.Kind != found.store.Kind {
-			f.told, p.Window = told{}, 0
+			k.told, p.Window = told{}, 0
 		}
 		p.PID, p.Started = outermost.PID, outermost.Started
 		p.Lines = slices.DeleteFunc(p.Lines, func(l store.Line) bool { return l.At.Before(started) || l.Turn != 0 })
-		next, f.problem = choice{}, ""
+		next, k.problem = choice{}, ""
 	}
 	if p.Store != found.store {
 		next.Path = ""
 	}
 	p.Store, p.OneShot, p.Prompted = found.store, kind.IsOneShot(outermost.Argv), kind.Prompted(outermost.Argv)
-	f.agent = agent{live: true, seenAt: time.Now(), dir: found.dir, started: started, launch: launchLine(outermost.Argv, started)}
+	k.agent = agent{live: true, seenAt: time.Now(), dir: found.dir, started: started, launch: launchLine(outermost.Argv, started)}
 	if next.Tie == "" && found.named != "" {
 		next = choice{kind.Transcript{ID: found.named}, store.ByCommand}
 	}
-	told := f.told
-	f.told.session, f.told.leftAt = "", time.Time{}
+	told := k.told
+	k.told.session, k.told.leftAt = "", time.Time{}
 	switch {
 	case next.Tie == store.ByProcess:
 	case told.session != "" && told.sessionAt.After(started) && told.sessionAt.After(told.leftAt):
@@ -169,7 +171,7 @@ func (f *Follower) preferLink(next choice, found finding) choice {
 		return linked
 	}
 	if linked.Path == "" && next.ID != "" && found.store.Find(linked.ID) == "" && found.store.Find(next.ID) != "" {
-		lines := f.Saved().Lines
+		lines := f.Known.Saved().Lines
 		if len(lines) == 0 || lines[len(lines)-1].Turn != 0 {
 			return next
 		}
@@ -177,13 +179,13 @@ func (f *Follower) preferLink(next choice, found finding) choice {
 	return linked
 }
 
-// tie makes a conversation the pane's.
-func (f *Follower) tie(next choice) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	p := &f.pairing
-	if p.Transcript != next.Transcript {
-		f.reader, f.log = nil, nil
+// tie makes a conversation the pane's, and reports whether its transcript is another.
+func (k *Known) tie(next choice) (changed bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p := &k.pairing
+	if changed = p.Transcript != next.Transcript; changed {
+		k.log = nil
 		for i, l := range p.Lines {
 			if l.Turn > 0 {
 				p.Lines[i].Turn = -1
@@ -191,22 +193,21 @@ func (f *Follower) tie(next choice) {
 		}
 	}
 	p.Transcript, p.Tie = next.Transcript, next.Tie
+	return changed
 }
 
-func (f *Follower) reportPairing() {
-	f.mu.Lock()
-	p, live := f.pairing, f.agent.live
-	begun := f.log != nil && f.log.Count() > 0
-	f.mu.Unlock()
-	if live && p.Tie != "" && !p.OneShot {
-		f.pane.Paired(kind.Conversation{ID: p.ID, Begun: begun})
-	}
+// paired returns the conversation of a live agent.
+func (k *Known) paired() (_ kind.Conversation, paired bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p, begun := k.pairing, k.log != nil && k.log.Count() > 0
+	return kind.Conversation{ID: p.ID, Begun: begun}, k.agent.live && p.Tie != "" && !p.OneShot
 }
 
-// onShow reports whether the pane is still about its last agent. It needs f.mu.
-func (f *Follower) onShow() bool {
-	movedOn := !f.agent.live && f.otherLineAt.After(f.agent.seenAt)
-	return f.pairing.Valid() && !movedOn
+// onShow reports whether the pane is still about its last agent. It needs k.mu.
+func (k *Known) onShow() bool {
+	movedOn := !k.agent.live && k.otherLineAt.After(k.agent.seenAt)
+	return k.pairing.Valid() && !movedOn
 }
 
 var tiePhrases = map[store.Tie]string{
@@ -217,23 +218,26 @@ var tiePhrases = map[store.Tie]string{
 // Explain returns the pane's conversation, or nothing, and a note if an agent's transcript is not being read.
 func (f *Follower) Explain() (paired *wire.Pairing, note string) {
 	f.Refresh()
-	profile := f.pane.Info().Profile
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	return f.Known.explain(f.pane.Info().Profile)
+}
+
+func (k *Known) explain(profile string) (paired *wire.Pairing, note string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	const fallback = "; turns and answers come from hooks and the screen"
-	p := f.pairing
-	if p.ID != "" && f.onShow() {
+	p := k.pairing
+	if p.ID != "" && k.onShow() {
 		paired = &wire.Pairing{ID: p.ID, Path: wire.OrNil(p.Path), Why: tiePhrases[p.Tie]}
 	}
 	switch {
-	case !f.onShow() && slices.Contains(kind.Transcribed(), profile):
+	case !k.onShow() && slices.Contains(kind.Transcribed(), profile):
 		note = fmt.Sprintf("no transcript: no process of %s can be seen in this pane%s", profile, fallback)
-	case !f.onShow():
-	case f.problem != "":
-		note = "no transcript: " + strings.TrimSuffix(f.problem, ".") + fallback
+	case !k.onShow():
+	case k.problem != "":
+		note = "no transcript: " + strings.TrimSuffix(k.problem, ".") + fallback
 	case p.ID == "":
 		note = "no transcript: its conversation is not known until a prompt matches exactly one" + fallback
-	case f.overdue():
+	case k.overdue():
 		note = "its transcript lacks the last prompt, and may be off or of a new format" + fallback
 	}
 	return paired, note

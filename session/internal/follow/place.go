@@ -11,12 +11,7 @@ type place struct {
 
 // reportPlace tells the pane of a move. It needs f.looking.
 func (f *Follower) reportPlace() {
-	f.mu.Lock()
-	now, live := place{pid: f.pairing.PID, process: f.agent.dir}, f.agent.live
-	if live && f.log != nil && f.log.Last().StartedAt.After(f.agent.started) { // what an earlier run wrote may be of another place
-		now.transcript = f.log.Facts().Dir
-	}
-	f.mu.Unlock()
+	now, live := f.Known.place()
 	if !live {
 		now = place{pid: f.pane.Foreground()}
 		if now.pid <= 0 {
@@ -40,16 +35,26 @@ func (f *Follower) reportPlace() {
 	}
 }
 
+func (k *Known) place() (now place, live bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	now, live = place{pid: k.pairing.PID, process: k.agent.dir}, k.agent.live
+	if live && k.log != nil && k.log.Last().StartedAt.After(k.agent.started) { // what an earlier run wrote may be of another place
+		now.transcript = k.log.Facts().Dir
+	}
+	return now, live
+}
+
 // Dir returns the directory of the agent's process when it was last seen, or "".
-func (f *Follower) Dir() string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.agent.dir
+func (k *Known) Dir() string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.agent.dir
 }
 
 // Live reports whether an agent was in the pane's foreground at the last look.
-func (f *Follower) Live() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.agent.live
+func (k *Known) Live() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.agent.live
 }
