@@ -52,7 +52,7 @@ var agentHandlers = []handler{
 	quick(wire.ReqReport, byRight(rights.Manage, func(_ *conn, a *session.Agent, report wire.Report) (*wire.None, error) {
 		return nil, takeReport(a, report)
 	})),
-	quick(wire.ReqInput, byRight(rights.Keys, (*conn).input)),
+	replying(wire.ReqInput, typeInput),
 
 	// A prompt takes its place in the queue at once, and is slow only to finish.
 	replying(wire.ReqPrompt, func(c *conn, p wire.SendPrompt, reply func(wire.Prompt, error)) {
@@ -193,6 +193,16 @@ func (c *conn) resize(a *session.Agent, r wire.Resize) (wire.Agent, error) {
 }
 
 // input logs a script's keys, but not what they were: it may be a password.
+// typeInput answers a console a little later, so that the echo does not wait behind the reply.
+func typeInput(c *conn, in wire.SendInput, reply func(*wire.None, error)) {
+	_, err := byRight(rights.Keys, (*conn).input)(c, in)
+	if err != nil || c.console == nil {
+		reply(nil, err)
+		return
+	}
+	time.AfterFunc(echoTime, func() { reply(nil, nil) })
+}
+
 func (c *conn) input(a *session.Agent, in wire.SendInput) (*wire.None, error) {
 	if !in.Expires.IsZero() && time.Now().After(in.Expires) {
 		return nil, &wire.Error{Code: wire.CodeRefused, Message: "that was too long on its way, and was not typed"}

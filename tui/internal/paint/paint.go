@@ -53,28 +53,6 @@ type Screen struct {
 // New returns a screen that is silent until it has been told its size.
 func New(terminal term.File) *Screen { return &Screen{File: terminal, method: ansi.WcWidth} }
 
-// Showing returns a model whose view goes to the screen. It must use the alternate
-// screen, and begin each row with no style.
-func (s *Screen) Showing(m tea.Model) tea.Model { return &model{m, s} }
-
-type model struct {
-	tea.Model
-	screen *Screen
-}
-
-func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
-	m.screen.update(msg)
-	m.Model, cmd = m.Model.Update(msg)
-	return m, cmd
-}
-
-func (m *model) View() tea.View {
-	v := m.Model.View()
-	m.screen.paint(v.Content, cursorOf(v.Cursor))
-	v.Content, v.Cursor = "", nil
-	return v
-}
-
 // update takes the messages that describe the terminal.
 func (s *Screen) update(msg tea.Msg) {
 	s.mu.Lock()
