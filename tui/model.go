@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -30,6 +31,10 @@ type (
 	disconnected struct{}
 	minutesTick  struct{}
 )
+
+func (b eventBatch) onlyFrames() bool {
+	return !slices.ContainsFunc(b, func(e wire.Event) bool { return e.Kind != wire.KindFrame })
+}
 
 // model is the root.
 type model struct {
@@ -108,6 +113,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		before := m.roster
 		for _, e := range msg {
 			m.event(e)
+		}
+		if msg.onlyFrames() {
+			return m, nil // they move no pane, and an echo should not wait to find that out
 		}
 		if m.roster != before {
 			m.overlays.Broadcast(m.roster)

@@ -2,7 +2,7 @@ package tui
 
 import (
 	"maps"
-	"reflect"
+	"slices"
 	"time"
 
 	"tiller/session/wire"
@@ -39,10 +39,16 @@ func (s *showing) tell(view wire.View, r *roster.Roster, dragging bool) {
 		maps.DeleteFunc(s.sizes, func(id string, _ givenSize) bool { return r.Get(id) == nil })
 		s.paceSizes(view.Panes, time.Now())
 	}
-	if !reflect.DeepEqual(view, s.last) {
+	if !same(view, s.last) {
 		s.last = view
 		s.uplink.Show(view)
 	}
+}
+
+// same compares own layouts by their address, as they are replaced and never modified.
+func same(a, b wire.View) bool {
+	sameTerminal := a.Active == b.Active && a.Looking == b.Looking && a.Foreground == b.Foreground && a.Background == b.Background
+	return sameTerminal && a.Arrangement == b.Arrangement && slices.Equal(a.Panes, b.Panes)
 }
 
 // paceSizes leaves a pane its present size if that is too new to change.

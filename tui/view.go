@@ -17,7 +17,15 @@ import (
 	"tiller/tui/internal/theme"
 )
 
+// View is Rows as one text.
 func (m *model) View() tea.View {
+	rows, v := m.Rows()
+	v.Content = strings.Join(rows, "\n")
+	return v
+}
+
+// Rows returns the view with its text apart, so that the rows that have not changed cost next to nothing.
+func (m *model) Rows() ([]string, tea.View) {
 	v := tea.View{AltScreen: true, ReportFocus: true}
 	v.KeyboardEnhancements.ReportAlternateKeys = true
 	if m.svc.Settings.Mouse {
@@ -25,11 +33,10 @@ func (m *model) View() tea.View {
 	}
 	w := &m.window
 	if !m.ready() {
-		return v
+		return nil, v
 	}
 	if !w.usable() {
-		v.Content = ansi.Wrap(tooSmall(w.width, w.height), w.width, "")
-		return v
+		return strings.Split(ansi.Wrap(tooSmall(w.width, w.height), w.width, ""), "\n"), v
 	}
 
 	now, page := time.Now(), m.overlays.Page()
@@ -43,7 +50,6 @@ func (m *model) View() tea.View {
 	if m.overlays.DrawDialog(rows, w.theme, w.width) {
 		covered = len(rows)
 	}
-	v.Content = w.canvas.Content(append(rows, m.statusBar(page != nil)))
 	v.WindowTitle, v.ProgramStatus = overall(m.opt.Workspace, m.roster)
 	if page == nil {
 		cursor, hover := m.panes.pointer.cursor()
@@ -57,7 +63,7 @@ func (m *model) View() tea.View {
 			v.MouseMode = tea.MouseModeAllMotion
 		}
 	}
-	return v
+	return append(rows, m.statusBar(page != nil)), v
 }
 
 // body draws a page, or else the sidebar and the panes. Only a page has rows that tell its keys.

@@ -18,8 +18,6 @@ const (
 	rowPause = 500 * time.Microsecond
 	// emptyPause follows output that changed nothing, such as that of `yes`.
 	emptyPause = 2 * time.Millisecond
-	// echoTime is how long a quick program takes to show a key.
-	echoTime = time.Millisecond
 	// typingTime is how long after a key the focused pane is spared those two, so that paging stays smooth.
 	typingTime = 100 * time.Millisecond
 )

@@ -9,6 +9,7 @@ import (
 	"tiller/session"
 	"tiller/session/audit"
 	"tiller/session/internal/steer"
+	"tiller/session/internal/term"
 	"tiller/session/relay"
 	"tiller/session/rights"
 	"tiller/session/wire"
@@ -200,7 +201,7 @@ func typeInput(c *conn, in wire.SendInput, reply func(*wire.None, error)) {
 		reply(nil, err)
 		return
 	}
-	time.AfterFunc(echoTime, func() { reply(nil, nil) })
+	time.AfterFunc(term.EchoTime, func() { reply(nil, nil) })
 }
 
 func (c *conn) input(a *session.Agent, in wire.SendInput) (*wire.None, error) {

@@ -24,6 +24,9 @@ import (
 	"tiller/session/wire"
 )
 
+// EchoTime is how long a quick program takes to show a key. Work that would hold up the echo waits for as long.
+const EchoTime = 2 * time.Millisecond
+
 // restTime is how long after its last output a screen is packed away.
 const restTime = 2 * time.Second
 
@@ -241,7 +244,7 @@ func (t *Term) judge() {
 // schedule arms the timer for the detector's next work. An idle agent has none.
 func (t *Term) schedule() {
 	if due, ok := t.watch.Due(); ok {
-		t.judgeAt(due)
+		t.judgeAt(max(due, t.operator.keyAt+EchoTime))
 	}
 }
 

@@ -13,8 +13,15 @@ const echoWait = 3 * time.Millisecond
 // due says that no message has followed a key.
 type due struct{}
 
-type model struct {
+// Model is one that uses the alternate screen, and is changed in place by its Update.
+type Model interface {
 	tea.Model
+	// Rows is View with the text apart. Each row begins with no style.
+	Rows() ([]string, tea.View)
+}
+
+type model struct {
+	Model
 	screen *Screen
 	timer  *time.Timer // sends due
 	typed  bool        // the last message was a key
@@ -22,9 +29,8 @@ type model struct {
 	modes  tea.View    // as Bubble Tea was last given them
 }
 
-// Showing returns a model whose view goes to the screen. It must use the alternate screen,
-// and begin each row with no style. send is its program's.
-func (s *Screen) Showing(m tea.Model, send func(tea.Msg)) tea.Model {
+// Showing returns a model whose view goes to the screen. send is its program's.
+func (s *Screen) Showing(m Model, send func(tea.Msg)) tea.Model {
 	timer := time.AfterFunc(time.Hour, func() { send(due{}) })
 	timer.Stop()
 	return &model{Model: m, screen: s, timer: timer}
@@ -34,7 +40,7 @@ func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 	_, m.typed = msg.(tea.KeyPressMsg)
 	if _, isOwn := msg.(due); !isOwn {
 		m.screen.update(msg)
-		m.Model, cmd = m.Model.Update(msg)
+		_, cmd = m.Model.Update(msg)
 	}
 	return m, cmd
 }
@@ -47,10 +53,10 @@ func (m *model) View() tea.View {
 		}
 		return m.modes
 	}
-	v := m.Model.View()
-	m.screen.paint(v.Content, cursorOf(v.Cursor))
+	rows, v := m.Rows()
+	m.screen.paint(rows, cursorOf(v.Cursor))
 	m.timer.Stop()
-	v.Content, v.Cursor = "", nil
+	v.Cursor = nil
 	m.waits, m.modes = false, v
 	return v
 }

@@ -8,7 +8,6 @@ package paint
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"sync"
 
 	tea "charm.land/bubbletea/v2"
@@ -44,8 +43,7 @@ type Screen struct {
 	method ansi.Method
 	brush  brush
 
-	content             string
-	shown               []string // a row each
+	rows, shown         []string
 	cursor, shownCursor cursor
 	old, cells          []cell // room for one row
 }
@@ -87,10 +85,10 @@ func (s *Screen) startOver() {
 	}
 }
 
-func (s *Screen) paint(content string, c cursor) {
+func (s *Screen) paint(rows []string, c cursor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.content, s.cursor = content, c
+	s.rows, s.cursor = rows, c
 	_ = s.flush() // a terminal that has gone is noticed by its reader
 }
 
@@ -122,11 +120,12 @@ func (s *Screen) flush() error {
 }
 
 func (s *Screen) drawRows() {
-	b, begun, rest := &s.brush, false, s.content
+	b, begun := &s.brush, false
 	for y, shown := range s.shown {
 		var row string
-		row, rest, _ = strings.Cut(rest, "\n")
-		s.shown[y] = row // even if it is the same, or each row would keep another whole view alive
+		if y < len(s.rows) {
+			row = s.rows[y]
+		}
 		if row == shown {
 			continue
 		}
@@ -137,6 +136,7 @@ func (s *Screen) drawRows() {
 		split(s.old, shown, s.method)
 		split(s.cells, row, s.method)
 		b.row(y, s.old, s.cells)
+		s.shown[y] = row
 	}
 	if begun {
 		s.end()

@@ -105,7 +105,7 @@ func TestAnySeriesOfViewsLeavesTheLastOnTheTerminal(t *testing.T) {
 				rows[y] = strings.Join(pieces[y], "")
 			}
 			c := cursor{x: r.IntN(width), y: r.IntN(height), visible: r.IntN(2) == 0}
-			s.paint(strings.Join(rows, "\n"), c)
+			s.paint(rows, c)
 			if r.IntN(20) == 0 {
 				_, _ = s.Write([]byte(erase))
 			}
@@ -121,13 +121,13 @@ func TestAnySeriesOfViewsLeavesTheLastOnTheTerminal(t *testing.T) {
 
 func TestOnlyWhatChangedIsSent(t *testing.T) {
 	s, terminal := open(colorprofile.TrueColor)
-	s.paint("first row\n│ second row         │", cursor{})
+	s.paint([]string{"first row", "│ second row         │"}, cursor{})
 	terminal.sent.Reset()
-	s.paint("first row\n│ second row         │", cursor{})
+	s.paint([]string{"first row", "│ second row         │"}, cursor{})
 	if got := terminal.sent.String(); got != "" {
 		t.Errorf("the same view sent %q", got)
 	}
-	s.paint("first row\n│ second rowX        │", cursor{})
+	s.paint([]string{"first row", "│ second rowX        │"}, cursor{})
 	if got := ansi.Strip(terminal.sent.String()); got != "X" {
 		t.Errorf("one more letter sent %q", got)
 	}
@@ -136,9 +136,9 @@ func TestOnlyWhatChangedIsSent(t *testing.T) {
 func TestOnlyStylesAndLinksGetThrough(t *testing.T) {
 	for _, hostile := range []string{"\x1b]52;c;eA==\a", "\x1b[2J", "\x1b[>4;2m", "\x1bP+q\x1b\\", "\r", "\a", "\u009b", "\x9b", "\x7f", "\x1bc"} {
 		s, terminal := open(colorprofile.TrueColor)
-		s.paint("a"+hostile+"b", cursor{})
+		s.paint([]string{"a" + hostile + "b"}, cursor{})
 		plain, control := open(colorprofile.TrueColor)
-		plain.paint("ab", cursor{})
+		plain.paint([]string{"ab"}, cursor{})
 		if got, want := terminal.sent.String(), control.sent.String(); got != want {
 			t.Errorf("with %q: sent %q, want %q", hostile, got, want)
 		}
@@ -153,7 +153,7 @@ func TestColoursAreReducedToThoseOfTheTerminal(t *testing.T) {
 		colorprofile.ASCII:     "\x1b[4:3mx",
 	} {
 		s, terminal := open(profile)
-		s.paint("\x1b[0;4:3;38;2;255;0;0mx", cursor{})
+		s.paint([]string{"\x1b[0;4:3;38;2;255;0;0mx"}, cursor{})
 		if got := terminal.sent.String(); !strings.Contains(got, want) {
 			t.Errorf("%v: sent %q, want %q in it", profile, got, want)
 		}
@@ -164,7 +164,7 @@ func TestNothingIsPaintedBeforeBubbleTeaHasClearedTheScreen(t *testing.T) {
 	terminal := newTerminal()
 	s := New(terminal)
 	s.update(tea.WindowSizeMsg{Width: width, Height: height})
-	s.paint("hello", cursor{visible: true})
+	s.paint([]string{"hello"}, cursor{visible: true})
 	if got := terminal.sent.String(); got != "" {
 		t.Fatalf("sent %q over the operator's shell", got)
 	}

@@ -35,6 +35,7 @@ type Services struct {
 
 	pending   []tea.Cmd
 	clipboard clipboard
+	spelled   map[config.Action]string
 }
 
 // Continuation is a message that the root calls. It is how a command hands back its result.
@@ -63,6 +64,16 @@ func (s *Services) Quit() {
 
 // KeysFor spells how to do an action, through the palette if it has no key.
 func (s *Services) KeysFor(action config.Action) string {
+	if s.spelled == nil {
+		s.spelled = map[config.Action]string{}
+	}
+	if s.spelled[action] == "" { // each paint asks for a dozen
+		s.spelled[action] = s.spell(action)
+	}
+	return s.spelled[action]
+}
+
+func (s *Services) spell(action config.Action) string {
 	if keys := s.Settings.Keys[action]; len(keys) > 0 {
 		return s.Settings.Prefix.String() + " " + keys[0].String()
 	}

@@ -7,11 +7,7 @@ import (
 
 // Canvas joins blocks of rows side by side. The console draws after every key
 // and frame, so a row whose pieces are as last time is not joined again.
-type Canvas struct {
-	rows    []canvasRow
-	lines   []string
-	content string
-}
+type Canvas struct{ rows []canvasRow }
 
 type canvasRow struct {
 	pieces []string
@@ -47,12 +43,4 @@ func (c *Canvas) Rows() []string {
 		rows[y] = r.text
 	}
 	return rows
-}
-
-// Content returns lines as one text, and keeps them.
-func (c *Canvas) Content(lines []string) string {
-	if !slices.Equal(lines, c.lines) {
-		c.lines, c.content = lines, strings.Join(lines, "\n")
-	}
-	return c.content
 }

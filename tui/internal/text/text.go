@@ -3,8 +3,8 @@
 package text
 
 import (
-	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -111,13 +111,13 @@ func Age(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+		return strconv.Itoa(int(max(d, 0)/time.Second)) + "s"
 	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
+		return strconv.Itoa(int(d/time.Minute)) + "m"
 	case d < 2*day:
-		return fmt.Sprintf("%dh", d/time.Hour)
+		return strconv.Itoa(int(d/time.Hour)) + "h"
 	}
-	return fmt.Sprintf("%dd", d/day)
+	return strconv.Itoa(int(d/day)) + "d"
 }
 
 // Place is Path for an agent's directory. Of a worktree's long path, only the end tells it from the others.
