@@ -111,8 +111,7 @@ func Run(ctx context.Context, c *fleet.Fleet, opt Options) (Result, error) {
 	}
 	m := newModel(ctx, c, opt, last, input.Paste)
 	screen := paint.New(os.Stdout)
-	var program *tea.Program
-	program = tea.NewProgram(screen.Showing(m, func(msg tea.Msg) { program.Send(msg) }), tea.WithInput(input), tea.WithOutput(screen),
+	program := tea.NewProgram(screen.Showing(m), tea.WithInput(input), tea.WithOutput(screen),
 		tea.WithFilter(stopOnQuit), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	context.AfterFunc(gone, func() { program.Send(tea.Quit()) })
 	go forward(c.Events(), program)

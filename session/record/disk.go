@@ -45,7 +45,7 @@ type disk struct {
 	metaSaved bool
 
 	segment            string // empty after a failure
-	archived           bool
+	archived, flooded  bool
 	size               int64
 	used               bool // it holds more than its first keyframe
 	began, last        time.Time
@@ -124,9 +124,10 @@ func (d *disk) append(j job) error {
 		return nil
 	}
 	c := tight
+	d.flooded = time.Since(d.last) < floodGap && (d.flooded || len(j.entries) >= blockSize)
 	if j.Kind == Mark {
 		c = stored
-	} else if time.Since(d.last) < floodGap && len(j.entries) >= blockSize {
+	} else if d.flooded {
 		c = quick
 	}
 	room := takeBuffer()
