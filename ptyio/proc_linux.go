@@ -1,14 +1,13 @@
 package ptyio
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -87,19 +86,21 @@ func processes() ([]process, error) {
 	return all, err
 }
 
+// listsChildren is false for a kernel that was built without those lists.
+var listsChildren = sync.OnceValue(func() bool { return unix.Access("/proc/thread-self/children", unix.F_OK) == nil })
+
 // descendants follows the kernel's lists of children, which costs the same
 // however many processes the machine has.
 func descendants(pid int) []int {
+	if !listsChildren() {
+		return descendantsByScan(pid)
+	}
 	tree := []int{pid}
 	for i := 0; i < len(tree); i++ {
-		lists, _ := filepath.Glob(procPath(tree[i], "task/*/children"))
-		if i == 0 && len(lists) == 0 { // a kernel built without them
-			return descendantsByScan(pid)
-		}
-		for _, list := range lists {
-			data, _ := os.ReadFile(list)
-			for word := range bytes.FieldsSeq(data) {
-				if child, err := strconv.Atoi(string(word)); err == nil {
+		threads, _ := os.ReadDir(procPath(tree[i], "task")) // one that has just ended has none
+		for _, thread := range threads {
+			for word := range strings.FieldsSeq(procFile(tree[i], "task/"+thread.Name()+"/children")) {
+				if child, err := strconv.Atoi(word); err == nil {
 					tree = append(tree, child)
 				}
 			}

@@ -41,6 +41,9 @@ type Ring struct {
 	head uint64
 }
 
+// blankRing is never written to, so it takes no memory.
+var blankRing [ringHeader + ringSize]byte
+
 // CreateRing writes the file whole and then names it: a mapping with holes
 // would fault on a full disk, and half a file would mislead a reader.
 func CreateRing(path string, head int64) (_ *Ring, err error) {
@@ -51,17 +54,16 @@ func CreateRing(path string, head int64) (_ *Ring, err error) {
 	defer f.Close()
 	defer os.Remove(f.Name()) // gone already, unless we failed
 
-	blank := make([]byte, ringHeader+ringSize)
-	copy(blank, ringMagic)
-	binary.LittleEndian.PutUint64(blank[headOffset:], uint64(head))
-	binary.LittleEndian.PutUint64(blank[baseOffset:], uint64(head))
-	if _, err := f.Write(blank); err != nil {
+	if _, err := f.Write(blankRing[:]); err != nil {
 		return nil, err
 	}
-	mem, err := unix.Mmap(int(f.Fd()), 0, len(blank), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	mem, err := unix.Mmap(int(f.Fd()), 0, len(blankRing), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	if err != nil {
 		return nil, err
 	}
+	copy(mem, ringMagic)
+	binary.LittleEndian.PutUint64(mem[headOffset:], uint64(head))
+	binary.LittleEndian.PutUint64(mem[baseOffset:], uint64(head))
 	if err := os.Rename(f.Name(), path); err != nil {
 		return nil, errors.Join(err, unix.Munmap(mem))
 	}

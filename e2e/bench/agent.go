@@ -6,12 +6,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/term"
 
 	"tiller/e2e/internal/actor"
 )
 
-// restVerb makes this program a pane's, which prints a file and then only waits.
+// restVerb makes this program a pane's, which prints a file and then waits at an agent's input box.
 const restVerb = "rest"
 
 const (
@@ -55,6 +58,11 @@ func impersonate(agent string, args []string) error {
 	if _, err := io.Copy(os.Stdout, text); err != nil {
 		return err
 	}
+	if _, err := term.MakeRaw(os.Stdin.Fd()); err != nil {
+		return err
+	}
+	rule := strings.Repeat("─", 80)
+	fmt.Printf("\x1b[?2004h\r\n%s\r\n❯ \r\n%[1]s\r\n  ? for shortcuts", rule)
 	if err := os.WriteFile(args[2], nil, 0o600); err != nil {
 		return err
 	}

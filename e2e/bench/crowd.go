@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -48,10 +49,12 @@ func (b *bench) measureCrowd(ctx context.Context, m server, agent string, panes,
 	}
 	// Only the first pane waits, for its greeting to be seen.
 	fill := fmt.Sprintf(`cat %s; : >"$0.full"; exec cat`, text.path)
+	var profile string
 	if agent != "" {
+		profile = filepath.Base(agent)
 		fill = fmt.Sprintf(`exec %s %s %s "$0.full"`, agent, restVerb, text.path)
 	}
-	l := layout{panes: slices.Repeat([]pane{{script: fill}}, panes), transcripts: agent != ""}
+	l := layout{panes: slices.Repeat([]pane{{script: fill, profile: profile}}, panes), transcripts: agent != ""}
 	l.panes[0].script = awaitGo + fill
 	began := time.Now()
 	_, err = b.with(ctx, m, l, func(h *home) (_ []float64, err error) {

@@ -27,6 +27,7 @@ type history struct {
 	// as strings without a copy.
 	tail     strings.Builder
 	tailSize extent
+	unpacked int  // bytes that have come since compress
 	wraps    bool // the newest row continues on the screen
 }
 
@@ -39,6 +40,7 @@ func (h *history) push(rows []byte) string {
 		h.tail.Grow(blockSize)
 	}
 	start := h.tail.Len()
+	h.unpacked += len(rows)
 	h.tail.Write(rows)
 	kept := h.tail.String()[start:]
 	for rest := kept; rest != ""; {
@@ -175,5 +177,5 @@ func (h *history) compress() {
 		}
 		blocks = append(blocks, b)
 	}
-	h.blocks = blocks
+	h.blocks, h.unpacked = blocks, 0
 }

@@ -222,6 +222,9 @@ func (s *Screen) Rest() {
 	s.scratch, s.tiles, s.packed = rowBuilder{}, nil, nil
 }
 
+// Unpacked returns how many bytes have gone to history since the last Rest.
+func (s *Screen) Unpacked() int { return s.history.unpacked }
+
 func (s *Screen) notify(e Event) {
 	if s.opt.Notify != nil {
 		s.opt.Notify(e)

@@ -142,6 +142,7 @@ func (s *server) doChores(signals <-chan os.Signal) os.Signal {
 	ticker := time.NewTicker(choreInterval)
 	defer ticker.Stop()
 	var memory heap
+	paceCollector(mostPercent)
 	for n := 0; !s.unwanted(); n++ {
 		select {
 		case cause := <-signals:

@@ -52,7 +52,7 @@ func Recover(child *keeper.Child, start Start, saved store.Agent, opt Options) *
 		close(t.done)
 	} else {
 		t.catchUp(opt, p.offset, p.last)
-		t.restSoon(restTime)
+		t.restSoon()
 	}
 
 	// The verdict is the last server's, so it is no news, and its dialog keeps its id.

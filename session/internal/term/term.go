@@ -27,8 +27,13 @@ import (
 // EchoTime is how long a quick program takes to show a key. Work that would hold up the echo waits for as long.
 const EchoTime = 2 * time.Millisecond
 
-// restTime is how long after its last output a screen is packed away.
-const restTime = 2 * time.Second
+const (
+	// restTime is how long after its last output a screen is packed away.
+	restTime = 2 * time.Second
+	// After a burst of so many bytes it is sooner, or many panes that fill at once would need twice the memory.
+	burstSize     = 256 << 10
+	burstRestTime = 50 * time.Millisecond
+)
 
 // Listener hears of a Term under that one's lock, so it must not wait or call back.
 type Listener interface {
@@ -158,7 +163,7 @@ func (t *Term) ReadAll() keeper.Exit {
 		t.take(output)
 		t.schedule()
 		t.probeSoon()
-		t.restSoon(restTime)
+		t.restSoon()
 		t.mu.Unlock()
 		t.listener.Painted()
 		t.tape.Pace(ptyio.RingSpare)
@@ -204,13 +209,20 @@ func (t *Term) Close() {
 // Done is closed by Close.
 func (t *Term) Done() <-chan struct{} { return t.done }
 
-func (t *Term) restSoon(after time.Duration) {
-	if t.resting.armed() {
+func (t *Term) restAt() time.Duration {
+	if t.watch.Screen().Unpacked() > burstSize {
+		return t.outputAt + burstRestTime
+	}
+	return t.outputAt + restTime
+}
+
+func (t *Term) restSoon() {
+	if t.resting.armed() && t.resting.due <= t.restAt() {
 		return
 	}
-	t.resting.set(&t.mu, t.clock, t.clock.now()+after, func() {
-		if quiet := t.clock.now() - t.outputAt; quiet < restTime {
-			t.restSoon(restTime - quiet)
+	t.resting.set(&t.mu, t.clock, t.restAt(), func() {
+		if t.clock.now() < t.restAt() {
+			t.restSoon()
 		} else {
 			t.watch.Screen().Rest()
 		}
