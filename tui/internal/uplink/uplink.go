@@ -54,6 +54,7 @@ func (u Uplink) Input(agent string, in wire.Input) error {
 
 // Show queues a view, in place of one that is still waiting at the end.
 func (u Uplink) Show(view wire.View) {
+	defer runtime.Gosched() // so that the server makes the frames while the console is drawn
 	for _, q := range u.queues {
 		q.show(view)
 	}
