@@ -19,6 +19,7 @@ const (
 	// emptyPause follows output that changed nothing, such as that of `yes`.
 	emptyPause = 2 * time.Millisecond
 	// typingTime is how long after a key the focused pane is spared those two, so that paging stays smooth.
+	// The other panes pause for twice as long then, as an echo that comes during their paint must wait for it.
 	typingTime = 100 * time.Millisecond
 )
 
@@ -48,7 +49,7 @@ func (c *console) laneOf(p *pane, view wire.View) *lane {
 
 func (c *console) sendFrames(l *lane) {
 	c.mu.Lock()
-	panes, view, typing := c.panes, c.view, l == &c.focused && time.Since(c.typed) < typingTime
+	panes, view, typing := c.panes, c.view, time.Since(c.typed) < typingTime
 	c.mu.Unlock()
 	sent, rows := false, 0
 	for _, p := range panes {
@@ -60,13 +61,17 @@ func (c *console) sendFrames(l *lane) {
 			sent, rows = true, rows+len(frame.Changed)
 		}
 	}
-	switch {
-	case sent && typing:
-		l.resume = time.After(l.pause)
-	case sent:
-		l.resume = time.After(l.pause + time.Duration(rows)*rowPause)
-	case !typing:
+	switch pause := l.pause + time.Duration(rows)*rowPause; {
+	case typing && l == &c.focused:
+		if sent {
+			l.resume = time.After(l.pause)
+		}
+	case !sent:
 		l.resume = time.After(emptyPause)
+	case typing:
+		l.resume = time.After(2 * pause)
+	default:
+		l.resume = time.After(pause)
 	}
 }
 
