@@ -100,7 +100,7 @@ func BenchmarkLongRun(b *testing.B) {
 	fmt.Printf("after %d turns: %v\n", turns, last)
 	expectReplies(r, int64(turns))
 	if snapshots := strings.Count(git(r, "repo", "for-each-ref refs/tiller/snapshots"), "\n"); snapshots < turns {
-		b.Errorf("%d snapshots for %d turns", snapshots, turns)
+		b.Errorf("%d snapshots for %d turns; the server's log has:\n%s", snapshots, turns, r.File(".local/state/tiller/default/server.log"))
 	}
 	// A leak for each agent or turn is at least this many; a timer that happens to be running is fewer.
 	const slack = longRunAgents / 2
