@@ -165,8 +165,10 @@ func TestACrashAtEachStepOfAStartStartsTheTaskOnce(t *testing.T) {
 		id := addTask(r, text, "--name", name)
 		step = r.Inject(rig.Crash, n, func() {
 			r.Until("the limit to be raised", func() (string, bool) { return "", r.Run("task", "limit", "1").Code == 0 })
+			// Its process may run before the server has taken the last step, but is listed only after.
 			r.Until("an agent", func() (string, bool) {
-				return r.File(".local/state/tiller/default/backlog.json"), strings.Contains(r.File("started"), name+"\n")
+				started := strings.Contains(r.File("started"), name+"\n")
+				return r.File(".local/state/tiller/default/backlog.json"), started && r.Run("read", name).Code == 0
 			})
 		})
 		if steps[step] = true; steps["take up a process"] {
