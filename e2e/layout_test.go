@@ -61,7 +61,21 @@ git -C work/shop worktree add -q ../../side`)
 	term.Type(prefix + ")")
 	term.Expect("[shop (play)", "┏ 3 toy")
 	term.ExpectGone("╭ 2 linked")
-	term.Type(prefix + "wshop (work)\x1b[B\r")
+	term.Type(prefix + "wshop (work)")
+	// The matches come in the order of their states, which is not fixed.
+	rowOf := func(name string) int {
+		return slices.IndexFunc(term.Rows(), func(row string) bool {
+			_, inPicker, _ := strings.Cut(row, "║")
+			return strings.Contains(inPicker, name)
+		})
+	}
+	r.Until("the project's two agents", func() (string, bool) {
+		return term.Text(), rowOf("› shop (work)") >= 0 && rowOf("deep") >= 0 && rowOf("linked") >= 0 && rowOf("toy") < 0
+	})
+	if rowOf("linked") > rowOf("deep") {
+		term.Type("\x1b[B")
+	}
+	term.Type("\r")
 	term.Expect("[shop (work)", "┏ 2 linked")
 }
 
